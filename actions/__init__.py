@@ -1,0 +1,1 @@
+"""What the bot does on a turn, as Rasa actions that call the engine."""

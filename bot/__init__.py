@@ -1,0 +1,1 @@
+"""The chat channels, the dialogue and the command line."""

@@ -1,0 +1,1 @@
+"""Model-written questions with their DAW, and the generator of the translator's training set."""

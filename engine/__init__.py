@@ -1,0 +1,1 @@
+"""Reads tables, runs DAW sentences on them, and keeps the results."""

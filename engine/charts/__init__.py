@@ -1,0 +1,1 @@
+"""Charts: what to draw, and one theme that draws it."""

@@ -1,0 +1,1 @@
+"""DAW, the Data Analysis Workflow language: its syntax, registry, checker, enrichment and executor."""

@@ -1,0 +1,1 @@
+"""Jobs: the work behind a question, and the processes that do it."""

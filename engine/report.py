@@ -1,0 +1,37 @@
+"""An answer as it is stored and shown: words, small grids of text, and files."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, JsonValue
+
+
+class Grid(BaseModel, frozen=True):
+    """A small table with every cell already written as text."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+class SavedFile(BaseModel, frozen=True):
+    path: Path
+    title: str
+    """For a chart, its finding; it serves as the alternative text too."""
+
+
+class Suggestion(BaseModel, frozen=True):
+    """A question worth asking next, with the sentence that answers it."""
+
+    question: str
+    daw: str
+
+
+class Report(BaseModel, frozen=True):
+    headline: str
+    notes: tuple[str, ...] = ()
+    grids: tuple[Grid, ...] = ()
+    files: tuple[SavedFile, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+    value: JsonValue = None
+    metrics: dict[str, float] = {}
+    importances: dict[str, float] = {}

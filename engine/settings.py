@@ -1,0 +1,15 @@
+"""The operator's settings, read from the environment."""
+
+from pathlib import Path
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="DAWBOT_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: Path.home() / ".dawbot")
+    workers: int = Field(default=1, ge=1)
+    job_seconds: float = Field(default=600, gt=0)
+    pipelines: Path | None = None

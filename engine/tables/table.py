@@ -1,0 +1,85 @@
+"""A person's table: its rows, and the kind and unit of each column."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from engine.tables.schema import ColumnFacts, Kind, Schema, Value
+
+YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "1.0": "0.0"}
+MOST_WORDS_LISTED = 1000
+MOST_NUMBERS_LISTED = 20
+
+
+def yes_value(values: Iterable[Value]) -> Value | None:
+    """The one that means yes, where these distinct values are a yes and a no in some usual spelling."""
+    spelt = {str(value).lower(): value for value in values}
+    return next((spelt[yes] for yes, no in YES_AND_NO.items() if spelt.keys() == {yes, no}), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Never changed in place.
+
+    The frame's index is each row's position in the dataset, from 0, and survives filtering. Column names are unique
+    strings. Numbers are int64 or float64, dates are naive datetime64, categories are Categorical, yes/no columns are
+    0/1 numbers or a Categorical of the file's own two words, and identifiers and free text are strings (an identifier
+    may be whole numbers).
+    """
+
+    frame: pd.DataFrame
+    kinds: Mapping[str, Kind]
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The sign that a column's numbers carried in the file, such as "$" or "%". 6.3% is stored as 6.3."""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def names(self, *kinds: Kind) -> list[str]:
+        """The columns of these kinds, or all of them."""
+        return [name for name in self.frame.columns if not kinds or self.kinds[name] in kinds]
+
+    def rows(self, keep: pd.Series) -> "Table":
+        return replace(self, frame=self.frame[keep])
+
+    def yes(self, name: str) -> Value | None:
+        return self.facts(name).yes
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema(rows=len(self), columns=tuple(self.facts(name) for name in self.frame.columns))
+
+    def facts(self, name: str) -> ColumnFacts:
+        cells, kind = self.frame[name], self.kinds[name]
+        numeric = pd.api.types.is_numeric_dtype(cells)
+        missing = int(cells.isna().sum())
+        low = high = yes = None
+        values: list[Value] = []
+        if numeric or kind is Kind.DATE:
+            distinct = cells.nunique()
+            if distinct:
+                ends = (cells.min(), cells.max())
+                low, high = (float(end) if numeric else end.isoformat() for end in ends)
+            if numeric and distinct <= MOST_NUMBERS_LISTED:
+                values = cells.value_counts().index.tolist()
+        else:
+            counts = cells.value_counts()
+            distinct = int((counts > 0).sum())
+            values = counts.index[: min(distinct, MOST_WORDS_LISTED)].tolist() if kind is not Kind.TEXT else []
+        if kind is Kind.YES_NO:
+            # A filter may have left only one of the two.
+            yes = 1 if numeric else yes_value(cells.cat.categories)
+        return ColumnFacts(
+            name=name,
+            kind=kind,
+            numeric=numeric,
+            missing=missing,
+            distinct=distinct,
+            values=tuple(values),
+            yes=yes,
+            low=low,
+            high=high,
+            unit=self.units.get(name, ""),
+        )

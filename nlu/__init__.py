@@ -1,0 +1,1 @@
+"""Understands people: dialogue intents, and the translator from a question to DAW."""
