@@ -1,0 +1,61 @@
+"""What running a sentence finds, before it is written out as a report."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+from pydantic import BaseModel, JsonValue
+
+from engine.charts.spec import Chart
+from engine.report import Suggestion
+
+TableFormat = Literal["csv", "xlsx"]
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A table of results, as raw values. Chat shows a short one whole, and the top of a long one beside its file."""
+
+    title: str
+    frame: pd.DataFrame
+    fractions: tuple[str, ...] = ()
+    """The columns to show as percentages."""
+    file: TableFormat | None = None
+    """Set to attach it as a file however short it is."""
+    in_chat: bool = True
+
+
+@dataclass(frozen=True)
+class Answer:
+    headline: str = ""
+    notes: tuple[str, ...] = ()
+    """What was found, most important first."""
+    remarks: tuple[str, ...] = ()
+    """What was done on the way: rows dropped, gaps filled, samples taken. Shown after the notes."""
+    listings: tuple[Listing, ...] = ()
+    charts: tuple[Chart, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+    value: JsonValue = None
+    metrics: dict[str, float] = field(default_factory=dict)
+    importances: dict[str, float] = field(default_factory=dict)
+
+
+class Question(BaseModel, frozen=True):
+    """What a step must ask before it can go on. The reply becomes its named argument."""
+
+    text: str
+    argument: str
+    choices: dict[str, str]
+    """Each choice's label, and the argument's value for it as DAW text, such as `"fill"` with its quotes."""
+    recommended: tuple[str, ...] = ()
+    """The labels that are safe to take unasked: at most one, unless `several`. Empty where none is safe."""
+    several: bool = False
+    """Whether any number may be ticked; the argument is then the list of them."""
+
+
+class Pause(Exception):
+    """Raised by a step that needs a person's decision. The job ends, and starts afresh once they have replied."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        self.question = question

@@ -1,0 +1,72 @@
+"""What a chart shows, apart from how it is drawn."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+ChartKind = Literal["bar", "line", "scatter", "histogram", "box", "pie", "heatmap", "pairs"]
+ImageFormat = Literal["png", "svg", "pdf"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str | None = None
+    """None shows the name of the data's column."""
+    unit: str = ""
+    fractions: bool = False
+    """Whether the values are fractions, to be shown as percentages."""
+    log: bool = False
+    low: float | str | None = None
+    high: float | str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A tidy frame, and which of its columns plays each part. Groups are drawn in the order of their categories,
+    or else of their first rows.
+
+    | kind      | x                  | y               | value      |
+    |-----------|--------------------|-----------------|------------|
+    | bar, pie  | the groups         | one number each |            |
+    | line      | numbers or dates   | numbers         |            |
+    | scatter   | numbers or dates   | numbers         |            |
+    | histogram | the raw numbers    |                 |            |
+    | box       | the groups, if any | the raw numbers |            |
+    | heatmap   | the columns        | the rows        | the number |
+    | pairs     | every column of the data but `colour`             |
+
+    Bars may be drawn lying down; `x_axis` still means the groups.
+    """
+
+    kind: ChartKind
+    title: str
+    """The finding, not the name of the chart."""
+    data: pd.DataFrame
+    x: str | None = None
+    y: str | None = None
+    value: str | None = None
+    colour: str | None = None
+    shape: str | None = None
+    facet: str | None = None
+    text: str | None = None
+    """Words beside each bar or point; bars show their number without it."""
+    low: str | None = None
+    high: str | None = None
+    """An interval: whiskers on bars and points, a band around a line."""
+    subtitle: str = ""
+    x_axis: Axis = field(default_factory=Axis)
+    y_axis: Axis = field(default_factory=Axis)
+    value_axis: Axis = field(default_factory=Axis)
+    """A heatmap's colour scale, which diverges when its `low` is below zero."""
+    stacked: bool = False
+    steps: bool = False
+    trend: bool = False
+    """A straight line of best fit through the points of each colour."""
+    diagonal: bool = False
+    reference: tuple[float, str] | None = None
+    """A labelled line across the chart at this value of y."""
+    bins: int | None = None
+    colours: tuple[str, ...] = ()
+    greyscale: bool = False
+    format: ImageFormat = "png"

@@ -1,0 +1,69 @@
+"""Runs a checked sentence, step by step, and records what each step cost."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import psutil
+from pydantic import BaseModel
+
+from engine.answer import Pause, Question
+from engine.daw.checker import Checked, CheckedStep
+from engine.daw.parser import parse_expression
+from engine.daw.syntax import Sentence
+from engine.daw.work import Work
+
+
+class StepRecord(BaseModel, frozen=True):
+    step: str
+    seconds: float
+    memory_bytes: int
+    """The process's resident memory when the step ended."""
+    artifacts: tuple[str, ...]
+    """The titles of the charts and tables that it added."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    work: Work
+    sentence: Sentence
+    """With every decision that its steps made."""
+    records: tuple[StepRecord, ...]
+
+
+class Paused(BaseModel, frozen=True):
+    question: Question
+    position: int
+    """The place in the sentence of the step that asks."""
+
+    def answered(self, sentence: Sentence, labels: Sequence[str]) -> Sentence:
+        """The sentence with the chosen labels written into the step that asked."""
+        values = [parse_expression(self.question.choices[label]) for label in labels]
+        steps = list(sentence.steps)
+        reply = {self.question.argument: values if self.question.several else values[0]}
+        steps[self.position] = steps[self.position].having(**reply)
+        return Sentence(tuple(steps))
+
+
+def execute(checked: Checked, work: Work, starting: Callable[[CheckedStep], object] = id) -> Finished | Paused:
+    """Runs every step, telling `starting` of each, unless one has to ask."""
+    steps, records = [], []
+    for position, each in enumerate(checked.steps):
+        starting(each)
+        started, before = time.perf_counter(), work.answer
+        assert each.symbol.run is not None
+        try:
+            work = each.symbol.run(replace(work, decisions={}), *each.arguments.args, **each.arguments.kwargs)
+        except Pause as pause:
+            return Paused(question=pause.question, position=position)
+        steps.append(each.step.having(**work.decisions))
+        added = work.answer.charts[len(before.charts) :] + work.answer.listings[len(before.listings) :]
+        records.append(
+            StepRecord(
+                step=str(steps[-1]),
+                seconds=time.perf_counter() - started,
+                memory_bytes=psutil.Process().memory_info().rss,
+                artifacts=tuple(result.title for result in added),
+            )
+        )
+    return Finished(work, Sentence(tuple(steps)), tuple(records))

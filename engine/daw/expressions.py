@@ -1,0 +1,149 @@
+"""Checks an expression against a schema, computes it on a table, and puts it into words."""
+
+import calendar
+import re
+from typing import Any
+
+import pandas as pd
+
+from engine.daw.functions import FUNCTIONS, WRITTEN_OUT, Type
+from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
+from engine.errors import UserError, unknown
+from engine.tables.schema import ColumnFacts, Kind, Schema
+from engine.tables.table import Table
+from engine.wording import label, listing
+
+ISO_DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
+CALENDAR_WORDS = {"monthName": calendar.month_name[1:], "weekday": calendar.day_name[:]}
+
+
+def types_of(node: Node, schema: Schema) -> list[Type]:
+    """The types that a node can serve as, its own first: a yes/no column is also a condition and a 0/1 number."""
+    match node:
+        case Name(name):
+            facts = schema[name]
+            own = Type.DATE if facts.kind is Kind.DATE else Type.NUMBER if facts.numeric else Type.WORDS
+            return [own, Type.TRUTH, Type.NUMBER] if facts.kind is Kind.YES_NO else [own]
+        case Constant(bool()):
+            return [Type.TRUTH]
+        case Constant(str(text)):
+            return [Type.WORDS, Type.DATE] if ISO_DATE.fullmatch(text) else [Type.WORDS]
+        case Constant():
+            return [Type.NUMBER]
+        case Items():
+            return [Type.LIST]
+    result = _signature(node, schema)[1]
+    return [result, Type.NUMBER] if result is Type.TRUTH else [result]
+
+
+def _signature(call: Call, schema: Schema) -> tuple[tuple[Type, ...], Type]:
+    if call.function not in FUNCTIONS:
+        raise unknown("a function", call.function, FUNCTIONS)
+    offered = [types_of(operand, schema) for operand in call.operands]
+    fitting = [
+        (wanted, result)
+        for wanted, result in FUNCTIONS[call.function].signatures.items()
+        if len(wanted) == len(offered) and all(one in some for one, some in zip(wanted, offered, strict=True))
+    ]
+    if not fitting:
+        kinds = listing(f"{part} is {types[0]}" for part, types in zip(call.operands, offered, strict=True))
+        raise UserError(f"I can't work out {call}: {kinds}. If a column's kind is wrong, tell me what it is.")
+    place = WRITTEN_OUT.get(call.function)
+    if place and not isinstance(call.operands[place], Constant | Items):
+        raise UserError(f"I can't work out {call}: {call.operands[place]} must be written out as a value.")
+    wanted, result = min(fitting, key=lambda pair: sum(map(list.index, offered, pair[0])))
+    _check_values(call, wanted[0], schema)
+    return wanted, result
+
+
+def _check_values(call: Call, subject_type: Type, schema: Schema) -> None:
+    """Refuses a value that the column never holds, where a slip would otherwise be counted as zero rows."""
+    subject, other = call.operands[0], call.operands[-1]
+    given = other.items if isinstance(other, Items) else (other,)
+    if isinstance(other, Items) and not all(
+        isinstance(item, Constant) and subject_type in types_of(item, schema) for item in given
+    ):
+        raise UserError(f"I can't work out {call}: each item in the list must be {subject_type}, written out.")
+    if call.function not in ("=", "!=", "in") or subject_type is not Type.WORDS:
+        return
+    if isinstance(subject, Name) and schema[subject.name].lists_all_values:
+        held = [str(value) for value in schema[subject.name].values]
+    elif isinstance(subject, Call) and subject.function in CALENDAR_WORDS:
+        held = CALENDAR_WORDS[subject.function]
+    else:
+        return
+    for value in (str(item.value) for item in given if isinstance(item, Constant)):
+        if value.casefold() not in map(str.casefold, held):
+            raise unknown(f"a value of {words(subject)}", value, held)
+
+
+def evaluate(node: Node, table: Table, wanted: Type | None = None) -> pd.Series:
+    """The expression's value in each row, as its own type or the wanted one. Conditions are true, false or missing."""
+    schema = Schema(rows=len(table), columns=tuple(_outline(name, table) for name in columns_in(node)))
+    return _spread(_value(node, table, schema, wanted), table)
+
+
+def _outline(name: str, table: Table) -> ColumnFacts:
+    return ColumnFacts(name=name, kind=table.kinds[name], numeric=pd.api.types.is_numeric_dtype(table.frame[name]))
+
+
+def _spread(value: Any, table: Table) -> pd.Series:
+    return value if isinstance(value, pd.Series) else pd.Series(value, index=table.frame.index)
+
+
+def _value(node: Node, table: Table, schema: Schema, wanted: Type | None) -> Any:
+    match node:
+        case Constant(value):
+            return value
+        case Items(items):
+            return [_value(item, table, schema, None) for item in items]
+        case Name(name):
+            cells = table.frame[name]
+            if table.kinds[name] is Kind.YES_NO and wanted in (Type.TRUTH, Type.NUMBER):
+                cells = (cells == table.yes(name)).astype("boolean").mask(cells.isna())
+        case Call(function, operands):
+            types = _signature(node, schema)[0]
+            first, *rest = (_value(part, table, schema, kind) for part, kind in zip(operands, types, strict=True))
+            if types[0] is Type.DATE and isinstance(first, str):
+                first = pd.Period(first).start_time
+            cells = _spread(FUNCTIONS[function].apply(_spread(first, table), *rest), table)
+    return cells.astype(float) if wanted is Type.NUMBER and cells.dtype == "boolean" else cells
+
+
+def words(node: Node) -> str:
+    """The expression for a person to read, such as "age is over 40 and sex is F"."""
+    match node:
+        case Name(name):
+            return name
+        case Constant(value):
+            return label(value)
+        case Items(items):
+            return listing(map(words, items), "or", most=20)
+        case Call("not", (Call("missing", (subject,)),)):
+            return f"{words(subject)} is not missing"
+        case Call("not", (Call("in" | "=", (subject, values)),)):
+            return f"{words(subject)} is not {words(values)}"
+        case Call("not", (operand,)):
+            return f"not ({words(operand)})"
+        case Call("<" | "<=" | ">" | ">=" as relation, (subject, Constant(str(date)))):
+            when = {"<": "before", "<=": "in or before", ">": "after", ">=": "in or after"}[relation]
+            return f"{words(subject)} is {when} {date}"
+    parts = (
+        f"({words(part)})" if node.brackets(place) or _mixes_and_with_or(node, part) else words(part)
+        for place, part in enumerate(node.operands)
+    )
+    return FUNCTIONS[node.function].words.format(*parts)
+
+
+def _mixes_and_with_or(outer: Call, inner: Node) -> bool:
+    return outer.function == "or" and isinstance(inner, Call) and inner.function == "and"
+
+
+def unit_of(node: Node, table: Table) -> str:
+    """The unit of a column, or of a sum or difference of columns that share one."""
+    if isinstance(node, Name):
+        return table.units.get(node.name, "")
+    if isinstance(node, Call) and node.function in ("+", "-"):
+        left, right = (unit_of(operand, table) for operand in node.operands)
+        return left if left == right else ""
+    return ""

@@ -1,0 +1,63 @@
+"""Turns the sentence that was asked into a plan: enriched, checked, and put into plain words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from engine.daw import dictionary
+from engine.daw.checker import Checked, check
+from engine.daw.enrichment import enrich, supplied
+from engine.daw.registry import Goal
+from engine.daw.syntax import Sentence
+from engine.daw.work import ChartPlan, Scene
+from engine.errors import UserError
+from engine.tables.characteristics import Characteristic, label_characteristics
+
+
+@dataclass(frozen=True)
+class Plan:
+    asked: Checked
+    checked: Checked
+    """The enriched sentence."""
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.checked.sentence
+
+    @property
+    def goal(self) -> Goal | None:
+        goals = [goal for each in self.asked.steps if (goal := each.symbol.inherited("goal"))]
+        return max(goals, key=list(Goal).index, default=None)
+
+    @property
+    def target(self) -> str | None:
+        return self.checked.scene.label
+
+    @property
+    def chart(self) -> ChartPlan | None:
+        return self.checked.scene.find(ChartPlan)
+
+    @property
+    def needs_confirming(self) -> bool:
+        return any(each.symbol.inherited("confirm") for each in self.asked.steps)
+
+    def clauses(self, *, whole: bool = True) -> list[str]:
+        """What each step does, in plain words: all the steps, or only those that were asked for."""
+        steps = (self.checked if whole else self.asked).steps
+        return list(dict.fromkeys(filter(None, (each.description for each in steps))))
+
+    def told(self, attribute: str) -> list[str]:
+        """The explanations or the illustrations of the steps that were asked for."""
+        steps = [each for each in self.asked.steps if not each.symbol.is_a("scope")] or self.asked.steps
+        return list(dict.fromkeys(filter(None, (each.symbol.inherited(attribute) for each in steps))))
+
+
+def make_plan(
+    sentence: Sentence, scene: Scene, found: frozenset[Characteristic], extra: Iterable[dictionary.Entry] = ()
+) -> Plan:
+    """Raises `UserError`, with the reason, if the sentence cannot run on this table."""
+    asked = check(supplied(sentence), scene)
+    if all(each.symbol.is_a("scope") for each in asked.steps):
+        raise UserError(f"{sentence} asks for nothing. Add a step such as count or describe.")
+    found |= label_characteristics(asked.scene.schema, asked.scene.label)
+    entries = [*(entry for entry in extra if entry.when <= found), *dictionary.generate(found)]
+    return Plan(asked, check(enrich(asked.sentence, entries), scene))

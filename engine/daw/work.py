@@ -1,0 +1,136 @@
+"""What passes from step to step: a `Scene` while a sentence is checked, and a `Work` while it runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self, TypeVar
+
+from pydantic import BaseModel
+
+from engine.answer import Answer, Listing
+from engine.charts.spec import Chart
+from engine.daw.expressions import words
+from engine.daw.syntax import Node, Sentence, Step, step
+from engine.errors import UserError
+from engine.report import Suggestion
+from engine.tables.schema import Kind, Schema
+from engine.tables.table import Table
+from engine.wording import listing
+
+Product = TypeVar("Product")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Shelf:
+    """Holds the latest product of each type."""
+
+    products: Mapping[type, Any] = field(default_factory=dict)
+
+    def put(self, product: object) -> Self:
+        return replace(self, products={**self.products, type(product): product})
+
+    def get(self, kind: type[Product]) -> Product:
+        return self.products[kind]
+
+    def find(self, kind: type[Product]) -> Product | None:
+        return self.products.get(kind)
+
+
+class ChartPlan(BaseModel, frozen=True):
+    """The main chart, as far as it is known before anything runs."""
+
+    kind: str
+    columns: tuple[str, ...]
+    aggregate: str | None = None
+
+
+@dataclass(frozen=True)
+class Scene(_Shelf):
+    """What is known before a step runs. A check may `put` anything here for the checks of later steps."""
+
+    schema: Schema
+    label: str | None = None
+    files: Mapping[str, Schema] = field(default_factory=dict)
+    """The conversation's files, by name."""
+    made: frozenset[type] = frozenset()
+    """What the steps so far yield."""
+
+    def required_label(self) -> str:
+        if self.label is None:
+            likely = self.schema.names(Kind.YES_NO) + self.schema.names(Kind.NUMBER, Kind.CATEGORY)
+            such_as = f", such as {listing(likely[:3], 'or')}" if likely else ""
+            raise UserError(f"I need to know which column is the outcome. Name it in the question{such_as}.")
+        return self.label
+
+
+class Files(Protocol):
+    """The files of the conversation in which a sentence runs."""
+
+    def table(self, name: str) -> Table: ...
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows that the filters so far have kept."""
+
+    condition: Node
+    rows: int
+    out_of: int
+
+
+@dataclass(frozen=True)
+class NewVersion:
+    """The table after a change that is to last beyond this sentence."""
+
+    table: Table
+
+
+@dataclass(frozen=True)
+class Work(_Shelf):
+    """Never changed in place: each method returns a new one."""
+
+    table: Table
+    files: Files
+    label: str | None = None
+    seed: int = 0
+    answer: Answer = field(default_factory=Answer)
+    decisions: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def scope(self) -> str:
+        """A clause to append, such as " where age is over 40"; empty without a filter."""
+        selection = self.find(Selection)
+        return f" where {words(selection.condition)}" if selection else ""
+
+    def having(self, table: Table) -> "Work":
+        """The same work on this table, for the rest of the sentence only."""
+        return replace(self, table=table)
+
+    def tell(self, **fields: Any) -> "Work":
+        """Sets fields of the answer: `headline`, `value`, `metrics`, `importances`."""
+        return replace(self, answer=replace(self.answer, **fields))
+
+    def lead(self, headline: str) -> "Work":
+        """Sets the headline, and keeps an earlier one as the first note."""
+        earlier = (self.answer.headline,) if self.answer.headline else ()
+        return self.tell(headline=headline, notes=earlier + self.answer.notes)
+
+    def note(self, *notes: str) -> "Work":
+        return self.tell(notes=self.answer.notes + tuple(filter(None, notes)))
+
+    def remark(self, *remarks: str) -> "Work":
+        return self.tell(remarks=tuple(dict.fromkeys(self.answer.remarks + tuple(filter(None, remarks)))))
+
+    def show(self, result: Chart | Listing) -> "Work":
+        if isinstance(result, Chart):
+            return self.tell(charts=(*self.answer.charts, result))
+        return self.tell(listings=(*self.answer.listings, result))
+
+    def suggest(self, question: str, *steps: Step) -> "Work":
+        """Offers a button that runs these steps on the same rows."""
+        selection = self.find(Selection)
+        daw = str(Sentence(((step("filter", selection.condition),) if selection else ()) + steps))
+        return self.tell(suggestions=(*self.answer.suggestions, Suggestion(question=question, daw=daw)))
+
+    def decide(self, **arguments: object) -> "Work":
+        """Writes what this step chose into its named arguments, so that the finished sentence holds every decision."""
+        return replace(self, decisions={**self.decisions, **arguments})
