@@ -1,0 +1,45 @@
+"""The frozen sentence encoder, all-MiniLM-L6-v2 in int8. Rasa loads this module too, so it runs on Python 3.10."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+WEIGHTS = Path(__file__).parent / "weights"
+WIDTH = 384
+MOST_TOKENS = 128
+
+
+@cache
+def tokenizer() -> Any:
+    from tokenizers import Tokenizer
+
+    loaded = Tokenizer.from_file(str(WEIGHTS / "tokenizer.json"))
+    loaded.no_padding()
+    loaded.enable_truncation(MOST_TOKENS)
+    return loaded
+
+
+@cache
+def session(name: str) -> Any:
+    """One of the shipped ONNX models, ready to run on one thread."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(str(WEIGHTS / name), options, providers=["CPUExecutionProvider"])
+
+
+def embed(texts: Sequence[str]) -> np.ndarray:
+    """A unit vector for each text, as the rows of a float32 array."""
+    vectors = np.zeros((len(texts), WIDTH), np.float32)
+    # One at a time: the int8 model scales by the whole batch, so a text's vector would depend on its neighbours.
+    for row, text in enumerate(texts):
+        ids = np.array([tokenizer().encode(text).ids], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vectors[row] = session("encoder.onnx").run(None, feed)[0][0].mean(axis=0)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
