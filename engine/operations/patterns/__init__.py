@@ -1,0 +1,1 @@
+"""Operations that look for structure without an outcome: clusters, maps, correlations, rules and odd rows."""

@@ -1,0 +1,21 @@
+"""What the pattern operations leave for later steps to draw or list."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    labels: pd.Series
+    """Each row's cluster, such as "Cluster 1", as a Categorical named "cluster" on the table's index."""
+    finding: str
+    """Short enough for a chart's title."""
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    coordinates: pd.DataFrame
+    """Two columns, named as their axes should read, on the table's index. A slow method places only a sample."""
+    finding: str
+    """Short enough for a chart's title."""

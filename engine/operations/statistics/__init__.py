@@ -1,0 +1,1 @@
+"""Operations that weigh evidence: comparisons, forecasts and survival."""
