@@ -1,0 +1,1 @@
+"""One module for each kind of chart. Each has `draw(page, chart)`."""

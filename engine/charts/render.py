@@ -1,0 +1,51 @@
+"""Draws a chart to a file. matplotlib is loaded by the first chart, or by `warm`."""
+
+import importlib
+import io
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, get_args
+
+import pandas as pd
+
+from engine.charts.spec import Chart, ChartKind
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Without a date or a version, the same chart is the same bytes. Light compression halves a PNG's time.
+SAVING: dict[str, dict] = {
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "pdf": {"metadata": {"CreationDate": None, "Creator": None, "Producer": None}},
+}
+
+
+def render(chart: Chart, path: Path | BinaryIO) -> None:
+    """Writes the chart in its own format."""
+    from engine.charts.theme import themed
+
+    with themed():
+        figure_of(chart).savefig(path, format=chart.format, **SAVING[chart.format])
+
+
+def figure_of(chart: Chart) -> "Figure":
+    """The chart laid out. Call this, and draw the result, inside `themed()`."""
+    from engine.charts.page import Page
+    from engine.charts.theme import BODY
+
+    page = Page(chart.title, chart.subtitle)
+    needed = {"line": [chart.x], "pairs": []}.get(chart.kind, [chart.x, chart.y, chart.value])
+    data = chart.data.dropna(subset=list(filter(None, [*needed, chart.colour, chart.facet])))
+    if data.empty:
+        page.paragraph("There is nothing to draw: no row has the values that this chart needs.", BODY)
+    else:
+        importlib.import_module(f"engine.charts.kinds.{chart.kind}").draw(page, replace(chart, data=data))
+    return page.finished()
+
+
+def warm() -> None:
+    """Loads the libraries and fonts, so that a worker's first chart is as quick as the rest."""
+    for kind in get_args(ChartKind):
+        importlib.import_module(f"engine.charts.kinds.{kind}")
+    render(Chart("bar", "Warm", pd.DataFrame({"x": ["a", "b"], "y": [1, 2]}), "x", "y"), io.BytesIO())
