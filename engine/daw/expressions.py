@@ -79,12 +79,16 @@ def _check_values(call: Call, subject_type: Type, schema: Schema) -> None:
 
 def evaluate(node: Node, table: Table, wanted: Type | None = None) -> pd.Series:
     """The expression's value in each row, as its own type or the wanted one. Conditions are true, false or missing."""
-    schema = Schema(rows=len(table), columns=tuple(_outline(name, table) for name in columns_in(node)))
-    return _spread(_value(node, table, schema, wanted), table)
+    return _spread(_value(node, table, outline(table, node), wanted), table)
 
 
-def _outline(name: str, table: Table) -> ColumnFacts:
-    return ColumnFacts(name=name, kind=table.kinds[name], numeric=pd.api.types.is_numeric_dtype(table.frame[name]))
+def outline(table: Table, *nodes: Node) -> Schema:
+    """Enough of a schema to tell these expressions' types, made without reading any rows."""
+    columns = (
+        ColumnFacts(name=name, kind=table.kinds[name], numeric=pd.api.types.is_numeric_dtype(table.frame[name]))
+        for name in columns_in(*nodes)
+    )
+    return Schema(rows=len(table), columns=tuple(columns))
 
 
 def _spread(value: Any, table: Table) -> pd.Series:

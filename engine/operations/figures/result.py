@@ -1,11 +1,13 @@
 """What the figure steps hand on: a `FigurePlan` while a sentence is checked, and `Figures` while it runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
 from engine.daw.syntax import Node, columns_in
-from engine.wording import label, number, percent
+from engine.tables.spelling import spelt
+from engine.wording import label, listing, number, percent
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,23 @@ class Measure:
     numeric: bool = True
     """False for the earliest date or the commonest word, which cannot be drawn."""
 
+    @property
+    def operands(self) -> list[Node]:
+        return [node for node in (self.subject, self.condition) if node is not None]
+
+    @property
+    def of_rows(self) -> bool:
+        """Whether it is the share of each group's rows that meet the condition."""
+        return self.aggregate in ("share", "mean") and self.condition is not None
+
     def said(self, value: object) -> str:
         """One of this measure's values, for a person to read."""
+        if isinstance(value, tuple):
+            return listing(map(label, value), most=20)
         if not isinstance(value, int | float) or not self.numeric:
             return label(value)
+        if self.aggregate == "difference" and (self.fraction or self.unit == "%"):
+            return number(value * 100 if self.fraction else value, "percentage points")
         return percent(value) if self.fraction else number(value, self.unit)
 
 
@@ -58,7 +73,7 @@ class FigurePlan:
     @property
     def columns(self) -> list[str]:
         """The table's columns that the keys and the measures read."""
-        measured = (node for each in self.measures for node in (each.subject, each.condition) if node is not None)
+        measured = (node for each in self.measures for node in each.operands)
         return columns_in(*(key.node for key in self.keys), *measured)
 
 
@@ -77,8 +92,28 @@ class Figures(FigurePlan):
     """How many of the table's rows each group has, on the frame's index."""
     counted: pd.DataFrame
     """For each measure, how many of those rows had a value: its denominator."""
+    total: int
+    """How many rows are in any group, those that a ranking leaves out included."""
     ungrouped: int = 0
     """How many rows were left out because a key is missing."""
     finding: str = ""
     """The headline, fit to be a chart's title."""
     ranked: bool = False
+
+    def taken(self, index: pd.Index) -> "Figures":
+        """Only these groups, in this order."""
+        return replace(self, frame=self.frame.loc[index], rows=self.rows.loc[index], counted=self.counted.loc[index])
+
+    def group_names(self) -> list[str]:
+        """Each group's labels, in the frame's order."""
+        labels = (spelt(self.frame[key.name]).tolist() for key in self.keys)
+        return [" / ".join(group) for group in zip(*labels, strict=True)]
+
+    def group_name(self, place: int) -> str:
+        """The labels of the group at this place in the frame's index."""
+        return self.taken(pd.Index([place])).group_names()[0]
+
+    def value(self, place: int, measure: Measure) -> Any:
+        """One figure as a Python value; None where it is missing."""
+        value = self.frame.loc[[place], measure.name].tolist()[0]
+        return None if pd.isna(value) else value

@@ -1,0 +1,114 @@
+"""The groups with the highest or the lowest figure."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from engine.daw.registry import Goal, family, operation
+from engine.daw.work import Scene, Work
+from engine.errors import UserError
+from engine.operations.figures import findings
+from engine.operations.figures.query import Concluded
+from engine.operations.figures.result import FigurePlan, Figures
+from engine.operations.figures.telling import retold
+from engine.wording import counted, listing
+
+HowMany = Annotated[int, Field(ge=1)]
+MOST_NAMED = 5
+Z_95 = 1.96
+
+
+class Ranked:
+    """Yielded by a step after which the groups cannot be ranked."""
+
+
+def _check(scene: Scene, n: int) -> None:
+    plan = scene.get(FigurePlan)
+    if not plan.keys:
+        raise UserError("top and bottom rank groups, so they need groupBy. To rank rows, use sortBy and showRows.")
+    if Ranked in scene.made:
+        raise UserError("I can rank the groups only once, and not after comparing two of them. Ask for each by itself.")
+    if plan.measures[0].aggregate in ("mode", "values"):
+        raise UserError(f"The {plan.measures[0].name} can't be ranked. Rank by a count, a total or an average.")
+
+
+family(
+    "ranking",
+    goal=Goal.QUERY,
+    needs=[Figures],
+    yields=[Concluded, Ranked],
+    check=_check,
+    explanation="Puts the groups in the order of their first figure and keeps the first few. I name any ties, and warn "
+    "when a leading group is small.",
+    illustration="Which three shops sold the most?",
+)
+
+
+@operation(
+    parent="ranking", description="keep the {n} with the highest figure", example="groupBy(region) sum(spend) top(2)"
+)
+def top(work: Work, n: HowMany = 1) -> Work:
+    return _ranked(work, n, highest=True)
+
+
+@operation(
+    parent="ranking", description="keep the {n} with the lowest figure", example="groupBy(plan) mean(age) bottom(1)"
+)
+def bottom(work: Work, n: HowMany = 1) -> Work:
+    return _ranked(work, n, highest=False)
+
+
+def _ranked(work: Work, n: int, highest: bool) -> Work:
+    figures = work.get(Figures)
+    measure = figures.measures[0]
+    values = figures.frame[measure.name].dropna().sort_values(ascending=not highest, kind="stable")
+    if values.empty:
+        raise UserError(f"No group{work.scope} has enough values to give the {measure.name}, so I can't rank them.")
+    kept = values.index[:n]
+    tied = findings.tied_with(values, kept[-1])
+    if len(kept) == 1:
+        kept = tied
+        found = findings.holders(figures, tied, measure, highest)
+        notes = [_runners_up(figures, values.index[0], values.index[len(tied) :]) if len(tied) == 1 else ""]
+    else:
+        first = (
+            f"{figures.group_name(place)} ({findings.quoted(figures, place, measure)})" for place in kept[:MOST_NAMED]
+        )
+        names = [*first, *([f"{len(kept) - MOST_NAMED:,} more"] if len(kept) > MOST_NAMED else [])]
+        found = f"{listing(names)} have {findings.superlative(measure, highest)}"
+        cut = tied.difference(kept, sort=False)
+        notes = [
+            f"Left off, but tied with {figures.group_name(kept[-1])}: {findings.named(figures, cut)}."
+            if len(cut)
+            else ""
+        ]
+    notes.append(findings.small_groups(figures, list(kept[:MOST_NAMED])))
+    fewer = f", fewer than the {n:,} asked for" if n > len(values) else ""
+    notes.append(f"That is out of {counted(len(values), 'group')}{fewer}.")
+    ranked = figures.taken(kept)
+    # Charts follow a category's own order, and here the rank is the order.
+    categories = [key.name for key in figures.keys if isinstance(ranked.frame[key.name].dtype, pd.CategoricalDtype)]
+    ranked = replace(ranked, frame=ranked.frame.astype(dict.fromkeys(categories, object)), ranked=True)
+    labels = ranked.group_names()
+    headline = f"{findings.opening(figures, work.scope)} {found}."
+    return retold(work, ranked, headline, *notes, value=labels[0] if len(labels) == n == 1 else [*labels])
+
+
+def _runners_up(figures: Figures, leader: int, others: pd.Index) -> str:
+    """Who comes next, and for shares whether chance alone could have put them behind."""
+    measure = figures.measures[0]
+    if others.empty:
+        return ""
+    following = listing(
+        f"{figures.group_name(place)} ({findings.quoted(figures, place, measure)})" for place in others[:2]
+    )
+    said = f"Next: {following}."
+    if not measure.of_rows:
+        return said
+    shares, rows = (each[measure.name].loc[[leader, others[0]]] for each in (figures.frame, figures.counted))
+    pooled = (shares * rows).sum() / rows.sum()
+    if shares.max() - shares.min() > Z_95 * (pooled * (1 - pooled) * (1 / rows).sum()) ** 0.5:
+        return said
+    return f"{said} The gap to {figures.group_name(others[0])} is small enough to be chance."

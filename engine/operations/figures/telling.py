@@ -1,0 +1,72 @@
+"""Puts figures into the answer. Each figure step tells the whole result again, in place of what the last one told."""
+
+from dataclasses import dataclass, replace
+
+from pydantic import JsonValue
+
+from engine.answer import Answer
+from engine.daw.work import Selection, Work
+from engine.errors import UserError
+from engine.operations.figures import findings
+from engine.operations.figures.follow_ups import with_follow_up
+from engine.operations.figures.periods import incomplete_periods
+from engine.operations.figures.presentation import listings_of, value_of
+from engine.operations.figures.result import Figures
+from engine.operations.figures.tabulation import tabulate
+from engine.wording import listing
+
+PARTS = ("notes", "remarks", "listings", "suggestions")
+
+
+@dataclass(frozen=True)
+class Told:
+    """What the last figure step added to the answer."""
+
+    answer: Answer
+
+
+def retold(work: Work, figures: Figures, headline: str, *notes: str, value: JsonValue, offer: bool = False) -> Work:
+    """The work with these figures as its result. `offer` adds a follow-up."""
+    said = work.tell(headline=headline, **dict.fromkeys(PARTS, ())).note(*notes)
+    if figures.keys and figures.measures[0].additive:
+        said = said.note(*(note for key in figures.keys for note in incomplete_periods(key, work.table)))
+    said = said.remark(*findings.left_out(figures)).tell(listings=tuple(listings_of(figures, work.scope)))
+    new = (with_follow_up(said, figures) if offer else said).answer
+    old = work.products.get(Told, Told(Answer())).answer
+    if work.answer.headline == old.headline:
+        work = work.tell(headline="")
+    work = work.lead(headline)
+    kept = {part: [each for each in getattr(work.answer, part) if each not in getattr(old, part)] for part in PARTS}
+    merged = {part: (*kept[part], *getattr(new, part)) for part in PARTS}
+    return work.tell(value=value, **merged).put(Told(new)).put(replace(figures, finding=headline))
+
+
+def described(work: Work, figures: Figures) -> Work:
+    """The work with the figures told plainly: each of them overall, or its highest and lowest groups."""
+    if not figures.keys:
+        selection = work.find(Selection)
+        out_of = selection.out_of if selection else len(work.table)
+        said = [findings.overall(figures, measure, work.scope, out_of) for measure in figures.measures]
+    elif not figures.total:
+        reason = f"none has a value for {listing((key.name for key in figures.keys), 'or')}"
+        raise UserError(
+            f"There are no rows{work.scope} to group{': ' + reason if figures.ungrouped else ''}. "
+            "Try other rows or another column."
+        )
+    else:
+        found = [findings.across_groups(figures, measure, work.scope) for measure in figures.measures]
+        said = [sentence for sentence, _ in found]
+        said += [findings.small_groups(figures, found[0][1]), _benchmark(work, figures)]
+    return retold(work, figures, *said, value=value_of(figures), offer=True)
+
+
+def _benchmark(work: Work, figures: Figures) -> str:
+    """The first figure for all the rows together, to judge the groups by."""
+    measure = figures.measures[0]
+    if measure.aggregate not in ("mean", "share", "median", "sum") or len(figures.frame) < 2:
+        return ""
+    together = tabulate(work.table, (), [measure])
+    if together.value(0, measure) is None:
+        return ""
+    also = ", with those in no group," if figures.ungrouped else ""
+    return f"For all the rows{work.scope}{also} the {measure.name} comes to {findings.quoted(together, 0, measure)}."
