@@ -1,0 +1,50 @@
+"""What a person wrote, taken out of Slack's markup."""
+
+import csv
+import io
+import re
+from typing import Any
+from xml.sax.saxutils import unescape
+
+Payload = dict[str, Any]
+
+_WRAPPED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_MENTION = re.compile(r"<(?:@|!(?!date\^))([^<>|]+)")
+_TYPOGRAPHY = str.maketrans("“”‘’\N{NO-BREAK SPACE}", "\"\"'' ")
+
+
+def mentioned(message: Payload) -> set[str]:
+    """The ids of the people and groups that the message mentions, with "here" and its like."""
+    return set(_MENTION.findall(message.get("text") or ""))
+
+
+def written(message: Payload, bot_user: str) -> str:
+    """The message as plain text without the bot's mention, then any pasted table as tab-separated lines."""
+    text = re.sub(rf"<@{bot_user}(\|[^<>]*)?>[:,]?[ \xa0]*", "", message.get("text") or "")
+    text = unescape(_WRAPPED.sub(_shown, text))
+    # Keyboards curl the quotes of a question, but a line with tabs is data and stays as it is.
+    lines = [line if "\t" in line else line.translate(_TYPOGRAPHY) for line in text.split("\n")]
+    # Slack turns cells pasted from a spreadsheet into a table block, and leaves them out of the text.
+    holders = [message, *message.get("attachments", ())]
+    tables = [block for holder in holders for block in holder.get("blocks", ()) if block["type"] == "table"]
+    return "\n".join([*lines, *map(_tab_separated, tables)]).strip(" \n")
+
+
+def _shown(wrapped: re.Match[str]) -> str:
+    target, label = wrapped.groups()
+    if target[0] in "@#":
+        return target[0] + (label or target[1:])
+    return label or re.sub("^!", "@", target)
+
+
+def _tab_separated(table: Payload) -> str:
+    out = io.StringIO()
+    rows = ([re.sub(r"[\t\r\n]+", " ", _words(cell or {})) for cell in row] for row in table["rows"])
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(rows)
+    return out.getvalue()
+
+
+def _words(node: Payload) -> str:
+    if "elements" in node:
+        return ("" if node["type"] == "rich_text_section" else " ").join(map(_words, node["elements"]))
+    return next((str(node[key]) for key in ("text", "value", "url", "name", "user_id") if key in node), "")

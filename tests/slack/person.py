@@ -1,0 +1,136 @@
+"""A conversation in the loopback Slack, as a person has it."""
+
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from bot.messages import Place
+from tests.slack import block_kit
+from tests.slack.web_api import BOT_USER, TEAM, StoredFile
+
+PERSON = "U0PERSON"
+
+
+class Shown:
+    """One of the bot's messages, as it reads now."""
+
+    def __init__(self, slack, raw):
+        self._slack, self.raw = slack, raw
+
+    def _nodes(self, *types):
+        return list(block_kit.nodes(self.raw.get("blocks", []), *types))
+
+    @property
+    def text(self):
+        prose = [block for block in self.raw.get("blocks", []) if block["type"] in ("rich_text", "context")]
+        return "\n".join(block_kit.texts(prose))
+
+    @property
+    def buttons(self):
+        return {block_kit.seen(button["text"]): button for button in self._nodes("button")}
+
+    @property
+    def options(self):
+        return {block_kit.seen(option["text"]): option for option in block_kit.options(self.raw.get("blocks", []))}
+
+    @property
+    def table(self):
+        return [block_kit.texts(row) for table in self._nodes("table") for row in table["rows"]]
+
+    @property
+    def files(self):
+        """Name -> content."""
+        return {file["name"]: self._slack.files[file["id"]].content for file in self.raw.get("files", ())}
+
+    def __repr__(self):
+        return f"Shown({self.text!r}, buttons={list(self.buttons)}, files={list(self.files)})"
+
+
+class Conversation:
+    """What a person sends is acknowledged by the time the method returns; `ack_seconds` lists how long each took."""
+
+    def __init__(self, slack, channel):
+        self.slack, self.channel, self.thread_ts = slack, channel, None
+        self.ack_seconds = []
+        self._acted_at = ""
+
+    @property
+    def place(self):
+        return Place("slack", TEAM, self.channel, "" if self.channel.startswith("D") else self.thread_ts)
+
+    def say(self, text, **more):
+        """Sends the text as typed, in which "@dawbot" is a mention. Returns the message."""
+        return self.send(escape(text).replace("@dawbot", f"<@{BOT_USER}>"), **more)
+
+    def attach(self, path, text="", **more):
+        file = StoredFile(self.slack, Path(path).name, Path(path).read_bytes())
+        return self.say(text, subtype="file_share", files=[file.details], **more)
+
+    def send(self, markup, copies=("app_mention", "message"), **more):
+        """Sends Slack's own markup. A mention comes as the given copies, and the `app_mention` one has no files."""
+        direct = self.channel.startswith("D")
+        message = {"channel": self.channel, "user": PERSON, "text": markup}
+        message = self.slack.show(message | ({"thread_ts": self.thread_ts} if self.thread_ts else {}) | more)
+        self._acted_at = message["ts"]
+        if not direct:
+            self.thread_ts = self.thread_ts or message["ts"]
+        for copy in copies if f"<@{BOT_USER}>" in markup and not direct else ["message"]:
+            left_out = ("files", "attachments", "subtype") if copy == "app_mention" else ()
+            event = {key: value for key, value in message.items() if key not in left_out}
+            self.ack_seconds.append(self.slack.event(event | {"type": copy}))
+        return message
+
+    def press(self, button, ticking=(), user=PERSON):
+        """Presses the newest button with this label, once there is one, after ticking options of its message.
+
+        Returns the press. Pass that back to press the same button again, even if it has since been taken away.
+        """
+        if isinstance(button, str):
+            shown = self._until(lambda: [m for m in self.messages if button in m.buttons], f"a {button} button")[-1]
+            ticks = {"type": "multi_static_select", "selected_options": [shown.options[label] for label in ticking]}
+            menus = [block for block in shown.raw["blocks"] if "accessory" in block]
+            state = {menu["block_id"]: {menu["accessory"]["action_id"]: ticks} for menu in menus}
+            press = {"message": dict(shown.raw), "state": {"values": state}, "actions": [shown.buttons[button]]}
+            for menu in menus if ticking else ():
+                self._interact(press, ticks | {"action_id": menu["accessory"]["action_id"]}, user)
+        else:
+            press = button
+        self._interact(press, press["actions"][0], user)
+        return press
+
+    @property
+    def messages(self):
+        """All that the bot has said here. In a direct message, that includes its threads."""
+        return [
+            Shown(self.slack, message)
+            for message in list(self.slack.messages)
+            if message["user"] == BOT_USER
+            and message["channel"] == self.channel
+            and (self.channel.startswith("D") or message.get("thread_ts") == self.thread_ts)
+        ]
+
+    @property
+    def replies(self):
+        """What the bot has said since the person last wrote or pressed."""
+        return [message for message in self.messages if message.raw["ts"] > self._acted_at]
+
+    def wait(self, text="", *, button=None, file=None):
+        """The first of `replies` with the text, a button so labelled ("" for any), and a file name so ending."""
+
+        def fits(message):
+            cells = "\n".join("\t".join(row) for row in message.table)
+            return (
+                text.lower() in f"{message.text}\n{cells}".lower()
+                and (button is None or any(button in ("", label) for label in message.buttons))
+                and (file is None or any(name.endswith(file) for name in message.files))
+            )
+
+        return self._until(lambda: list(filter(fits, self.replies)), f"{text=}, {button=}, {file=}")[0]
+
+    def _until(self, found, what):
+        return self.slack.until(found, lambda: f"{what} among {self.messages}")
+
+    def _interact(self, press, action, user):
+        self._acted_at = self.slack.new_ts()
+        who = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": user}, "channel": {"id": self.channel}}
+        payload = press | who | {"actions": [action | {"action_ts": self._acted_at}]}
+        self.ack_seconds.append(self.slack.interact(payload))

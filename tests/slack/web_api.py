@@ -1,0 +1,188 @@
+"""The HTTP side of the loopback Slack."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager
+from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+
+import yaml
+
+from tests.slack.block_kit import faults
+
+MANIFEST = yaml.safe_load((files("bot.channels.slack") / "manifest.yml").read_text())
+TEAM, BOT_USER, BOT_TOKEN, APP_TOKEN = "T0TEAM", "U0BOT", "xoxb-loopback", "xapp-loopback"
+SCOPES = {
+    "chat.postMessage": "chat:write",
+    "chat.update": "chat:write",
+    "chat.delete": "chat:write",
+    "conversations.replies": "channels:history",
+    "files.info": "files:read",
+    "files.getUploadURLExternal": "files:write",
+    "files.completeUploadExternal": "files:write",
+}
+
+
+class Call(NamedTuple):
+    path: str
+    token: str
+    arguments: dict
+    body: bytes
+
+
+@contextmanager
+def http_server(respond):
+    """The address of a server on 127.0.0.1 that answers each `Call` with respond's (status, headers, body)."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            url = urlsplit(self.path)
+            arguments = dict(parse_qsl(url.query))
+            if url.path.startswith("/api/") and body:
+                is_json = self.headers.get_content_type() == "application/json"
+                arguments |= json.loads(body) if is_json else dict(parse_qsl(body.decode()))
+            token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+            status, headers, content = respond(Call(url.path, token, arguments, body))
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(content)} | headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content)
+
+        def do_GET(self):
+            self.do_POST()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+class Refusal(Exception):
+    """An error code, as the Web API reports it."""
+
+
+class WebApi:
+    def __init__(self, slack):
+        self.slack = slack
+
+    def respond(self, call):
+        self.slack.calls.append(call)
+        kind, _, name = call.path[1:].partition("/")
+        return self.slack.downloads.get(call.path) or getattr(self, f"_{kind}")(name, call)
+
+    def _api(self, method, call):
+        headers = {"Content-Type": "application/json"}
+        if self.slack.rate_limited[method]:
+            self.slack.rate_limited[method] -= 1
+            return 429, headers | {"Retry-After": "0"}, b'{"ok": false, "error": "ratelimited"}'
+        try:
+            if call.token != (APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN):
+                raise Refusal("invalid_auth")
+            if method in SCOPES and SCOPES[method] not in self.slack.scopes:
+                raise Refusal("missing_scope")
+            answer = {"ok": True} | getattr(self, method.replace(".", "_"))(call.arguments)
+        except Refusal as refusal:
+            self.slack.refused.append((method, *refusal.args))
+            answer = {"ok": False, "error": refusal.args[0]}
+        return 200, headers, json.dumps(answer).encode()
+
+    def _upload(self, file_id, call):
+        assert not call.token, "an upload address takes no token"
+        self.slack.files[file_id].content = call.body
+        return 200, {}, b"OK"
+
+    def _files(self, file_id, call):
+        if call.token != BOT_TOKEN or "files:read" not in self.slack.scopes:
+            return 200, {"Content-Type": "text/html; charset=utf-8"}, b"<!DOCTYPE html><title>Sign in</title>"
+        file = self.slack.files[file_id]
+        return 200, {"Content-Type": file.details["mimetype"]}, file.content
+
+    def auth_test(self, _):
+        return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": "B0BOT"}
+
+    def apps_connections_open(self, _):
+        return {"url": self.slack.socket_url}
+
+    def chat_postMessage(self, message):
+        unfurls = [flag for flag in ("mrkdwn", "unfurl_links", "unfurl_media") if message.get(flag) is not False]
+        self._check(message, *unfurls)
+        return {"channel": message["channel"], "ts": self.slack.show_as_bot(dict(message))["ts"]}
+
+    def chat_update(self, change):
+        self._check(change)
+        message = self._find(change)
+        self.slack.change(partial(message.update, change, updates=message.get("updates", 0) + 1))
+        return {}
+
+    def chat_delete(self, which):
+        self.slack.change(partial(self.slack.messages.remove, self._find(which)))
+        return {}
+
+    def conversations_replies(self, query):
+        parent = self._find(query)
+        replies = [m for m in self.slack.messages if m.get("thread_ts") == parent["ts"]]
+        return {"messages": [parent, *(m for m in replies if query["oldest"] <= m["ts"] <= query["latest"])]}
+
+    def files_getUploadURLExternal(self, upload):
+        file = StoredFile(self.slack, upload["filename"], b"", alt_txt=upload.get("alt_txt"))
+        return {"file_id": file.details["id"], "upload_url": f"{self.slack.url}/upload/{file.details['id']}"}
+
+    def files_completeUploadExternal(self, share):
+        named = json.loads(share["files"])
+        if len(named) > 10:
+            raise Refusal("too_many_files")
+        details = [self.slack.files[file["id"]].details for file in named]
+        for detail, file in zip(details, named, strict=True):
+            detail.update(file)
+        threading.Thread(target=self._share_later, args=(share, details), daemon=True).start()
+        return {"files": named}
+
+    def files_info(self, query):
+        if query["file"] not in self.slack.files:
+            raise Refusal("file_not_found")
+        return {"file": self.slack.files[query["file"]].details}
+
+    def _share_later(self, share, details):
+        time.sleep(self.slack.sharing_seconds)
+        channel = share["channel_id"]
+        message = {"channel": channel, "thread_ts": share.get("thread_ts"), "subtype": "file_share", "files": details}
+        ts = self.slack.show_as_bot(message)["ts"]
+        for detail in details:
+            detail["shares"] = {"public": {channel: [{"ts": ts}]}}
+
+    def _check(self, message, *other_faults):
+        if found := [*faults(message), *other_faults]:
+            raise Refusal("invalid_blocks", found)
+
+    def _find(self, which):
+        for message in self.slack.messages:
+            if (message["channel"], message["ts"]) == (which["channel"], which["ts"]):
+                return message
+        raise Refusal("message_not_found")
+
+
+class StoredFile:
+    def __init__(self, slack, name, content, **details):
+        file_id = slack.new_id("F")
+        self.content = content
+        self.details = {
+            "id": file_id,
+            "name": name,
+            "size": len(content),
+            "mimetype": "text/plain",
+            "mode": "hosted",
+            "url_private": f"{slack.url}/files/{file_id}",
+            "shares": {},
+        } | details
+        slack.files[file_id] = self
