@@ -13,6 +13,7 @@ from engine.settings import Settings
 def running_bot(loopback, home):
     slack = Slack(loopback.settings)
     with Desk(Settings(home=home), slack.channel) as desk, slack.listening(desk.receive):
+        desk.resume("slack")
         yield
 
 
