@@ -7,6 +7,7 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
+from actions.outcome import Outcome
 from engine.report import Grid, SavedFile
 
 
@@ -44,6 +45,10 @@ class Event:
     """The id of the button that was pressed."""
     selected: tuple[int, ...] = ()
     """With a press: the places, in `Reply.options`, of the options that were ticked."""
+    daw: str | None = None
+    """A sentence to run as it stands, in place of a question."""
+    target: str | None = None
+    """The column that questions are about unless they name another."""
 
 
 class Button(BaseModel, frozen=True):
@@ -64,6 +69,8 @@ class Reply(BaseModel, frozen=True):
     options: tuple[str, ...] = ()
     """A multi-select, whose ticks come with the press of any of this reply's buttons."""
     buttons: tuple[Button, ...] = ()
+    outcome: Outcome | None = None
+    """The same for programs. A chat channel does not show it."""
 
 
 class Channel(Protocol):

@@ -1,5 +1,6 @@
 """An answer as it is stored and shown: words, small grids of text, and files."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel, JsonValue
@@ -35,3 +36,8 @@ class Report(BaseModel, frozen=True):
     value: JsonValue = None
     metrics: dict[str, float] = {}
     importances: dict[str, float] = {}
+
+    def moved(self, place: Callable[[Path], Path]) -> "Report":
+        """The same report with each file's path changed."""
+        files = tuple(SavedFile(path=place(file.path), title=file.title) for file in self.files)
+        return self.model_copy(update={"files": files})

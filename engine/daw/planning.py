@@ -40,6 +40,14 @@ class Plan:
     def needs_confirming(self) -> bool:
         return any(each.symbol.inherited("confirm") for each in self.asked.steps)
 
+    def may_read(self, columns: Iterable[str]) -> bool:
+        """Whether the answer may depend on any of these columns: many steps use columns that they do not name."""
+        narrow = ("scope", "groupBy", "figure", "ranking", "combine", "figurePlot", "style", "missingReport")
+        return bool(set(columns) & set(self.sentence.columns)) or not all(
+            each.symbol.is_a(*narrow) or (each.step.columns and not each.symbol.is_a("correlation", "forecast"))
+            for each in self.asked.steps
+        )
+
     def clauses(self, *, whole: bool = True) -> list[str]:
         """What each step does, in plain words: all the steps, or only those that were asked for."""
         steps = (self.checked if whole else self.asked).steps

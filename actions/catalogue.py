@@ -1,0 +1,8 @@
+"""Every action, by its name in the domain."""
+
+from actions import prompts, questions, results, tables  # noqa: F401 (importing a module declares its actions)
+from actions.turn import Services, TurnAction
+
+
+def all_actions(services: Services) -> dict[str, TurnAction]:
+    return {action.name(): action for action in (kind(services) for kind in TurnAction.__subclasses__())}

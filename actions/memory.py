@@ -1,0 +1,48 @@
+"""What a thread remembers: the slots of `domain.yml`, with their types."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from engine.daw.executor import Paused
+from engine.store.models import new_id
+
+
+class Request(BaseModel, frozen=True):
+    question: str
+    file: str
+    asked: str
+    """The DAW sentence before enrichment."""
+    daw: str = ""
+    """The enriched one, once it has been planned."""
+
+
+class Pending(BaseModel, frozen=True):
+    """What the bot is waiting to hear. Its buttons work only while it is the thread's pending prompt."""
+
+    id: str = Field(default_factory=new_id)
+    state: Literal["confirming", "changing", "asking"]
+    request: Request
+    options: dict[str, str] = {}
+    """When asking how a question or a file is to be read: each choice's label, and the sentence that it stands for."""
+    paused: Paused | None = None
+    """When a step asks."""
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.paused.question.choices if self.paused else self.options)
+
+    @property
+    def several(self) -> bool:
+        return self.paused is not None and self.paused.question.several
+
+
+class Memory(BaseModel):
+    files: dict[str, str] = {}
+    """Each file's name, and the dataset that is its current version."""
+    current_file: str | None = None
+    target: str | None = None
+    last: Request | None = None
+    pending: Pending | None = None
+    held_question: str | None = None
+    """Asked before there was a table."""

@@ -1,0 +1,127 @@
+"""From a DAW sentence to a plan, and from there to a question, a confirmation or a job."""
+
+from itertools import takewhile
+from typing import Any
+
+from actions.memory import Pending, Request
+from actions.outcome import Outcome, Status
+from actions.tables import show_table
+from actions.turn import Turn, button
+from engine.daw import dictionary
+from engine.daw.checker import check
+from engine.daw.parser import parse
+from engine.daw.planning import Plan, make_plan
+from engine.daw.registry import Goal, symbol
+from engine.daw.syntax import Sentence, Step
+from engine.jobs.ingest import correct
+from engine.jobs.job import count_selected
+from engine.operations.reading import settling
+from engine.store.datasets import profile_of
+from engine.store.models import Dataset, Job
+from engine.wording import counted, listing
+
+
+def plan_of(turn: Turn, request: Request) -> Plan:
+    extra = turn.services.settings.pipelines
+    found = profile_of(turn.dataset(request.file)).characteristics
+    return make_plan(parse(request.asked), turn.scene(request.file), found, dictionary.load(extra) if extra else ())
+
+
+def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **more: Any) -> Outcome:
+    """Its sentence starts with the table's corrections and changes, so that it runs on the file as it was sent."""
+    return Outcome(
+        status=status,
+        goal=plan.goal,
+        daw=" ".join(filter(None, [dataset.corrections, dataset.changes, daw or str(plan.sentence)])),
+        target=plan.target,
+        columns=tuple(plan.asked.sentence.columns),
+        chart=plan.chart.model_dump(mode="json") if plan.chart else None,
+        **more,
+    )
+
+
+def propose(turn: Turn, request: Request) -> None:
+    """Answers at once what is quick and changes nothing; asks first about the rest."""
+    steps = parse(request.asked).steps
+    corrections = tuple(takewhile(lambda step: symbol(step.name).is_a("reading"), steps))
+    file = request.file
+    for correction in corrections:
+        file = _corrected(turn, file, correction)
+    if corrections == steps:
+        turn.memory.pending = None
+        show_table(turn, file, in_full=True, outcome=Outcome(status="answered", goal=Goal.TRANSFORM, daw=request.asked))
+        return
+    request = Request(question=request.question, file=file, asked=str(Sentence(steps[len(corrections) :])))
+    plan, dataset = plan_of(turn, request), turn.dataset(file)
+    request = request.model_copy(update={"daw": str(plan.sentence)})
+    if doubt := next((doubt for doubt in profile_of(dataset).origin.doubts if plan.may_read(doubt.columns)), None):
+        options = {choice: f"{settling(doubt, choice)} {request.asked}" for choice in doubt.choices}
+        pending = Pending(state="asking", request=request, options=options)
+        ask(turn, pending, text=doubt.question, outcome=outcome_of("asks", plan, dataset))
+    elif plan.needs_confirming or turn.services.plan_only:
+        _confirm(turn, request, plan, dataset)
+    else:
+        start(turn, request, plan)
+
+
+def _corrected(turn: Turn, file: str, correction: Step) -> str:
+    """Applies the correction, and returns the file that the rest of the sentence is about."""
+    checked = check(Sentence((correction,)), turn.scene(file)).steps[0]
+    if checked.symbol.name == "useFile":
+        turn.memory.current_file = checked.arguments.arguments["name"]
+        return turn.file
+    version = turn.services.jobs.call(correct, turn.memory.files, file, turn.user, correction)
+    turn.memory.files = turn.memory.files | {file: version}
+    return file
+
+
+def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None:
+    rows = turn.scene(request.file).schema.rows
+    if any(step.name == "filter" for step in plan.sentence.steps):
+        rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
+    asked = plan.clauses(whole=False)
+    added = [clause for clause in plan.clauses() if clause not in asked]
+    turn.memory.pending = Pending(state="confirming", request=request)
+    turn.say(
+        response="utter_confirm",
+        plan=", then ".join(asked),
+        notes=[f"On the way I will {listing(added, most=len(added))}."] if added else [],
+        footer=f"{counted(rows, 'row')} of {request.file}",
+        topic=turn.memory.pending.id,
+        outcome=outcome_of("planned", plan, dataset, rows=rows),
+    )
+
+
+def ask(turn: Turn, pending: Pending, **message: Any) -> None:
+    """Puts the pending choices to the person, with the recommended one as the primary button."""
+    recommended = list(pending.paused.question.recommended) if pending.paused else []
+    if pending.several:
+        usual = "all of them" if recommended == pending.labels else listing(recommended, most=2)
+        buttons = [button("The ticked ones", "choose")]
+        buttons += [button(f"Choose {usual}", "choose", primary=True, choices=recommended)] if recommended else []
+        message["options"] = pending.labels
+    else:
+        buttons = [button(label, "choose", primary=label in recommended, choices=[label]) for label in pending.labels]
+    turn.memory.pending = pending
+    turn.say(buttons=[*buttons, button("Cancel", "cancel")], topic=pending.id, **message)
+
+
+def start(turn: Turn, request: Request, plan: Plan) -> None:
+    quick = not plan.needs_confirming
+    job = Job(
+        conversation_id=turn.conversation_id,
+        user=turn.user,
+        dataset_id=turn.memory.files[request.file],
+        files=turn.memory.files,
+        question=request.question,
+        asked=request.asked,
+        daw=request.daw,
+        quick=quick,
+        progress="" if quick else "Starting.",
+    )
+    turn.services.jobs.start(turn.store.add(job))
+    turn.memory.pending, turn.memory.last = None, request
+    if plan.goal in (Goal.PREDICT, Goal.DRIVERS):
+        turn.memory.target = plan.target
+    if not quick:
+        turn.say(response="utter_progress", progress=job.progress, job=job.id, topic=job.id)

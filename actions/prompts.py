@@ -1,0 +1,84 @@
+"""Actions on what the bot is waiting to hear: a plan's confirmation, or a choice."""
+
+from actions.memory import Pending, Request
+from actions.outcome import Outcome
+from actions.planning import ask, plan_of, propose, start
+from actions.turn import Turn, TurnAction
+from engine.daw.parser import parse
+
+
+def _pending(turn: Turn) -> Pending:
+    assert turn.memory.pending is not None, "the dialogue runs these actions only while something is pending"
+    return turn.memory.pending
+
+
+class StartPlan(TurnAction):
+    def act(self, turn: Turn) -> None:
+        request = _pending(turn).request
+        start(turn, request, plan_of(turn, request))
+
+
+class AskForChange(TurnAction):
+    def act(self, turn: Turn) -> None:
+        request = turn.memory.pending.request if turn.memory.pending else turn.memory.last
+        if request is None:
+            turn.say(response="utter_nothing_planned")
+            return
+        turn.memory.pending = Pending(state="changing", request=request)
+        turn.say(response="utter_what_to_change", outcome=Outcome(status="asks"))
+
+
+class DropPending(TurnAction):
+    def act(self, turn: Turn) -> None:
+        turn.memory.pending = None
+        turn.say(response="utter_cancelled")
+
+
+def _tell(turn: Turn, attribute: str) -> None:
+    pending = turn.memory.pending
+    request = pending.request if pending else turn.memory.last
+    if request is None:
+        turn.say(response="utter_nothing_planned")
+        return
+    first, *rest = plan_of(turn, request).told(attribute)
+    if pending and pending.state == "confirming":
+        turn.say(response="utter_confirm_again", words=first, notes=rest, topic=pending.id)
+    else:
+        turn.say(text=first, notes=rest)
+
+
+class Explain(TurnAction):
+    def act(self, turn: Turn) -> None:
+        _tell(turn, "explanation")
+
+
+class GiveExample(TurnAction):
+    def act(self, turn: Turn) -> None:
+        _tell(turn, "illustration")
+
+
+class RepeatQuestion(TurnAction):
+    def act(self, turn: Turn) -> None:
+        ask(turn, _pending(turn), response="utter_pick_one", outcome=Outcome(status="asks"))
+
+
+class Choose(TurnAction):
+    def act(self, turn: Turn) -> None:
+        pending = _pending(turn)
+        request = pending.request
+        chosen = turn.entities.get("choices", [])
+        if pending.paused:
+            decided = _decided(request, pending, chosen)
+            start(turn, decided, plan_of(turn, decided))
+        else:
+            propose(turn, request.model_copy(update={"asked": pending.options[chosen[0]]}))
+
+
+def _decided(request: Request, pending: Pending, chosen: list[str]) -> Request:
+    """The request with the reply in it: in the sentence as asked too, where it has the step, so follow-ups keep it."""
+    assert pending.paused is not None
+    daw, asked = parse(request.daw), parse(request.asked)
+    asking = daw.steps[pending.paused.position]
+    if asking in asked.steps:
+        asked = pending.paused.model_copy(update={"position": asked.steps.index(asking)}).answered(asked, chosen)
+    return request.model_copy(update={"asked": str(asked), "daw": str(pending.paused.answered(daw, chosen))})

@@ -1,0 +1,97 @@
+"""Actions that take a question, in English or in DAW."""
+
+from nlu.translator.translate import translate
+
+from actions.memory import Pending, Request
+from actions.planning import ask, outcome_of, plan_of, propose
+from actions.turn import Turn, TurnAction, suggestion_buttons
+from engine.daw.parser import parse
+from engine.daw.registry import symbol, symbols
+from engine.daw.syntax import Name, Sentence, step
+from engine.errors import UserError
+from engine.store.datasets import profile_of
+from engine.suggestions import suggest
+from engine.wording import sentence
+
+READINGS_OFFERED = 3
+
+
+def is_daw(text: str) -> bool:
+    """Whether the text is a sentence of DAW that could not be taken for English, as "count distinct" could."""
+    try:
+        steps = parse(text).steps
+    except UserError:
+        return False
+    return all(each.name in symbols() for each in steps) and any(
+        each.arguments or each.options or not each.name.islower() for each in steps
+    )
+
+
+class HoldQuestion(TurnAction):
+    def act(self, turn: Turn) -> None:
+        if not turn.overheard:
+            turn.memory.held_question = turn.text
+            turn.say(response="utter_need_file")
+
+
+class RunSentence(TurnAction):
+    def act(self, turn: Turn) -> None:
+        file, steps = turn.entities.get("file", turn.file), list(parse(turn.entities["daw"]).steps)
+        target = turn.scene_with_target(file).label
+        # A suggestion, which names its file, is a whole sentence; one that a person wrote takes the thread's target.
+        if target and "file" not in turn.entities and all(each.name != "label" for each in steps):
+            corrections = sum(symbol(each.name).is_a("reading") for each in steps)
+            if corrections < len(steps):
+                steps.insert(corrections, step("label", Name(target)))
+        asked = str(Sentence(tuple(steps)))
+        propose(turn, Request(question=turn.entities.get("question", asked), file=file, asked=asked))
+
+
+class Understand(TurnAction):
+    def act(self, turn: Turn) -> None:
+        memory, file = turn.memory, turn.file
+        memory.held_question = None
+        earlier = memory.pending.request if memory.pending else memory.last
+        found = translate(
+            turn.text,
+            turn.scene_with_target(file),
+            parse(earlier.asked) if earlier and earlier.file == file else None,
+            profile_of(turn.dataset(file)).origin.sheets,
+        )
+        requests = [Request(question=turn.text, file=found.file or file, asked=str(each)) for each in found.readings]
+        if requests and found.sure:
+            propose(turn, requests[0])
+        elif turn.overheard and not turn.text.endswith("?"):
+            return
+        elif found.problem:
+            raise UserError(found.problem)
+        elif requests:
+            _offer(turn, requests[:READINGS_OFFERED])
+        elif not turn.overheard:
+            turn.say(response="utter_not_understood", buttons=suggestion_buttons(suggest(turn.scene(file)), file))
+
+
+def _offer(turn: Turn, requests: list[Request]) -> None:
+    plans = [plan_of(turn, request) for request in requests]
+    readings = {
+        sentence(", then ".join(plan.clauses(whole=False))): request.asked
+        for plan, request in zip(plans, requests, strict=True)
+    }
+    # A button's label is too short for a reading whose last words may be the ones that differ.
+    options = {f"Option {place}": daw for place, daw in enumerate(readings.values(), 1)}
+
+    ask(
+        turn,
+        Pending(state="asking", request=requests[0], options=options),
+        response="utter_which_reading",
+        notes=[f"{label}: {words}" for label, words in zip(options, readings, strict=True)],
+        outcome=outcome_of("asks", plans[0], turn.dataset(requests[0].file)),
+    )
+
+
+class Help(TurnAction):
+    def act(self, turn: Turn) -> None:
+        file = turn.memory.current_file
+        turn.say(response="utter_help", buttons=suggestion_buttons(suggest(turn.scene(file)), file) if file else [])
+        if not file:
+            turn.say(response="utter_need_file")

@@ -1,0 +1,89 @@
+"""Actions on jobs: showing their progress, stopping them, and presenting how they ended."""
+
+from actions.memory import Pending, Request
+from actions.outcome import Outcome
+from actions.planning import ask, outcome_of, propose
+from actions.turn import Turn, TurnAction, suggestion_buttons
+from engine.daw.executor import Paused
+from engine.daw.parser import parse
+from engine.daw.planning import Plan, make_plan
+from engine.jobs.job import change_job
+from engine.report import Report
+from engine.store.datasets import StoredFiles, profile_of
+from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
+from engine.wording import sentence
+
+
+class ShowProgress(TurnAction):
+    def act(self, turn: Turn) -> None:
+        job = turn.store.get(Job, turn.entities["job"])
+        progress = job.progress or "It's a large table."
+        if job.status in UNFINISHED and (job.progress or change_job(turn.store, job.id, progress=progress)):
+            turn.say(response="utter_progress", progress=sentence(progress), job=job.id, topic=job.id, rewrite=True)
+
+
+class StopJobs(TurnAction):
+    def act(self, turn: Turn) -> None:
+        jobs = [
+            job
+            for job in turn.services.jobs.running()
+            if job.conversation_id == turn.conversation_id and turn.entities.get("job", job.id) == job.id
+        ]
+        if not [job for job in jobs if turn.services.jobs.cancel(job)]:
+            turn.say(response="utter_nothing_running")
+
+
+class Present(TurnAction):
+    def act(self, turn: Turn) -> None:
+        job = turn.store.get(Job, turn.entities["job"])
+        dataset = turn.store.get(Dataset, job.dataset_id)
+        request = Request(question=job.question, file=dataset.name, asked=job.asked, daw=job.daw)
+        scene = StoredFiles(turn.store, job.files).scene(dataset.name)
+        plan = make_plan(parse(job.asked), scene, profile_of(dataset).characteristics)
+        if job.progress or job.status == JobStatus.CANCELLED:
+            closing = {JobStatus.ANSWERED: "utter_done", JobStatus.PAUSED: "utter_needs_decision"}
+            seconds = f"{job.age:.1f}"
+            response = closing.get(JobStatus(job.status), "utter_stopped")
+            turn.say(response=response, seconds=seconds, topic=job.id, rewrite=True)
+        match job.status:
+            case JobStatus.ANSWERED:
+                _present(turn, turn.store.get(Run, job.id), request, plan, dataset)
+            case JobStatus.PAUSED:
+                paused = Paused.model_validate(job.ending)
+                pending = Pending(state="asking", request=request, paused=paused)
+                ask(turn, pending, text=paused.question.text, outcome=outcome_of("asks", plan, dataset, job.daw))
+            case JobStatus.REFUSED:
+                turn.say(text=job.ending["reason"], outcome=outcome_of("declined", plan, dataset, job.daw))
+            case JobStatus.FAILED:
+                turn.say(response="utter_sorry", reference=job.id, outcome=Outcome(status="failed", daw=job.daw))
+
+
+def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Dataset) -> None:
+    if run.made_dataset_id:
+        if turn.memory.files[dataset.name] != dataset.id:
+            # Keeping this version would lose what was done to the table while the job ran.
+            turn.say(text=f"{dataset.name} changed while I was working, so I need to make this change again.")
+            propose(turn, request)
+            return
+        turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
+    report = Report.model_validate(run.report).moved(lambda path: turn.store.home / path)
+    reading = sentence(", then ".join(plan.clauses(whole=False)))
+    turn.say(
+        text=report.headline,
+        notes=report.notes,
+        grids=report.grids,
+        files=report.files,
+        footer=f"Read as: {reading} {dataset.name}, run {run.id}",
+        buttons=suggestion_buttons(report.suggestions, dataset.name),
+        outcome=outcome_of(
+            "answered",
+            plan,
+            dataset,
+            run.daw,
+            rows=run.rows,
+            value=report.value,
+            metrics=report.metrics or None,
+            importances=report.importances or None,
+            run=run.id,
+        ),
+    )

@@ -1,0 +1,98 @@
+"""The base of every action, and what an action has to hand during its turn."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rasa_sdk import Action, Tracker
+from rasa_sdk.events import SlotSet
+from rasa_sdk.executor import CollectingDispatcher
+
+from actions.memory import Memory
+from actions.outcome import Outcome
+from engine.daw.work import Scene
+from engine.errors import UnreadableFile, UserError
+from engine.jobs.supervisor import Supervisor
+from engine.report import Suggestion
+from engine.settings import Settings
+from engine.store.database import Store
+from engine.store.datasets import StoredFiles
+from engine.store.models import Dataset
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: Store
+    jobs: Supervisor
+    plan_only: bool = False
+    """Whether even a quick question stops at its plan."""
+
+
+def button(title: str, intent: str, *, primary: bool = False, **entities: object) -> dict[str, Any]:
+    return {"title": title, "payload": f"/{intent}{json.dumps(entities)}", "primary": primary}
+
+
+def suggestion_buttons(suggestions: list[Suggestion] | tuple[Suggestion, ...], file: str) -> list[dict[str, Any]]:
+    return [
+        button(each.question, "run_sentence", daw=each.daw, question=each.question, file=file) for each in suggestions
+    ]
+
+
+class Turn:
+    def __init__(self, services: Services, dispatcher: CollectingDispatcher, tracker: Tracker) -> None:
+        self.services = services
+        self.store = services.store
+        self.conversation_id = tracker.sender_id
+        self.memory = Memory.model_validate(tracker.current_slot_values())
+        self.text: str = tracker.latest_message["text"]
+        self.user: str = tracker.latest_message["metadata"]["user"]
+        self.overheard: bool = tracker.latest_message["metadata"]["overheard"]
+        """Whether the message may have been meant for a colleague."""
+        self.entities: dict[str, Any] = {each["entity"]: each["value"] for each in tracker.latest_message["entities"]}
+        self.say = dispatcher.utter_message
+        """Takes a `response` of the domain with its variables, or a `text`; any field of a reply; and a `topic`, which
+        is the prompt or the job that it is about. With `rewrite`, it replaces the topic's earlier message."""
+
+    @property
+    def file(self) -> str:
+        """The file that questions go to. The dialogue lets no action that needs one run before there is one."""
+        assert self.memory.current_file is not None
+        return self.memory.current_file
+
+    def dataset(self, file: str) -> Dataset:
+        return self.store.get(Dataset, self.memory.files[file])
+
+    def scene(self, file: str) -> Scene:
+        return StoredFiles(self.store, self.memory.files).scene(file)
+
+    def scene_with_target(self, file: str) -> Scene:
+        scene, target = self.scene(file), self.memory.target
+        return replace(scene, label=target) if target and target in scene.schema else scene
+
+
+class TurnAction(Action):
+    """A subclass `DoSomething` is the domain's `action_do_something`."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def name(self) -> str:
+        return "action" + "".join(
+            f"_{letter.lower()}" if letter.isupper() else letter for letter in type(self).__name__
+        )
+
+    async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> list[dict[str, Any]]:
+        turn = Turn(self._services, dispatcher, tracker)
+        try:
+            self.act(turn)
+        except UserError as error:
+            turn.say(
+                text=str(error),
+                outcome=Outcome(status="unreadable" if isinstance(error, UnreadableFile) else "declined"),
+            )
+        slots = turn.memory.model_dump(mode="json")
+        return [SlotSet(key, value) for key, value in slots.items() if value != tracker.slots.get(key)]
+
+    def act(self, turn: Turn) -> None:
+        raise NotImplementedError

@@ -1,0 +1,104 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from engine.errors import UserError
+
+app = typer.Typer(
+    help="A data analyst for your team's chat: attach a table, ask in English, get figures, models and charts.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+EXAMPLE = Path(__file__).parent.with_name("example") / "customers.csv.gz"
+
+File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A table: CSV, Excel, Parquet, JSON and more.")]
+Target = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict or explain.")]
+Out = Annotated[Path | None, typer.Option(file_okay=False, help="Copy charts and tables to this folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object for each question.")]
+Plan = Annotated[bool, typer.Option("--plan", help="Stop at the plan.")]
+Yes = Annotated[
+    bool, typer.Option("--yes", help="Agree to publishing, deleting and outside calls (no step makes any).")
+]
+
+
+@app.command()
+def chat(file: Annotated[Path | None, typer.Argument(exists=True, dir_okay=False)] = None, out: Out = None) -> None:
+    """Talk about a table; with no file, about the bundled example."""
+    from bot.cli.conversation import converse
+
+    converse(file or EXAMPLE, out)
+
+
+@app.command()
+def ask(
+    file: File,
+    questions: Annotated[list[str], typer.Argument(metavar="QUESTION...")],
+    target: Target = None,
+    out: Out = None,
+    json: Json = False,
+    plan: Plan = False,
+    separately: Annotated[bool, typer.Option("--separately", help="Ask each question in a fresh thread.")] = False,
+    yes: Yes = False,
+) -> None:
+    """Ask questions as one thread, taking the recommended choice wherever there is one."""
+    from bot.cli.script import Script
+
+    raise typer.Exit(Script(file, target, out, as_json=json, plan_only=plan).ask(questions, separately=separately))
+
+
+@app.command()
+def run(
+    file: File,
+    daw: str,
+    target: Target = None,
+    out: Out = None,
+    json: Json = False,
+    plan: Plan = False,
+    yes: Yes = False,
+) -> None:
+    """Run a DAW sentence, enriched like any other."""
+    from bot.cli.script import Script
+
+    raise typer.Exit(Script(file, target, out, as_json=json, plan_only=plan).run(daw))
+
+
+@app.command()
+def inspect(
+    file: File,
+    csv: Annotated[bool, typer.Option("--csv", help="Print the table as read, as plain CSV.")] = False,
+    sheet: Annotated[str | None, typer.Option(help="A sheet's name, or its place from 1.")] = None,
+    header_row: Annotated[int | None, typer.Option(min=0, help="The header's row from 1, or 0 for none.")] = None,
+    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="The order in dates.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")] = None,
+) -> None:
+    """Show what was read: size, column kinds, characteristics and notes."""
+    from bot.cli.inspection import inspect_file
+    from engine.reading.options import ReadOptions
+
+    which = int(sheet) if sheet and sheet.isdecimal() else sheet
+    inspect_file(
+        file, ReadOptions(sheet=which, header_row=header_row, day_first=day_first, decimal=decimal), as_csv=csv
+    )
+
+
+@app.command()
+def slack() -> None:
+    """Run the Slack bot, over Socket Mode."""
+    from bot.cli.bots import serve_slack
+
+    serve_slack()
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

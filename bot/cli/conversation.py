@@ -1,0 +1,34 @@
+"""`chat`: the conversation in a terminal."""
+
+from pathlib import Path
+
+from bot.channels.terminal import Terminal, plain
+from bot.cli.session import attachment, session
+from bot.messages import Button
+
+LEAVING = {"quit", "exit", "/quit", "/exit"}
+
+
+def converse(file: Path, out: Path | None) -> None:
+    terminal = Terminal(out)
+    terminal.console.print(
+        plain('Ask in your own words, or type a number to choose. "/attach FILE" adds a file; "quit" ends.', "dim")
+    )
+    with session(terminal) as person:
+        person.send(attachments=(attachment(file),))
+        while (line := _next_line(terminal)) is not None:
+            buttons: tuple[Button, ...] = next((each.buttons for each in terminal.replies[::-1] if each.buttons), ())
+            if line.isdecimal() and 1 <= int(line) <= len(buttons):
+                person.send(button=buttons[int(line) - 1].id)
+            elif line.startswith("/attach "):
+                person.send(attachments=(attachment(Path(line.removeprefix("/attach ").strip()).expanduser()),))
+            elif line:
+                person.send(text=line)
+
+
+def _next_line(terminal: Terminal) -> str | None:
+    try:
+        line = terminal.console.input("\n> ").strip()
+    except EOFError:
+        return None
+    return None if line.lower() in LEAVING else line

@@ -1,0 +1,66 @@
+"""A person at the terminal, in one thread at a time."""
+
+import getpass
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from bot.channels.terminal import Terminal
+from bot.dialogue.desk import Desk
+from bot.messages import Attachment, Event, Place, Reply
+from engine.errors import UnreadableFile, UserError
+from engine.logs import log_to
+from engine.reading.limits import refuse_if_too_large
+from engine.settings import Settings
+from engine.store.database import open_store
+from engine.store.models import new_id
+
+
+def prepared_settings(*handlers: logging.Handler) -> Settings:
+    """The settings, with their home folder and its log ready."""
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UserError(f"DAWBOT_{str(problem['loc'][0]).upper()} is wrong: {problem['msg']}.") from None
+    log_to(open_store(settings.home).home, *handlers)
+    return settings
+
+
+def attachment(file: Path) -> Attachment:
+    def fetch(path: Path) -> None:
+        try:
+            refuse_if_too_large(file.stat().st_size, file.name)
+            shutil.copyfile(file, path)
+        except OSError as error:
+            raise UnreadableFile(f"I can't open {file}: {error.strerror}.") from None
+
+    return Attachment(file.name, fetch)
+
+
+class Session:
+    def __init__(self, desk: Desk, terminal: Terminal) -> None:
+        self._desk = desk
+        self._terminal = terminal
+        self.new_thread()
+
+    def new_thread(self) -> None:
+        self._place = Place("terminal", "", "", new_id())
+
+    def send(self, **fields: Any) -> list[Reply]:
+        """Sends an event, waits for all that it starts, and returns the replies."""
+        seen = len(self._terminal.replies)
+        self._desk.receive(Event(self._place, new_id(), getpass.getuser(), **fields))
+        self._desk.settle()
+        return self._terminal.replies[seen:]
+
+
+@contextmanager
+def session(terminal: Terminal, *, plan_only: bool = False) -> Iterator[Session]:
+    with Desk(prepared_settings(), terminal, in_process=True, plan_only=plan_only) as desk:
+        yield Session(desk, terminal)

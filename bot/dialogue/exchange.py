@@ -1,0 +1,104 @@
+"""One event in one conversation: restores the dialogue from the database, runs it, and stores what came of it."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from rasa_sdk import Tracker
+from rasa_sdk.executor import CollectingDispatcher
+
+from actions.memory import Memory
+from actions.outcome import Outcome, Status
+from actions.turn import TurnAction
+from bot.dialogue import outbox
+from bot.dialogue.machine import Dialogue
+from bot.dialogue.understanding import Meaning
+from engine.errors import UserError
+from engine.store.database import Store
+from engine.store.models import Base, Conversation, new_id
+from nlu.project import project_file
+
+log = logging.getLogger(__name__)
+
+
+class Exchange:
+    def __init__(
+        self,
+        store: Store,
+        actions: Mapping[str, TurnAction],
+        conversation: Conversation,
+        flush: Callable[[], None],
+        *,
+        user: str,
+        overheard: bool,
+    ) -> None:
+        self.conversation = conversation
+        self.state = conversation.state
+        self.slots = dict(conversation.slots)
+        self.rows: list[Base] = []
+        """To be committed with the turn."""
+        self._flush = flush
+        self._store = store
+        self._actions = actions
+        self._metadata = {"user": user, "overheard": overheard}
+        self._dispatcher = CollectingDispatcher()
+        self._meaning = Meaning("")
+        self.say = self._dispatcher.utter_message
+
+    @property
+    def memory(self) -> Memory:
+        return Memory.model_validate(self.slots)
+
+    def send(self, meaning: Meaning) -> None:
+        self._meaning = meaning
+        Dialogue(self).send(meaning.intent)
+
+    def perform(self, name: str) -> None:
+        if name not in self._actions:
+            self.say(response=name)
+            return
+        message = {
+            "text": self._meaning.text,
+            "intent": {"name": self._meaning.intent},
+            "entities": [{"entity": entity, "value": value} for entity, value in self._meaning.entities.items()],
+            "metadata": self._metadata,
+        }
+        tracker = Tracker(self.conversation.id, dict(self.slots), message, [], False, None, {}, None)
+        with self.guarded():
+            events = asyncio.run(self._actions[name].run(self._dispatcher, tracker, project_file("domain.yml")))
+            self.slots |= {event["name"]: event["value"] for event in events}
+
+    def resting_state(self) -> str:
+        memory = self.memory
+        return memory.pending.state if memory.pending else "ready" if memory.files else "no_table"
+
+    @contextmanager
+    def guarded(self, status: Status = "declined") -> Iterator[None]:
+        """Turns an error into a reply, and leaves the thread as it was."""
+        try:
+            yield
+        except UserError as error:
+            self.say(text=str(error), outcome=Outcome(status=status))
+        except Exception:
+            reference = new_id()
+            log.exception("Reference %s: a turn failed", reference)
+            self.say(response="utter_sorry", reference=reference, outcome=Outcome(status="failed"))
+
+    def deliver(self) -> None:
+        """Commits the state and the replies so far together, then sends the replies."""
+        before, after = _prompt(self.conversation.slots), _prompt(self.slots)
+        self.conversation.state, self.conversation.slots = self.state, dict(self.slots)
+        with self._store.transaction() as session:
+            session.add_all([self.conversation, *self.rows])
+            if before and before != after:
+                outbox.retire(session, self.conversation.id, before)
+            for message in self._dispatcher.messages:
+                outbox.enqueue(session, self.conversation.id, message, after)
+        self._dispatcher.messages.clear()
+        self._flush()
+
+
+def _prompt(slots: dict[str, Any]) -> str | None:
+    return (slots.get("pending") or {}).get("id")

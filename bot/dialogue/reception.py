@@ -1,0 +1,96 @@
+"""Takes a person's event apart: a press, files, a pasted table, a question, or talk that is not for the bot."""
+
+import mimetypes
+import tempfile
+from pathlib import Path
+
+from actions.tables import LARGE_BYTES
+from bot.dialogue import understanding
+from bot.dialogue.exchange import Exchange
+from bot.dialogue.understanding import Meaning
+from bot.messages import Attachment, Event
+from engine.reading.pasted import pasted_table
+from engine.store.database import Store
+from engine.store.datasets import StoredFiles
+from engine.store.models import StoredButton
+from engine.tables.schema import Schema
+
+NEVER_TABLES = ("image/", "video/", "audio/", "application/pdf")
+
+
+def take_press(store: Store, exchange: Exchange, event: Event) -> None:
+    with store.transaction() as session:
+        button = session.get(StoredButton, event.button)
+    pending = exchange.memory.pending
+    if button is None or button.conversation_id != exchange.conversation.id:
+        exchange.say(response="utter_stale_button")
+    elif button.pressed:
+        exchange.say(response="utter_pressed_already")
+    elif button.prompt and (pending is None or button.prompt != pending.id):
+        exchange.say(response="utter_stale_button")
+    else:
+        meaning = understanding.of_payload(button.payload)
+        if pending and meaning == Meaning("choose"):
+            ticked = [label for place, label in enumerate(pending.labels) if place in event.selected]
+            meaning = Meaning("choose", {"choices": ticked})
+        exchange.send(meaning)
+        button.pressed = True
+        exchange.rows.append(button)
+
+
+def take_message(store: Store, exchange: Exchange, event: Event) -> None:
+    text, attachments = (
+        event.text.strip(),
+        [each for each in event.attachments if event.addressed or _may_be_table(each)],
+    )
+    if pasted := pasted_table(event.text):
+        text, rows = pasted[0].strip(), pasted[1]
+        attachments.append(Attachment("pasted table", lambda path: path.write_text(rows, encoding="utf-8")))
+    if attachments:
+        text = text or exchange.memory.held_question or ""
+        taken = [
+            _take_file(store, exchange, each, alone=not (text or event.daw) and each is attachments[-1])
+            for each in attachments
+        ]
+        # A question must not be answered from another file when the one that came with it could not be read.
+        if not any(taken) or any(
+            _may_be_table(each) and not read for each, read in zip(attachments, taken, strict=True)
+        ):
+            return
+    memory, schema = exchange.memory, _schema(store, exchange)
+    if event.target and schema:
+        with exchange.guarded("unreadable"):
+            exchange.slots["target"] = schema[event.target].name
+        if event.target not in schema:
+            return
+    if event.daw:
+        exchange.send(Meaning("run_sentence", {"daw": event.daw}))
+    elif text:
+        meaning = understanding.of_text(text, memory.pending, schema, addressed=event.addressed)
+        if meaning:
+            exchange.send(meaning)
+    elif event.addressed and not attachments:
+        exchange.send(Meaning("help"))
+
+
+def _may_be_table(attachment: Attachment) -> bool:
+    return not (mimetypes.guess_type(attachment.name)[0] or "").startswith(NEVER_TABLES)
+
+
+def _take_file(store: Store, exchange: Exchange, attachment: Attachment, *, alone: bool) -> bool:
+    """Whether the file became one of the thread's tables."""
+    before = exchange.memory.files
+    folder = store.folder(exchange.conversation.id)
+    with exchange.guarded("unreadable"), tempfile.TemporaryDirectory(dir=folder) as scratch:
+        path = Path(scratch, "upload")
+        attachment.fetch(path)
+        if path.stat().st_size >= LARGE_BYTES:
+            exchange.say(response="utter_reading", file=attachment.name)
+            exchange.deliver()
+        exchange.send(Meaning("upload", {"file": attachment.name, "path": str(path), "alone": alone}))
+    return exchange.memory.files != before
+
+
+def _schema(store: Store, exchange: Exchange) -> Schema | None:
+    memory = exchange.memory
+    return StoredFiles(store, memory.files).scene(memory.current_file).schema if memory.current_file else None

@@ -1,0 +1,120 @@
+"""One job, from its row in the database to its run. The same function serves a worker and the command line."""
+
+import logging
+import platform
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import update
+
+from engine.daw.checker import Checked, CheckedStep, check
+from engine.daw.executor import Finished, Paused, execute
+from engine.daw.parser import parse
+from engine.daw.syntax import Sentence
+from engine.daw.work import ChartPlan, NewVersion, Selection, Work
+from engine.errors import UserError
+from engine.jobs import warmup
+from engine.jobs.publish import publish
+from engine.store import datasets
+from engine.store.database import Store, open_store
+from engine.store.datasets import StoredFiles
+from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
+
+SEED = 0
+LIBRARIES = ("dawbot", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm", "statsmodels", "mlxtend", "matplotlib")
+
+log = logging.getLogger(__name__)
+
+
+def run_job(home: Path, job_id: str) -> None:
+    """Leaves the job answered, paused, refused or failed, unless it was ended from outside first."""
+    store = open_store(home)
+    if not change_job(store, job_id, status=JobStatus.RUNNING, attempts=Job.attempts + 1):
+        return
+    try:
+        _answer(store, store.get(Job, job_id))
+    except UserError as error:
+        change_job(store, job_id, status=JobStatus.REFUSED, ending={"reason": str(error)})
+    except Exception:
+        log.exception("Reference %s: the job failed", job_id)
+        change_job(store, job_id, status=JobStatus.FAILED)
+
+
+def change_job(store: Store, job_id: str, *, result: Run | None = None, **values: Any) -> bool:
+    """Sets an unfinished job's columns. False if it has ended already, so that each job ends once."""
+    with store.transaction() as session:
+        changed = session.scalar(
+            update(Job).where(Job.id == job_id, Job.status.in_(UNFINISHED)).values(values).returning(Job.id)
+        )
+        if changed and result:
+            session.add(result)
+    return bool(changed)
+
+
+def count_selected(home: Path, file_ids: dict[str, str], name: str, sentence: Sentence) -> int:
+    """How many rows the sentence's filters select, found by running it no further than the last of them."""
+    files = StoredFiles(open_store(home), file_ids)
+    last = max(place for place, step in enumerate(sentence.steps) if step.name == "filter")
+    ran = execute(check(Sentence(sentence.steps[: last + 1]), files.scene(name)), Work(files.table(name), files))
+    return len(ran.work.table if isinstance(ran, Finished) else files.table(name))
+
+
+def _answer(store: Store, job: Job) -> None:
+    dataset, files = store.get(Dataset, job.dataset_id), StoredFiles(store, job.files)
+    checked = check(parse(job.daw), files.scene(dataset.name))
+    _warm_for(checked)
+
+    def starting(step: CheckedStep) -> None:
+        if not job.quick and step.description:
+            place = next(place for place, each in enumerate(checked.steps, 1) if each is step)
+            change_job(store, job.id, progress=f"Step {place} of {len(checked.steps)}: {step.description}")
+
+    table = files.table(dataset.name)
+    ran = execute(checked, Work(table, files, seed=SEED), starting)
+    if isinstance(ran, Paused):
+        change_job(store, job.id, status=JobStatus.PAUSED, ending=ran.model_dump(mode="json"))
+        return
+    report = publish(ran.work.answer, store.folder(job.conversation_id, "runs", job.id))
+    selection = ran.work.find(Selection)
+    run = Run(
+        id=job.id,
+        conversation_id=job.conversation_id,
+        dataset_hash=dataset.content_hash,
+        daw=str(ran.sentence),
+        seed=SEED,
+        versions=_versions(),
+        steps=[record.model_dump(mode="json") for record in ran.records],
+        rows=selection.rows if selection else len(table),
+        report=report.moved(lambda path: path.relative_to(store.home)).model_dump(mode="json"),
+        made_dataset_id=_keep_version(store, job, dataset, checked, ran),
+    )
+    change_job(store, job.id, status=JobStatus.ANSWERED, result=run)
+
+
+def _warm_for(checked: Checked) -> None:
+    if any(each.symbol.is_a("prediction") for each in checked.steps):
+        warmup.warm(warmup.MODELS, warmup.CHARTS)
+    elif checked.scene.find(ChartPlan):
+        warmup.warm(warmup.CHARTS)
+
+
+def _keep_version(store: Store, job: Job, dataset: Dataset, checked: Checked, ran: Finished) -> str | None:
+    version = ran.work.find(NewVersion)
+    if version is None:
+        return None
+    changes = [
+        str(step)
+        for step, each in zip(ran.sentence.steps, checked.steps, strict=True)
+        if NewVersion in (each.symbol.inherited("yields") or ())
+    ]
+    row = datasets.successor(
+        dataset, job.user, corrections=dataset.corrections, changes=" ".join([dataset.changes, *changes])
+    )
+    return datasets.save(store, row, version.table, datasets.profile_of(dataset).origin).id
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: metadata.version(name) for name in LIBRARIES}

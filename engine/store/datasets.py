@@ -1,0 +1,112 @@
+"""Keeps uploaded files as they came, and each version of their tables as Parquet."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+
+from engine.daw.work import Scene
+from engine.reading.options import Doubt, ReadOptions
+from engine.store.database import Store
+from engine.store.models import Dataset, new_id
+from engine.tables.characteristics import Characteristic, characteristics
+from engine.tables.schema import Kind, Schema
+from engine.tables.table import Table
+
+
+class Origin(BaseModel, frozen=True):
+    """How the file was read."""
+
+    options: ReadOptions = ReadOptions()
+    notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+
+
+class Profile(BaseModel, frozen=True):
+    """All that planning needs to know of a dataset, so that it never loads the rows."""
+
+    layout: Schema
+    characteristics: frozenset[Characteristic]
+    origin: Origin
+
+
+def profile_of(dataset: Dataset) -> Profile:
+    return Profile.model_validate(dataset.profile)
+
+
+def keep(path: Path, folder: Path, suffix: str = "") -> str:
+    """Moves a finished file into the folder under its content's hash, and returns the hash."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    path.replace(folder / (digest + suffix))
+    return digest
+
+
+def source_path(store: Store, dataset: Dataset) -> Path:
+    return store.folder(dataset.conversation_id, "sources") / dataset.source_hash
+
+
+def successor(dataset: Dataset, user: str, *, corrections: str, changes: str) -> Dataset:
+    """The next version's row, for `save` to fill."""
+    return Dataset(
+        conversation_id=dataset.conversation_id,
+        parent_id=dataset.id,
+        user=user,
+        name=dataset.name,
+        source_hash=dataset.source_hash,
+        corrections=corrections.strip(),
+        changes=changes.strip(),
+    )
+
+
+def save(store: Store, dataset: Dataset, table: Table, origin: Origin) -> Dataset:
+    folder = store.folder(dataset.conversation_id, "tables")
+    partial = folder / f"{new_id()}.partial"
+    table.frame.to_parquet(partial, index=False)
+    dataset.content_hash = keep(partial, folder, ".parquet")
+    profile = Profile(layout=table.schema, characteristics=characteristics(table), origin=origin)
+    dataset.profile = profile.model_dump(mode="json")
+    return store.add(dataset)
+
+
+@lru_cache(maxsize=1)
+def load(store: Store, dataset_id: str) -> Table:
+    dataset = store.get(Dataset, dataset_id)
+    schema = profile_of(dataset).layout
+    frame = pd.read_parquet(store.folder(dataset.conversation_id, "tables") / f"{dataset.content_hash}.parquet")
+    # Parquet gives back a category of numbers as plain numbers.
+    for name in schema.names(Kind.CATEGORY):
+        frame[name] = frame[name].astype("category")
+    table = Table(
+        frame,
+        kinds={column.name: column.kind for column in schema.columns},
+        units={column.name: column.unit for column in schema.columns if column.unit},
+    )
+    vars(table)["schema"] = schema  # Fills the cached property, to save profiling the rows again.
+    return table
+
+
+@dataclass(frozen=True)
+class StoredFiles:
+    """A conversation's files, each at one version."""
+
+    store: Store
+    ids: Mapping[str, str]
+
+    def table(self, name: str) -> Table:
+        return load(self.store, self.ids[name])
+
+    def scene(self, name: str) -> Scene:
+        schemas = {file: _schema(self.store, dataset_id) for file, dataset_id in self.ids.items()}
+        return Scene(schemas[name], files=schemas)
+
+
+@lru_cache(maxsize=32)
+def _schema(store: Store, dataset_id: str) -> Schema:
+    return profile_of(store.get(Dataset, dataset_id)).layout

@@ -1,0 +1,160 @@
+"""The database's tables. Every row belongs to one conversation, and goes when the conversation does."""
+
+import secrets
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, DateTime, ForeignKey, MetaData, Text, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Base(DeclarativeBase):
+    # Named constraints, so that a migration can alter them on SQLite.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        datetime: DateTime(timezone=True),
+        dict[str, Any]: JSON,
+        list[Any]: JSON,
+    }
+
+    created_at: Mapped[datetime] = mapped_column(default=now, sort_order=1)
+
+
+class Conversation(Base):
+    __tablename__ = "conversations"
+    __table_args__ = (UniqueConstraint("platform", "workspace", "channel", "thread"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    platform: Mapped[str]
+    workspace: Mapped[str]
+    channel: Mapped[str]
+    thread: Mapped[str]
+    state: Mapped[str | None]
+    slots: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+
+class InConversation(Base):
+    __abstract__ = True
+
+    conversation_id: Mapped[str] = mapped_column(ForeignKey("conversations.id", ondelete="CASCADE"), index=True)
+
+
+class SeenEvent(InConversation):
+    __tablename__ = "events"
+    __table_args__ = (UniqueConstraint("conversation_id", "key"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str]
+    user: Mapped[str]
+
+
+class Message(InConversation):
+    """The outbox: replies are stored with the turn that made them, and sent in order."""
+
+    __tablename__ = "messages"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    reply: Mapped[dict[str, Any]]
+    topic: Mapped[str | None]
+    """The prompt or job that it is about."""
+    replaces_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"))
+    handle: Mapped[str | None]
+    attempts: Mapped[int] = mapped_column(default=0)
+    waiting: Mapped[bool] = mapped_column(default=True, index=True)
+
+
+class StoredButton(InConversation):
+    __tablename__ = "buttons"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    payload: Mapped[str]
+    prompt: Mapped[str | None]
+    """If set, the button works only while the conversation waits on this prompt."""
+    pressed: Mapped[bool] = mapped_column(default=False)
+
+
+class Dataset(InConversation):
+    """One version of a file's table: the source, read with these corrections, after these changes."""
+
+    __tablename__ = "datasets"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    parent_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"))
+    user: Mapped[str]
+    name: Mapped[str]
+    source_hash: Mapped[str]
+    content_hash: Mapped[str]
+    corrections: Mapped[str]
+    changes: Mapped[str]
+    profile: Mapped[dict[str, Any]]
+
+
+class JobStatus(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    ANSWERED = "answered"
+    PAUSED = "paused"
+    REFUSED = "refused"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (JobStatus.QUEUED, JobStatus.RUNNING)
+
+
+class Job(InConversation):
+    __tablename__ = "jobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    user: Mapped[str]
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"))
+    files: Mapped[dict[str, Any]]
+    """The dataset that each of the conversation's file names meant."""
+    question: Mapped[str]
+    asked: Mapped[str]
+    daw: Mapped[str]
+    quick: Mapped[bool]
+    status: Mapped[str] = mapped_column(default=JobStatus.QUEUED)
+    attempts: Mapped[int] = mapped_column(default=0)
+    progress: Mapped[str] = mapped_column(default="")
+    ending: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """A paused job's question, or the reason that one was refused."""
+
+    @property
+    def age(self) -> float:
+        """In seconds. SQLite gives times back without their zone."""
+        return (now() - self.created_at.replace(tzinfo=self.created_at.tzinfo or UTC)).total_seconds()
+
+
+class Run(InConversation):
+    """An answered job's result and provenance. It has its job's id, and the job says who asked what."""
+
+    __tablename__ = "runs"
+
+    id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    dataset_hash: Mapped[str]
+    daw: Mapped[str]
+    seed: Mapped[int]
+    versions: Mapped[dict[str, Any]]
+    steps: Mapped[list[Any]]
+    rows: Mapped[int]
+    report: Mapped[dict[str, Any]]
+    """File paths in it are relative to the home folder."""
+    made_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"))

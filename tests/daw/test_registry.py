@@ -1,0 +1,79 @@
+"""What every operation promises."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.daw import reference
+from engine.daw.executor import Finished
+from engine.daw.parser import parse
+from engine.daw.registry import symbols
+from engine.errors import UserError
+from engine.jobs.publish import publish
+from engine.reading.kinds import table_of
+from engine.tables.schema import Kind
+from engine.tables.table import Table
+from tests.samples import attempt, customers, customers_frame, said
+
+OPERATIONS = [pytest.param(each, id=name) for name, each in symbols().items() if each.run]
+
+
+def awkward_tables():
+    table = customers()
+    frame = table.frame
+    text = pd.DataFrame({name: [f"some words, number {row}" for row in range(30)] for name in frame})
+    return {
+        "empty": table.rows(frame.age < 0),
+        "one row": table.rows(pd.Series(frame.index == 0)),
+        "all missing": Table(frame.head(30).where(np.zeros((30, frame.shape[1]), bool)), table.kinds),
+        "all text": Table(text, dict.fromkeys(frame, Kind.TEXT)),
+    }
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_its_example_runs_leaves_its_input_alone_and_replays_the_same(operation, tmp_path):
+    assert operation.name in [step.name for step in parse(operation.example).steps]
+    table = table_of(customers_frame())
+    first = attempt(operation.example, table)
+    pd.testing.assert_frame_equal(table.frame, customers().frame)
+
+    again = attempt(str(first.sentence), recommended=False)
+    assert isinstance(again, Finished)
+    assert again.sentence == first.sentence
+    found, repeated = first.work.answer, again.work.answer
+    assert (found.headline, found.value, found.metrics, found.importances) == (
+        repeated.headline,
+        repeated.value,
+        repeated.metrics,
+        repeated.importances,
+    )
+    if not operation.is_a("reading"):
+        assert found.headline
+        assert all(file.path.stat().st_size for file in publish(found, tmp_path).files)
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_it_fails_readably_or_answers_sensibly_on_awkward_tables(operation, tmp_path):
+    for name, table in awkward_tables().items():
+        try:
+            outcome = attempt(operation.example, table)
+            if isinstance(outcome, Finished):
+                publish(outcome.work.answer, tmp_path)
+                assert not {"nan", "NaN", "NaT", "inf", "<NA>"} & set(
+                    said(outcome.work.answer).replace(".", " ").split()
+                ), name
+        except UserError as error:
+            assert str(error).endswith((".", "?")), name
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_it_can_be_put_into_plain_words(operation):
+    assert operation.inherited("description") is not None
+    assert operation.inherited("explanation")
+    assert operation.inherited("illustration")
+
+
+def test_the_reference_page_is_current():
+    assert (Path(__file__).parents[2] / "docs/daw.md").read_text() == reference.page() + "\n", "run `make docs`"
