@@ -1,0 +1,487 @@
+# Model-written replies to a plan.
+version: "3.1"
+
+nlu:
+  - intent: affirm
+    examples: |
+      - yes
+      - y
+      - yep
+      - yeah
+      - yup
+      - ya
+      - yea
+      - aye
+      - yes please
+      - Yes, go ahead.
+      - ok
+      - okay
+      - k
+      - kk
+      - okey dokey
+      - OK go
+      - sure
+      - sure thing
+      - sure, why not
+      - of course
+      - certainly
+      - absolutely
+      - definitely
+      - indeed
+      - run
+      - run it
+      - Run that please
+      - run the plan
+      - please run it now
+      - go
+      - go ahead
+      - go for it
+      - go on then
+      - go go go
+      - let's go
+      - let's do it
+      - let's try it
+      - do it
+      - just do it
+      - please do
+      - do that
+      - proceed
+      - please proceed with that
+      - continue
+      - carry on
+      - keep going
+      - start
+      - start it
+      - begin
+      - execute
+      - launch it
+      - kick it off
+      - fire away
+      - hit it
+      - ship it
+      - send it
+      - make it so
+      - get on with it
+      - crack on
+      - confirm
+      - confirmed
+      - I confirm
+      - approved
+      - agreed
+      - I agree
+      - accept
+      - affirmative
+      - roger that
+      - correct
+      - that's right
+      - that is correct
+      - right
+      - exactly
+      - precisely
+      - spot on
+      - you got it
+      - bingo
+      - sounds good
+      - sounds right to me
+      - sounds like a plan
+      - looks good
+      - looks fine, run it
+      - lgtm
+      - that works
+      - works for me
+      - fine
+      - that's fine
+      - fine by me
+      - alright
+      - all right then
+      - all good
+      - good to go
+      - that'll do
+      - yes that's what I meant
+      - yes that is exactly what I want
+      - that's the one
+      - that's it, go
+      - perfect, go ahead
+      - great, run it
+      - yes thanks
+      - yes thank you, please continue
+      - thanks, go ahead
+      - cool, do it
+      - good plan
+      - I like it, start
+      - no problem, go ahead
+      - no objections
+      - no changes, run it
+      - no changes needed
+      - why not
+      - I don't see why not
+      - don't cancel, run it
+      - don't change anything, just run it
+      - nothing to change, go
+      - no need to explain, just do it
+      - don't wait, go ahead
+      - can't hurt, try it
+      - you can go ahead
+      - you may start
+      - can you run it?
+      - could you go ahead please
+      - I'm happy with that
+      - happy with the plan
+      - ready when you are
+      - I'd like you to run it
+      - we're good, proceed
+      - give it a go
+      - give it a try
+      - worth a shot
+      - by all means
+      - be my guest
+      - green light
+      - ok run it as it is
+      - run it anyway
+      - go ahead anyway
+      - on second thought, run it
+      - actually yes
+      - hmm ok
+      - uh huh
+      - mhm
+      - I guess so
+      - I think so
+      - I suppose so, yes
+      - yes I'm sure
+      - ok fine
+      - yeah ok let's see it
+      - yess
+      - yse
+      - okk
+      - go ahed
+      - yes pls
+      - ok then
+      - 👍
+      - ✅
+      - :+1:
+      - :thumbsup:
+      - :white_check_mark:
+      - +1
+      - yes do it now
+      - that would be great
+      - that'd be lovely, yes
+      - go with that
+      - go with your plan
+      - I'm in
+      - totally
+      - for sure
+      - very well
+      - yes sir
+      - ok makes sense, go on
+      - sure, run the analysis
+      - yes, train the model
+      - seems reasonable
+      - that should work
+      - off you go
+  - intent: deny
+    examples: |
+      - no
+      - n
+      - nope
+      - nah
+      - no no no
+      - No.
+      - noo
+      - naw
+      - negative
+      - no way
+      - absolutely not
+      - definitely not
+      - certainly not
+      - of course not
+      - not really
+      - not quite
+      - not exactly
+      - not at all
+      - not that
+      - not that one
+      - not like that
+      - not this
+      - wrong
+      - that's wrong
+      - this is incorrect
+      - that's not right
+      - that isn't correct
+      - that's not it
+      - no, that's not it
+      - not what I meant
+      - that's not what I asked
+      - that's not what I asked for at all
+      - this isn't what I wanted
+      - no that is not my question
+      - I didn't ask for that
+      - I never said that
+      - I didn't mean that
+      - you misunderstood
+      - you've got it wrong
+      - you misread me
+      - you didn't understand me
+      - you got the wrong idea
+      - you missed the point
+      - wrong idea
+      - way off
+      - close but no
+      - almost, but not quite
+      - that's the wrong thing
+      - totally wrong
+      - bad plan
+      - nope, wrong plan
+      - don't run it
+      - do not run that
+      - dont run
+      - please don't run this
+      - don't do it
+      - don't do that
+      - do not proceed
+      - don't go ahead
+      - don't start
+      - do not start it yet
+      - don't
+      - please don't
+      - no don't
+      - never run that
+      - let's not
+      - better not
+      - I'd rather not
+      - I wouldn't run that
+      - we shouldn't run this
+      - I don't want to run that
+      - don't continue
+      - not yet
+      - not now
+      - not so fast
+      - no thanks
+      - no thank you
+      - thanks but no
+      - I don't think so
+      - I disagree
+      - I don't agree
+      - I can't approve that
+      - not approved
+      - I don't confirm
+      - rejected
+      - I decline
+      - not ok
+      - that's not okay
+      - not good
+      - no good
+      - that won't work
+      - that doesn't work for me
+      - doesn't look right
+      - that doesn't sound right
+      - this can't be right
+      - that looks wrong
+      - seems off to me
+      - I don't like it
+      - I'm not happy with that
+      - I don't want that
+      - hmm no
+      - um, nope
+      - yeah no
+      - sorry, no
+      - afraid not
+      - no sorry that's off
+      - nuh uh
+      - not correct
+      - that is not fine
+      - it's a no from me
+      - 👎
+      - :-1:
+      - :thumbsdown:
+      - ❌
+  - intent: cancel
+    examples: |
+      - cancel
+      - Cancel!
+      - cancel it
+      - cancel that
+      - cancel this please
+      - please cancel
+      - cancel the plan
+      - cancel the job
+      - cancel the run
+      - cancel my request
+      - cancel everything
+      - cancel the analysis
+      - can you cancel that?
+      - I want to cancel
+      - no, cancel
+      - ok cancel it
+      - yes cancel
+      - actually, cancel
+      - cancle
+      - cancel pls
+      - canel it
+      - stop
+      - STOP
+      - stop it
+      - stop that
+      - stop now
+      - please stop
+      - stop stop stop
+      - stop running
+      - stop the job
+      - stop the training
+      - stop working on it
+      - stop what you're doing
+      - make it stop
+      - could you stop please
+      - wait, stop
+      - you can stop now
+      - this is taking too long, stop
+      - too slow, kill it
+      - stpo
+      - abort
+      - abort that
+      - abort mission
+      - halt
+      - quit
+      - exit
+      - terminate it
+      - end it
+      - end the run
+      - kill it
+      - kill the job
+      - interrupt it
+      - break off
+      - shut it down
+      - pull the plug
+      - call it off
+      - call the whole thing off
+      - abandon it
+      - abandon this plan
+      - give up
+      - enough
+      - that's enough, stop
+      - never mind
+      - nevermind
+      - nvm
+      - oh never mind then
+      - never mind, I found it myself
+      - forget it
+      - forget about it
+      - forget I asked
+      - forget the whole thing
+      - just forget that
+      - scrap it
+      - scrap that plan
+      - scratch that
+      - skip it
+      - let's skip this
+      - bin it
+      - ditch the plan
+      - discard this plan
+      - dismiss
+      - disregard that
+      - ignore that
+      - ignore my last message
+      - ignore my question
+      - nix that
+      - axe it
+      - don't bother
+      - don't bother with it
+      - don't worry about it
+      - no need
+      - no need any more
+      - not needed anymore
+      - I don't need it any more
+      - I no longer need this
+      - we don't need that after all
+      - doesn't matter now
+      - don't run it, cancel
+      - don't run anything, just stop
+      - I changed my mind, cancel
+      - changed my mind, forget it
+      - on second thoughts forget it
+      - leave it
+      - let's leave it for now
+      - drop the whole thing
+      - let's drop it
+      - I withdraw the question
+      - sorry, asked by mistake, cancel
+  - intent: change
+    examples: |
+      - change
+      - change it
+      - change that
+      - change the plan
+      - change plan
+      - please change this
+      - I want to change it
+      - I'd like to change something
+      - can I change it?
+      - can we change the plan
+      - let me change one thing
+      - I need to make a change
+      - a small change please
+      - make some changes
+      - needs changing
+      - change of plan
+      - chnage
+      - chage it
+      - edit
+      - edit it
+      - edit the plan
+      - let me edit that
+      - can I edit this first
+      - modify
+      - modify it
+      - I'd like to modify the request
+      - adjust
+      - adjust it
+      - can we adjust that a bit
+      - it needs adjusting
+      - tweak it
+      - let me tweak it
+      - a few tweaks first
+      - one small tweak
+      - amend
+      - amend the plan
+      - I have an amendment
+      - revise it
+      - revise the plan please
+      - alter it
+      - rework it
+      - refine the plan
+      - customise it
+      - customize
+      - update the plan
+      - do it differently
+      - can we do this differently?
+      - I want something different
+      - something else
+      - try something else
+      - let's try another way
+      - another approach please
+      - a different approach
+      - use a different method
+      - not like this, change it
+      - no, change it
+      - yes but change something
+      - almost, let me adjust it
+      - nearly there, needs a tweak
+      - wait, I want to change something
+      - hold on, let me alter that
+      - before you run it I want to edit it
+      - don't run it yet, I want to change it
+      - don't cancel, just change it
+      - let me rephrase
+      - let me reword that
+      - I'll ask it another way
+      - let me correct that
+      - I need to fix something in the plan
+      - I have a correction
+      - change the settings
+      - can I change the options
+      - I want different settings
+      - switch it up
+      - could it be done another way
+      - is there another way to do it
+      - change the steps
+      - I want to change my question
+      - is it possible to edit the steps

@@ -1,0 +1,427 @@
+# Model-written questions and instructions about data, with many that look like another intent.
+version: "3.1"
+
+nlu:
+  - intent: ask
+    examples: |
+      - what drives churn?
+      - how many rows are there
+      - average salary by department
+      - describe the data
+      - summarise this file
+      - summary
+      - overview please
+      - what's in this table
+      - tell me about this data
+      - anything interesting in here?
+      - what stands out
+      - give me some insights
+      - analyse this
+      - take a look at this spreadsheet
+      - what columns do we have
+      - show the first ten rows
+      - show me a sample of the rows
+      - are there missing values
+      - any duplicates?
+      - is the data clean
+      - what should I look at in this file
+      - total revenue last quarter
+      - which store sold the most
+      - top 5 products by margin
+      - who are our best customers
+      - median age of patients
+      - what share of orders were late
+      - how many students passed
+      - count tickets per agent
+      - lowest rated hotel
+      - when was the busiest day
+      - how much did we spend on travel in 2023
+      - what's the oldest building
+      - percentage of smokers
+      - sum of hours per project
+      - number of unique suppliers
+      - list everyone hired after June
+      - who earns the most
+      - how old is the youngest driver
+      - where do most complaints come from
+      - did anyone score 100
+      - does anyone earn over 200k
+      - has anybody been here more than ten years
+      - plot price against mileage
+      - histogram of weight
+      - bar chart of sales by region
+      - draw a line of visits over time
+      - pie chart please
+      - scatter
+      - heatmap
+      - boxplot of delay per airline
+      - visualise it
+      - chart that
+      - graph it
+      - can I see the distribution of scores
+      - show the trend
+      - make me a picture of rainfall by month
+      - predict price
+      - build a model for default
+      - can you predict who will leave
+      - train a classifier
+      - run a regression
+      - run a t-test
+      - run clustering
+      - run a forecast for next year
+      - do a pca
+      - cluster the customers
+      - find groups
+      - segment our users
+      - find outliers
+      - anything odd in the transactions
+      - which rows look suspicious
+      - forecast demand for six months
+      - what will sales be next month
+      - what sells together
+      - correlations
+      - is height related to income
+      - does the discount affect returns
+      - is the difference significant
+      - compare the two campaigns
+      - do men earn more than women
+      - how long do subscribers last
+      - survival by treatment
+      - generate 500 fake rows
+      - make a synthetic copy
+      - anonymise the names
+      - what if the price went up 10%
+      - why did row 12 get rejected
+      - why do people quit
+      - why are deliveries late
+      - what makes a wine good
+      - how accurate is the model
+      - can I trust this model
+      - is that a real difference or just luck
+      - which factors matter most
+      - how sure are you
+      - show the confusion matrix
+      - score the new file
+      - remove duplicates
+      - fill the blanks with zero
+      - drop rows with missing age
+      - delete the notes column
+      - rename qty to quantity
+      - add a column for profit
+      - sort by date
+      - merge it with the other file
+      - keep only active accounts
+      - convert height to metres
+      - clean it up
+      - split the name column
+      - pivot by month
+      - use the second sheet
+      - the header is on row 3
+      - treat 999 as missing
+      - delete my data
+      - export it
+      - download as csv
+      - send me the table
+      - by dept
+      - by month
+      - per region
+      - and by gender?
+      - same by state
+      - now for women
+      - only 2022
+      - just the top three
+      - what about Europe?
+      - how about last year
+      - and the median?
+      - same for cost
+      - make it 3
+      - make it five groups
+      - try 4 clusters
+      - top 20 instead
+      - as Excel
+      - as a percentage
+      - as a table
+      - in a pie
+      - as pdf
+      - log scale
+      - sort it descending
+      - the other way round
+      - flip the axes
+      - bigger labels
+      - make it blue
+      - add a title
+      - weekly
+      - in euros
+      - round to one decimal
+      - drop that column
+      - drop that column and redo it
+      - without the outliers
+      - exclude interns
+      - leave out the id
+      - ignore the blanks
+      - ignore test accounts
+      - include cancelled ones too
+      - remove the filter
+      - for everyone
+      - all rows
+      - break it down by team
+      - split by channel
+      - more detail on the second group
+      - tell me more about cluster 2
+      - the earlier chart
+      - three bullets for the board
+      - write a short summary for my boss
+      - why?
+      - why is that
+      - why so low?
+      - how come
+      - which ones
+      - who are they
+      - show them
+      - show me more
+      - next ten
+      - again
+      - redo it
+      - run it again
+      - try again with a random forest
+      - 2 means died
+      - pay is the wage column
+      - revenue means price times units
+      - age
+      - income
+      - region
+      - price and quantity
+      - 42
+      - 2021
+      - London
+      - no, I meant minutes
+      - no, by month
+      - no the median
+      - nope, use profit
+      - no, only the managers
+      - not revenue, margin
+      - not that column, the other one
+      - no I wanted a bar chart
+      - wrong column, use net
+      - that's wrong, it should be per customer
+      - no, predict returns instead
+      - sorry I meant 2020
+      - actually use the mean
+      - not by city, by country
+      - no, without contractors
+      - nah, make it 6
+      - that's not right, exclude refunds
+      - don't include the id
+      - don't use age
+      - don't drop them
+      - do not count the blanks
+      - don't run it on the whole table, just Spain
+      - no outliers please
+      - no legend
+      - no discount orders only
+      - I don't want a pie, use bars
+      - never married only
+      - yes but only for women
+      - yes, and split it by year
+      - yes but without the postcode
+      - ok but use last year only
+      - ok now by country
+      - okay and the maximum?
+      - sure, but leave out salary
+      - yeah and add a chart
+      - yep, for the north only
+      - go ahead but exclude March
+      - run it without tenure
+      - run it on the new file
+      - run it for adults only
+      - run it with 5 groups
+      - do it by week
+      - do that for each branch
+      - do the same for profit
+      - looks good but drop the name column
+      - fine, but make it monthly
+      - great, now predict attrition
+      - perfect, can I get that in Excel
+      - sounds good, also show the totals
+      - right, so which team is slowest
+      - correct, and how many of those are new
+      - yes if you remove the duplicates first
+      - yes except for Berlin
+      - go with the median
+      - start from January
+      - continue to 2030
+      - proceed with three segments
+      - ok what about costs
+      - yes, as a chart
+      - sure, top ten
+      - yes for students
+      - ok use boosting
+      - thanks, now by region
+      - thanks! what about 2019?
+      - thank you, can you also plot it
+      - cheers, and the average?
+      - thanks, but I need it per week
+      - great thanks, export that please
+      - nice, now without the returns
+      - hi, how many orders shipped late?
+      - hello, can you summarise this file
+      - hey what's the average rent
+      - good morning, I need sales by rep
+      - hi there, please find what drives cost
+      - wow, which customers are those?
+      - interesting, split that by age
+      - hmm, is that significant?
+      - lol ok show me the worst ones
+      - that's surprising, check it for last year
+      - cancel rate by plan
+      - cancellation rate
+      - how many cancelled
+      - cancelled orders per month
+      - who is likely to cancel
+      - why do customers cancel
+      - predict cancel
+      - cancellations
+      - count the cancels
+      - cancel reasons
+      - stop count by route
+      - which bus stop is busiest
+      - average stop time
+      - stops per driver
+      - abort rate by server
+      - quit rate
+      - exit page counts
+      - kill count by player
+      - scrap rate per machine
+      - forget the region, do it overall
+      - never mind that, show revenue by year
+      - cancel that and plot age instead
+      - stop, use the other file
+      - skip the first two rows
+      - scrap that, count by status
+      - cancel the filter
+      - stop at 2020
+      - explain churn
+      - explain the price
+      - explain the drop in sales
+      - explain row 7
+      - explain this customer's score
+      - explain why she was declined
+      - explain the prediction for id 204
+      - explain the difference between the groups
+      - what explains the delays
+      - can you explain the spike in May
+      - explain attrition to me
+      - explain the model
+      - what does the status column mean
+      - what does code 9 mean
+      - how does age affect risk
+      - how does price work with demand
+      - walk me through the sales figures
+      - clarify which region is best
+      - I don't understand why costs rose
+      - what happened in April
+      - change in sales
+      - change in weight by diet
+      - percent change year on year
+      - how did revenue change
+      - biggest change since January
+      - price change per product
+      - change over time
+      - change the target to profit
+      - change it to a line chart
+      - change to median
+      - change the colour to green
+      - change 3 to 5
+      - change the title
+      - switch to weekly
+      - edit count by author
+      - modify the filter to over 40
+      - adjust for inflation
+      - adjust for age
+      - use a different column, like cost
+      - try a decision tree
+      - swap x and y
+      - update the dates to ISO
+      - help desk tickets by priority
+      - help requests per day
+      - average help time
+      - does training help retention
+      - did the campaign help?
+      - help me find the outliers
+      - help me predict demand
+      - can you help me understand why sales fell
+      - I need help with a chart of costs
+      - who needed help most
+      - what can you tell me about refunds
+      - what can we do to reduce churn
+      - how do I see sales by month
+      - options by price
+      - menu items by calories
+      - manual vs automatic
+      - usage per account
+      - instructions per cycle
+      - give me an example of a late order
+      - show examples of fraud
+      - example rows from group 2
+      - show me some examples of outliers
+      - a sample of 50 customers
+      - sample size per site
+      - for example by region
+      - what does a typical customer look like
+      - what does the age distribution look like
+      - demo requests by source
+      - undo rate per editor
+      - how many reverts per user
+      - rollbacks by service
+      - go back to the bar chart
+      - go back to 2018
+      - back orders by supplier
+      - bring back the age column
+      - put the legend on the left
+      - restore time by database
+      - reverse the order
+      - returns by category
+      - yes votes by district
+      - how many said yes
+      - how many said no
+      - share of no answers
+      - yes vs no
+      - no shows by clinic
+      - approved loans by branch
+      - confirmed cases per day
+      - accept rate
+      - correct answers per pupil
+      - wrong answers by question
+      - run time by machine
+      - runs per innings
+      - start dates
+      - go live dates by team
+      - ok status count
+      - fine amounts by borough
+      - thank you notes per donor
+      - morning vs evening sales
+      - greeting card revenue
+      - good reviews by month
+      - right handed players
+      - how is Maria doing on sales
+      - how many deals did Tom close
+      - show Priya's tickets
+      - compare Ahmed and Luis
+      - which meetings ran longest
+      - lunch orders by day
+      - coffee sales in winter
+      - does weather affect footfall
+      - I wonder whether older staff stay longer
+      - I'd like to know which shops lose money
+      - my boss wants the totals per quarter
+      - we need a breakdown of spend for Friday's meeting
+      - I'm trying to figure out why people leave
+      - it would be nice to see this per capita
+      - curious if size matters here
+      - I think discounts hurt margin, can you check
+      - we should look at this by age group
+      - let's see the numbers for Asia
+      - wat is teh avg prise
+      - hw many ppl left
+      - sales pls
+      - need the totals asap

@@ -1,0 +1,336 @@
+# Model-written requests about the conversation itself.
+version: "3.1"
+
+nlu:
+  - intent: explain
+    examples: |
+      - explain
+      - explain it
+      - explain that
+      - explain this please
+      - explain the plan
+      - explain more
+      - please explain
+      - can you explain?
+      - could you explain that in plain English
+      - explain it like I'm five
+      - explain the steps
+      - explain your answer
+      - explain your reasoning
+      - explain what you did
+      - explain what you're going to do
+      - explain first
+      - explian
+      - expain that
+      - explanation please
+      - I need an explanation
+      - don't run it yet, explain it first
+      - what does that mean
+      - what does this mean?
+      - what do you mean
+      - what do you mean by that?
+      - meaning?
+      - what's that supposed to mean
+      - huh?
+      - what?
+      - come again?
+      - sorry, what?
+      - I don't understand
+      - I don't get it
+      - I don't follow
+      - I'm not sure what that means
+      - I didn't understand the plan
+      - you lost me
+      - that went over my head
+      - I'm confused by that
+      - this makes no sense to me
+      - too technical
+      - that's too much jargon
+      - in simpler terms please
+      - say it more simply
+      - in plain words?
+      - put that in layman's terms
+      - dumb it down for me
+      - simpler please
+      - break it down for me
+      - walk me through it
+      - talk me through the plan
+      - take me through the steps
+      - spell it out
+      - clarify
+      - can you clarify that
+      - please elaborate
+      - elaborate on that
+      - tell me more
+      - more detail please
+      - more details
+      - go into more detail
+      - more info
+      - expand on that
+      - help me understand this plan
+      - what will you do
+      - what are you going to do exactly?
+      - what will this do
+      - what does it do
+      - what happens if I run it
+      - what happens when I press run?
+      - what does the plan involve
+      - what am I agreeing to
+      - what are the steps
+      - what's the plan
+      - how does that work
+      - how will you do it
+      - how does this method work?
+      - why these steps
+      - why are you doing it that way
+      - why this approach?
+      - what's the logic here
+      - how did you get that
+      - how did you work that out?
+      - how was this calculated
+      - how did you arrive at that number
+      - where does that figure come from
+      - what did you do
+      - what did you just do?
+      - what method did you use
+      - show your working
+      - show me how you did it
+      - how do I read this
+      - how should I interpret that
+      - what am I looking at
+      - describe your method
+      - how do you know that
+  - intent: example
+    examples: |
+      - example
+      - examples
+      - example please
+      - an example?
+      - give me an example
+      - give an example
+      - show me an example
+      - show an example of that
+      - can I see an example
+      - can I have an example first
+      - could you give me an example?
+      - got an example?
+      - do you have an example
+      - any examples?
+      - I need an example
+      - an example would help
+      - one more example
+      - another example
+      - exmaple
+      - exampel pls
+      - for example?
+      - for instance?
+      - such as?
+      - like what?
+      - e.g.?
+      - illustrate
+      - illustrate that
+      - can you illustrate it
+      - give me an illustration
+      - a concrete example please
+      - a worked example
+      - a real life example
+      - give me a concrete case
+      - show me a simple case
+      - explain with an example
+      - explain it using an example
+      - I don't get it, give me an example
+      - I learn better from examples
+      - no, show me an example
+      - ok but an example first
+      - don't run it yet, show an example
+      - what would that look like
+      - what would the result look like?
+      - what will the output look like
+      - how would it look in practice
+      - show me what I'd get
+      - what kind of result will I get
+      - what sort of thing would come out
+      - show me a sample result
+      - sample output please
+      - give me a taste of the result
+      - demo
+      - show me a demo
+      - demonstrate it
+      - can you demonstrate
+      - give me a for instance
+      - example of what you mean
+      - what's a typical result
+  - intent: undo
+    examples: |
+      - undo
+      - Undo!
+      - undo it
+      - undo that
+      - undo this
+      - undo please
+      - please undo
+      - undo the last step
+      - undo the last change
+      - undo my last edit
+      - undo what you just did
+      - undo that change
+      - can you undo that?
+      - I want to undo
+      - oops, undo
+      - no, undo that
+      - yes undo it
+      - that was a mistake, undo it
+      - that's wrong, revert it
+      - sorry, undo
+      - udno
+      - undoo
+      - ctrl z
+      - ctrl+z
+      - cmd-z
+      - revert
+      - revert it
+      - revert that
+      - revert the change
+      - revert the last action
+      - revert to the previous version
+      - please revert the table
+      - roll back
+      - rollback
+      - roll it back
+      - roll back that last edit
+      - reverse that
+      - reverse the last change
+      - reverse what you did
+      - take that back
+      - take back the last change
+      - back out that change
+      - unwind that
+      - rewind
+      - cancel the last change
+      - go back
+      - go back one step
+      - step back
+      - back one
+      - go back to how it was
+      - go back to the previous table
+      - go back to the version before
+      - back to what we had before
+      - return to the previous state
+      - put it back
+      - put them back
+      - put it back the way it was
+      - put everything back as it was before
+      - change it back
+      - switch it back
+      - set it back
+      - bring it back
+      - bring them back
+      - restore
+      - restore it
+      - restore the table
+      - restore the previous version
+      - restore my data
+      - get the old table back
+      - I want the old version back
+      - can I have it back as it was
+      - give me back the earlier data
+      - I didn't mean to do that, undo
+      - I shouldn't have done that, put it back
+      - whoops, take it back
+      - make it like it was before
+      - I preferred it before, revert
+      - don't keep that change, undo it
+      - previous version please
+  - intent: help
+    examples: |
+      - help
+      - Help!
+      - help me
+      - help please
+      - help me out
+      - I need help
+      - I need some help here
+      - can you help
+      - can you help me?
+      - could I get some assistance
+      - a little help
+      - halp
+      - hlep
+      - ?
+      - ???
+      - sos
+      - hi, I need help
+      - hello, what can you do?
+      - hey how do I use this
+      - what can you do
+      - what do you do?
+      - what else can you do
+      - what are you able to do
+      - what are you for
+      - what are you good at
+      - what are your capabilities
+      - what features do you have
+      - list your features
+      - list commands
+      - commands
+      - show the commands
+      - menu
+      - options
+      - what are my options
+      - show me what you can do
+      - what can this bot do
+      - how can you help me
+      - what can you help with
+      - what don't you do
+      - what are your limits
+      - what can I ask
+      - what can I ask you?
+      - what kind of questions can I ask
+      - what sort of things do you understand
+      - what should I type
+      - what do I say
+      - what kinds of analysis do you support
+      - which analyses can you do
+      - how should I phrase my questions
+      - do I need special commands
+      - how does this work
+      - how do I use you
+      - how do I use this bot?
+      - how to use
+      - how do you work
+      - how do I start
+      - how do I get started
+      - getting started
+      - where do I begin
+      - what do I do now
+      - what am I supposed to do
+      - I'm lost
+      - I'm stuck
+      - I don't know what to do
+      - I don't know how to use this
+      - no idea how this thing works
+      - I'm new here
+      - first time using this
+      - guide me
+      - show me around
+      - instructions
+      - instructions please
+      - usage
+      - manual
+      - is there a user guide
+      - documentation
+      - tutorial
+      - any tips for using you
+      - who are you
+      - what are you?
+      - what is this bot
+      - what is dawbot
+      - are you a bot
+      - introduce yourself
+      - tell me about yourself
+      - how do I upload a file
+      - how do I give you my data
+      - what file types do you accept
+      - which formats can you read
+      - can you read Excel files?
+      - where do I put my spreadsheet

@@ -1,0 +1,370 @@
+# Model-written pleasantries, and talk that calls for nothing from the bot.
+version: "3.1"
+
+nlu:
+  - intent: greet
+    examples: |
+      - hi
+      - Hi!
+      - hii
+      - hello
+      - hello there
+      - helo
+      - hullo
+      - hey
+      - heyy
+      - hey there
+      - hey you
+      - hiya
+      - heya
+      - howdy
+      - yo
+      - sup
+      - greetings
+      - ahoy
+      - hola
+      - bonjour
+      - g'day
+      - 👋
+      - :wave:
+      - good morning
+      - morning
+      - morning!
+      - mornin
+      - gm
+      - good afternoon
+      - afternoon
+      - good evening
+      - evening
+      - good day
+      - good day to you
+      - top of the morning
+      - hi bot
+      - hello bot
+      - hey dawbot
+      - hi dawbot
+      - good morning dawbot
+      - hello friend
+      - hey buddy
+      - hi again
+      - hello again
+      - hi, I'm back
+      - it's me again
+      - hi all
+      - hello everyone
+      - hey folks
+      - morning team
+      - how are you
+      - hi, how are you?
+      - hey how's it going
+      - how are you doing today
+      - what's up
+      - hello, hope you're well
+      - nice to meet you
+      - pleased to meet you
+      - are you there?
+      - you there
+      - anyone there?
+      - hello? anybody home
+      - are you awake
+      - are you online
+      - ping
+      - knock knock
+      - long time no see
+      - just saying hi
+  - intent: thanks
+    examples: |
+      - thanks
+      - Thanks!
+      - thank you
+      - thank you so much
+      - thank you very much
+      - thanks a lot
+      - thanks a million
+      - thanks a bunch
+      - many thanks
+      - thanks again
+      - big thanks
+      - thx
+      - ty
+      - tysm
+      - thnx
+      - tnx
+      - thanx
+      - thansk
+      - thank u
+      - ta
+      - cheers
+      - cheers mate
+      - merci
+      - gracias
+      - 🙏
+      - :pray:
+      - much appreciated
+      - appreciate it
+      - I appreciate your help
+      - I really appreciate that
+      - much obliged
+      - very grateful
+      - thanks for your help
+      - thanks for that
+      - thanks for the chart
+      - thanks for explaining
+      - thank you for the quick answer
+      - thanks bot
+      - thank you dawbot
+      - thanks anyway
+      - can't thank you enough
+      - couldn't have done it without you
+      - great, thanks
+      - ok thanks
+      - okay thank you
+      - perfect, thank you
+      - cool thanks
+      - nice, cheers
+      - brilliant, thanks
+      - awesome thx
+      - got it, thanks
+      - lovely, ta
+      - makes sense, thank you
+      - thanks, that's what I needed
+      - thanks, that's all
+      - that's all for now, thanks
+      - thanks, bye
+      - thanks, no more questions
+      - that answers my question
+      - that helps
+      - that's really helpful
+      - very useful
+      - super helpful
+      - this helped a lot
+      - just what I needed
+      - good job
+      - great work
+      - nice work
+      - nice one
+      - well done
+      - good bot
+      - you're a star
+      - you rock
+      - you're the best
+      - you're a lifesaver
+      - you saved me hours
+      - legend
+      - kudos
+      - amazing
+      - awesome
+      - brilliant
+      - excellent work
+      - love it
+      - bye
+      - goodbye
+      - see you later
+  - intent: aside
+    examples: |
+      - lol
+      - haha
+      - hahaha nice
+      - lmao
+      - wow
+      - whoa
+      - omg
+      - yikes
+      - oof
+      - ugh
+      - hmm
+      - hmmm interesting
+      - interesting
+      - huh, who knew
+      - well well
+      - oh dear
+      - good grief
+      - 😂
+      - 😮
+      - 🎉
+      - :joy:
+      - :eyes:
+      - :tada:
+      - brb
+      - afk for ten
+      - one sec
+      - hold on
+      - wait
+      - hang on a minute
+      - let me think
+      - give me a moment
+      - maybe
+      - not sure
+      - I'm not sure yet
+      - dunno
+      - same
+      - same here
+      - me too
+      - fair point
+      - true
+      - told you so
+      - called it
+      - ha, classic
+      - that's surprising
+      - I didn't expect that
+      - that's higher than I thought
+      - wow that's a big gap
+      - that explains a lot
+      - no surprise there
+      - well that's depressing
+      - good to know
+      - noted
+      - I knew it
+      - this matches what we saw last year
+      - those numbers look grim
+      - the board is going to love this
+      - finance won't be happy about this
+      - no wonder sales were down
+      - looks like the north had a rough quarter
+      - so it was the pricing after all
+      - this bot is pretty quick
+      - neat tool, isn't it
+      - I love this chart
+      - Priya, can you take a look at this?
+      - Tom did you see this
+      - hey Maria, look at this chart
+      - Sam what do you think?
+      - what do you all think
+      - thoughts, anyone?
+      - Jen, is this what you needed?
+      - Ahmed can you send me the latest file
+      - Luis, do you know why March is so low?
+      - Kate, could you check these numbers with finance
+      - Wei you were right about the returns
+      - Dave, should we run it?
+      - Olga, your call
+      - over to you Ben
+      - thanks Priya
+      - thank you Marco, good catch
+      - cheers Dan, I owe you one
+      - hi Sarah
+      - morning Joe, how was the holiday?
+      - welcome to the team Nina
+      - yes Tom, I agree with you
+      - no Anna, that was last year's file
+      - sorry Raj, I meant to send it earlier
+      - good point Emma
+      - agree with Chris
+      - nice find, Fatima
+      - @maria fyi
+      - cc @john
+      - @lee can you review this
+      - @sam see above
+      - @ana do you have the Q3 export?
+      - @team please have a look before Friday
+      - fyi everyone
+      - looping in Hannah
+      - adding Peter for visibility
+      - tagging Jo who owns this data
+      - heads up folks
+      - has anyone told legal
+      - does anyone know who made this spreadsheet?
+      - can someone from ops confirm
+      - did you guys get my email
+      - who's presenting tomorrow?
+      - are you coming to the meeting
+      - any of you free this afternoon?
+      - I'll put this in the deck
+      - I'll forward this to my manager
+      - I'll check with the team and get back to you
+      - let me ask my boss first
+      - I'll look at it later
+      - I'm going to share this at standup
+      - I'll send you the updated file tonight
+      - we should discuss this on Monday
+      - let's talk about it in our one to one
+      - let's take this offline
+      - can we jump on a call
+      - I'll set up a meeting
+      - we need to tell marketing
+      - we should raise this with HR
+      - I'll write it up
+      - I need to double check with accounts
+      - I'm still waiting for the export from IT
+      - I already sent it to the client
+      - she said she'd get back to us
+      - he's on leave until Thursday
+      - they want it by end of day
+      - lunch anyone?
+      - who wants coffee
+      - going for lunch
+      - pizza's here
+      - anyone up for drinks after work
+      - happy birthday!
+      - congrats on the promotion
+      - happy Friday
+      - have a good weekend all
+      - see you all tomorrow
+      - I'm working from home today
+      - running five minutes late
+      - stuck in traffic
+      - my train is delayed
+      - I'm off next week
+      - sorry, was in a meeting
+      - you're on mute
+      - the wifi is terrible today
+      - my laptop is updating again
+      - the printer is broken
+      - it's pouring outside
+      - what a lovely day
+      - did you watch the match last night
+      - how was your weekend
+      - my kid is sick so I'm leaving early
+      - I need more coffee
+      - sorry wrong channel
+      - oops wrong thread
+      - room 4 is booked
+      - standup in five
+      - the meeting moved to 3pm
+      - the meeting was cancelled
+      - I had to cancel my dentist appointment
+      - can we cancel tomorrow's standup
+      - Mark, cancel the room booking please
+      - I'm going for a run
+      - I have to run, talk later
+      - stop by my desk later
+      - I can't stop laughing
+      - I'll explain on the call
+      - Lisa can explain it better than me
+      - I can help you with the slides
+      - Paul, can you help me with the projector
+      - we changed offices last month
+      - I'll go back to the office after lunch
+      - she said yes to the offer
+      - he said no again
+      - go team
+      - that's a good example of why we need better data
+      - don't cancel
+      - do not cancel it
+      - please don't cancel that
+      - no don't cancel
+      - I didn't say cancel
+      - I don't want to cancel
+      - no need to cancel
+      - never cancel it
+      - don't stop
+      - do not stop the job
+      - don't abort
+      - don't kill it
+      - no need to stop
+      - don't scrap it
+      - don't forget it
+      - don't undo
+      - do not undo that
+      - please don't undo anything
+      - I don't want to undo it
+      - no need to undo
+      - don't revert
+      - don't roll it back
+      - don't go back
+      - don't put it back
+      - no need to explain
+      - I don't need an example
+      - I don't need help
+      - I didn't say yes
+      - I haven't decided

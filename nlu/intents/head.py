@@ -1,0 +1,48 @@
+"""The trained part of the classifier, and the settings that config.yml gives it."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from nlu.intents.features import features
+from nlu.project import project_file
+
+FILE = Path(__file__).with_name("head.npz")
+FALLBACK = "nlu_fallback"
+
+
+def settings(component: str) -> dict[str, Any]:
+    """A component's entry in the pipeline, by the name of its class."""
+    return next(entry for entry in project_file("config.yml")["pipeline"] if entry["name"].endswith(component))
+
+
+@dataclass(frozen=True)
+class Head:
+    intents: np.ndarray
+    weights: np.ndarray
+    biases: np.ndarray
+    vocabularies: np.ndarray
+    """For each intent, the marked words of its examples, joined by spaces."""
+    source: np.ndarray
+    """The digest of the examples and settings that it was trained from."""
+
+    def read(self, text: str) -> tuple[str, float]:
+        """The intent and its probability, as Rasa gives them: `FALLBACK` where no intent is clearly ahead."""
+        scores = self.weights @ features(text, settings("ReplyFeaturizer")) + self.biases
+        odds = np.exp(scores - scores.max())
+        second, best = np.sort(odds / odds.sum())[-2:]
+        fallback = settings("FallbackClassifier")
+        clear = best >= fallback["threshold"] and best - second >= fallback["ambiguity_threshold"]
+        return str(self.intents[scores.argmax()]) if clear else FALLBACK, float(best)
+
+    def vocabulary(self, intent: str) -> set[str]:
+        return set(self.vocabularies[self.intents == intent].item().split())
+
+
+@cache
+def shipped() -> Head:
+    with np.load(FILE) as arrays:
+        return Head(**arrays)

@@ -1,0 +1,57 @@
+"""Rebuilds the shipped head from nlu/data and config.yml: `python -m nlu.intents.train`."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from nlu.intents.features import features
+from nlu.intents.head import FILE, Head, settings
+from nlu.intents.negation import marked
+
+DATA = Path(__file__).parent.parent / "data"
+
+Examples = list[tuple[str, str]]
+
+
+def examples(*files: Path) -> Examples:
+    """Each text and its intent in these Rasa-format files, or in all of nlu/data."""
+    return [
+        (line.removeprefix("- "), block["intent"])
+        for file in files or sorted(DATA.glob("*.yml"))
+        for block in yaml.safe_load(file.read_bytes()).get("nlu", [])
+        for line in block["examples"].splitlines()
+    ]
+
+
+def digest(labelled: Examples) -> str:
+    source = [labelled, settings("ReplyFeaturizer"), settings("LogisticRegressionClassifier")]
+    return hashlib.sha256(json.dumps(source).encode()).hexdigest()
+
+
+def fit(labelled: Examples) -> Head:
+    from scipy.sparse import csr_array
+    from sklearn.linear_model import LogisticRegression
+
+    rows = csr_array(np.array([features(text, settings("ReplyFeaturizer")) for text, _ in labelled], np.float64))
+    options = {key: value for key, value in settings("LogisticRegressionClassifier").items() if key != "name"}
+    # Rasa's component always balances the classes.
+    model = LogisticRegression(class_weight="balanced", **options).fit(rows, [intent for _, intent in labelled])
+    vocabularies = [
+        " ".join(sorted({word for text, its in labelled if its == intent for word in marked(text)}))
+        for intent in model.classes_
+    ]
+    return Head(
+        intents=model.classes_,
+        weights=model.coef_.astype(np.float16),
+        biases=model.intercept_,
+        vocabularies=np.array(vocabularies),
+        source=np.array(digest(labelled)),
+    )
+
+
+if __name__ == "__main__":
+    np.savez_compressed(FILE, **asdict(fit(examples())))
