@@ -1,7 +1,6 @@
 """Writes a table as CSV or Excel, so that no cell of it can act as a formula or a link."""
 
 import csv
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.errors import UserError
+from engine.tables.spelling import spelt
 from engine.wording import label
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -25,20 +25,11 @@ def write(frame: pd.DataFrame, path: Path) -> None:
     (_write_excel if path.suffix.lower() == ".xlsx" else _write_csv)(header, columns, path)
 
 
-def _spelt(cells: pd.Series, guard: Callable[[pd.Series], pd.Series] = lambda words: words) -> np.ndarray:
-    """Each cell as text, and "" where it is missing. Each distinct value is spelt only once."""
-    codes, values = pd.factorize(cells)
-    if isinstance(values, pd.DatetimeIndex):
-        words = values.astype(str).tolist()
-    else:
-        words = [value if isinstance(value, str) else label(value) for value in values.tolist()]
-    return np.append(guard(pd.Series(words, dtype="string")).to_numpy(object), "")[codes]
-
-
-def _defused(words: pd.Series) -> pd.Series:
+def _defused(cells: pd.Series) -> np.ndarray:
     """CSV has no cell types, so text that a spreadsheet would run gets a leading apostrophe."""
+    words = spelt(cells).fillna("")
     risky = words.str.match(f"(?:{FORMULA_START})") & ~words.str.fullmatch(PLAIN_NUMBER)
-    return words.mask(risky, "'" + words)
+    return words.mask(risky, "'" + words).to_numpy(object)
 
 
 def _is_number(cells: pd.Series) -> bool:
@@ -55,11 +46,11 @@ def _numbers(cells: pd.Series) -> np.ndarray:
 
 
 def _write_csv(header: list[str], columns: list[pd.Series], path: Path) -> None:
-    written = [_numbers(cells) if _is_number(cells) else _spelt(cells, _defused) for cells in columns]
+    written = [_numbers(cells) if _is_number(cells) else _defused(cells) for cells in columns]
     # Excel reads a CSV as UTF-8 only if it starts with a byte order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(_spelt(pd.Series(header), _defused))
+        writer.writerow(_defused(pd.Series(header)))
         writer.writerows(zip(*written, strict=True))
 
 
@@ -97,7 +88,7 @@ def _for_excel(name: str, cells: pd.Series) -> tuple[Any, str]:
     elif pd.api.types.is_datetime64_dtype(cells) and cells.min() >= EXCEL_FIRST_DAY:
         days = _numbers((cells.dt.as_unit("ms") - EXCEL_DAY_ZERO.as_unit("ms")) / pd.Timedelta(days=1))
         return days, "yyyy-mm-dd" if cells.equals(cells.dt.normalize()) else "yyyy-mm-dd hh:mm:ss"
-    words = _spelt(cells)
+    words = spelt(cells).fillna("").to_numpy(object)
     if max(map(len, words), default=0) > EXCEL_CHARACTERS:
         raise UserError(
             f"An Excel cell holds {EXCEL_CHARACTERS:,} characters, and one in {name} has more. Ask for it as CSV."
