@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.charts.spec import is_continuous
 from engine.charts.text import clean
 from engine.wording import label
 
@@ -51,14 +52,6 @@ class Groups:
         places[kept] = np.arange(most)
         chosen = "first" if ranked else "commonest" if sizes is None else "largest"
         return Groups(self.column, self.values[kept], places[self.codes], self.out_of, chosen)
-
-
-def is_dated(cells: pd.Series | pd.Index) -> bool:
-    return isinstance(cells.dtype, pd.PeriodDtype) or pd.api.types.is_datetime64_any_dtype(cells.dtype)
-
-
-def is_continuous(cells: pd.Series | pd.Index) -> bool:
-    return is_dated(cells) or pd.api.types.is_any_real_numeric_dtype(cells.dtype)
 
 
 def groups_of(data: pd.DataFrame, column: str | None) -> Groups:

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from engine.charts import text
-from engine.charts.groups import Groups, is_dated
-from engine.charts.spec import Axis
+from engine.charts.groups import Groups
+from engine.charts.spec import Axis, is_dated
 from engine.charts.theme import BODY, LEADING, WIDTH
 from engine.charts.ticks import DAY, Ticks, date_ticks, is_sign, number_ticks
 from engine.wording import label

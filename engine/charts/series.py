@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from engine.charts.groups import Groups, groups_of, is_continuous
+from engine.charts.groups import Groups, groups_of
 from engine.charts.page import Mark, Page
 from engine.charts.panels import MOST_FACETS
 from engine.charts.scales import Scale, group_scale, positions, scale_of
-from engine.charts.spec import Axis, Chart
+from engine.charts.spec import Axis, Chart, is_continuous
 from engine.charts.theme import GUIDE, MOST_COLOURS, Look, looks
 from engine.wording import counted
 

@@ -72,3 +72,11 @@ class Chart:
     colours: tuple[str, ...] = ()
     greyscale: bool = False
     format: ImageFormat = "png"
+
+
+def is_dated(cells: pd.Series | pd.Index) -> bool:
+    return isinstance(cells.dtype, pd.PeriodDtype) or pd.api.types.is_datetime64_any_dtype(cells.dtype)
+
+
+def is_continuous(cells: pd.Series | pd.Index) -> bool:
+    return is_dated(cells) or pd.api.types.is_any_real_numeric_dtype(cells.dtype)

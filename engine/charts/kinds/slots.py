@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from engine.charts import text
-from engine.charts.groups import Groups, groups_of, is_continuous, is_dated
+from engine.charts.groups import Groups, groups_of
 from engine.charts.page import ROOM, Page
 from engine.charts.panels import Panel, columns_for, facet_panels
 from engine.charts.scales import WIDEST_NAME, GroupScale, Scale, group_scale, limits, positions
 from engine.charts.series import MOST_IN_ORDER, MOST_NAMES, draw_guides
-from engine.charts.spec import Chart
+from engine.charts.spec import Chart, is_continuous, is_dated
 from engine.charts.theme import BODY, LEADING, PLOT_HEIGHT, SMALL
 
 TALLEST = 620

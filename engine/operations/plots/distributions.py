@@ -1,0 +1,120 @@
+"""How a number is spread, over all the rows or within groups."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+
+from engine.charts.spec import Chart
+from engine.daw.arguments import Expression, Ordered, Quantity
+from engine.daw.functions import MOST_BINS
+from engine.daw.registry import operation
+from engine.daw.syntax import Node
+from engine.daw.work import Scene, Work
+from engine.errors import UserError
+from engine.operations.plots.parts import axis_for, charted, is_measured, measured, planned, presented, split
+from engine.statistics.variables import group_name
+from engine.wording import label, listing, number
+
+MOST_BOXES = 24
+MOST_NAMED = 3
+
+
+def _check_spread(scene: Scene, node: Node) -> None:
+    if not is_measured(node, scene.schema):
+        raise UserError(
+            f"{node} is only ever yes or no, so it has no spread to draw. Ask for a bar chart of how many have each."
+        )
+
+
+def _check_histogram(scene: Scene, x: Node, colour: Node | None, facet: Node | None, **_: object) -> Scene:
+    _check_spread(scene, x)
+    return planned(scene, "histogram", x, colour, facet, aggregate="count")
+
+
+@operation(
+    parent="plot",
+    description="draw how {x} is spread[, coloured by {colour}][, with a panel for each {facet}]",
+    explanation="Cuts the range of a number into equal stretches, and draws how many rows fall in each. Every row is "
+    "counted.",
+    illustration="Are most orders small, with a few very large ones?",
+    example="histogram(age, colour: churned)",
+    check=_check_histogram,
+)
+def histogram(
+    work: Work,
+    x: Ordered,
+    *,
+    colour: Expression | None = None,
+    facet: Expression | None = None,
+    bins: Annotated[int, Field(ge=1, le=MOST_BINS)] | None = None,
+) -> Work:
+    table = work.table
+    parts = {"x": measured(x, table), "colour": split(colour, table), "facet": split(facet, table)}
+    work, chart = charted(work, "histogram", parts, x_axis=axis_for(x, table), bins=bins)
+    return presented(work, chart, medians(chart, chart.x, chart.x_axis.unit, chart.colour, chart.facet))
+
+
+def _check_box(scene: Scene, y: Node, by: Node | None, colour: Node | None, facet: Node | None) -> Scene:
+    _check_spread(scene, y)
+    return planned(scene, "box", y, by, colour, facet)
+
+
+@operation(
+    parent="plot",
+    description="draw the spread of {y} as boxes[, one for each {by}][, coloured by {colour}]"
+    "[, with a panel for each {facet}]",
+    explanation="Each box holds the middle half of a group's values, with a line at the median. Values that are "
+    "unusually far out are dots.",
+    illustration="Do salaries differ between departments, and in which are they most uneven?",
+    example="boxPlot(spend, by: plan)",
+    check=_check_box,
+)
+def box_plot(
+    work: Work,
+    y: Quantity,
+    by: Expression | None = None,
+    *,
+    colour: Expression | None = None,
+    facet: Expression | None = None,
+) -> Work:
+    table = work.table
+    values, boxes = measured(y, table), split(by or colour, table, MOST_BOXES)
+    if boxes is not None and not boxes.cat.ordered:
+        highest_first = values.groupby(boxes, observed=False).median().sort_values(ascending=False, kind="stable")
+        boxes = boxes.cat.reorder_categories(highest_first.index.tolist())
+    colours = boxes if colour and by in (None, colour) else split(colour, table)
+    parts = {"y": values, "x": boxes, "colour": colours, "facet": split(facet, table)}
+    work, chart = charted(work, "box", parts, y_axis=axis_for(y, table))
+    if chart.x and chart.colour == chart.x and chart.data[chart.x].nunique() > MOST_NAMED * 2:
+        chart = replace(chart, colour=None)
+    return presented(work, chart, medians(chart, chart.y, chart.y_axis.unit, chart.x, chart.colour, chart.facet))
+
+
+def medians(chart: Chart, column: str | None, unit: str, *splits: str | None) -> str:
+    """The finding about a spread: its median and middle half, or the groups with the highest and lowest median."""
+    values = chart.data[column]
+    dated = pd.api.types.is_datetime64_any_dtype(values)
+
+    def said(value: Any) -> str:
+        return label(value.normalize()) if dated else number(value, unit)
+
+    if values.min() == values.max():
+        return f"{column} is always {said(values.min())}"
+    keys = list(dict.fromkeys(filter(None, splits)))
+    each = values.groupby([chart.data[key] for key in keys], observed=True).median() if keys else values.iloc[:0]
+    if len(each) < 2:
+        lower, middle, upper = map(said, values.quantile([0.25, 0.5, 0.75]))
+        half = f"is all at {lower}" if lower == upper else f"runs from {lower} to {upper}"
+        return f"The median {column} is {middle}, and the middle half {half}"
+    if each.min() == each.max():
+        return f"The median {column} is {said(each.min())} in every {listing(keys)} group"
+
+    def holders(value: Any) -> str:
+        tied = each.index[each == value].to_frame().head(MOST_NAMED + 1)
+        names = [" / ".join(map(group_name, keys, group)) for group in tied.itertuples(index=False)]
+        return f"{listing(names) if len(tied) <= MOST_NAMED else f'{(each == value).sum():,} groups'} ({said(value)})"
+
+    high, low = ("latest", "earliest") if dated else ("highest", "lowest")
+    return f"The median {column} is {high} for {holders(each.max())} and {low} for {holders(each.min())}"

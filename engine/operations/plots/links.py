@@ -1,0 +1,60 @@
+"""What a cloud of dots shows, in words that its rows bear out."""
+
+import numpy as np
+import pandas as pd
+
+from engine.charts.spec import Chart
+from engine.daw.syntax import Node
+from engine.daw.work import Work
+from engine.operations.patterns.correlation.telling import decimals, with_reversal
+from engine.statistics.correlation import FEWEST_ROWS, chance, coefficients, strength
+from engine.statistics.estimates import ALPHA
+from engine.statistics.reversal import find_reversal, groupings
+from engine.statistics.variables import numbers_of
+
+ROWS_RANKED = 50_000
+NOTABLE_GAP = 0.3
+
+
+def link(work: Work, chart: Chart, x: Node, y: Node) -> tuple[Work, str, str]:
+    """The work with any warning, the finding, and the figure that supports it."""
+    across, up = (numbers_of(node, work.table).loc[chart.data.index] for node in (x, y))
+    r = coefficients(across.to_frame(), up.to_frame())[0].item()
+    if len(across) < FEWEST_ROWS:
+        return work, f"There are too few rows to tell how {up.name} goes with {across.name}", ""
+    if np.isnan(r):
+        return work, f"{across.name if across.nunique() == 1 else up.name} is the same in every row", ""
+    dated = pd.api.types.is_datetime64_any_dtype(chart.data[chart.x])
+    finding = _trend(across, up, r, "over time" if dated else f"as {across.name} rises")
+    if dated:
+        finding += f" (by {across.name})" if up.name != across.name else ""
+    shown = [chart.data[name] for name in (chart.colour, chart.facet) if name]
+    if reversal := find_reversal(across, up, shown, ()):
+        finding += f", but the slope reverses {reversal.where}"
+    elif not shown:
+        work = with_reversal(work, across, up, groupings(work.table))
+    return work, finding, f"r = {decimals(r)}"
+
+
+def _trend(x: pd.Series, y: pd.Series, r: float, along: str, tried: int = 1) -> str:
+    # The ranks only guard against a slope that a few far-out rows have made, so some of the rows will do.
+    every = len(x) // ROWS_RANKED + 1
+    by_rank = coefficients(*(each.iloc[::every].rank().to_frame() for each in (x, y)))[0].item()
+    if abs(by_rank - r) > NOTABLE_GAP:
+        return f"How {y.name} goes with {x.name} depends on a curve or on a few far-out rows"
+    if chance(r, len(x)) * tried >= ALPHA:
+        return f"There is no clear straight-line link between {x.name} and {y.name}"
+    return f"{y.name} tends to {'rise' if r > 0 else 'fall'} {along}: a {strength(r)} link"
+
+
+def strongest_link(columns: pd.DataFrame) -> tuple[str, str]:
+    """The finding about the pair of these columns that goes together most closely, and its figure."""
+    matrix, _ = coefficients(columns, columns)
+    firsts, seconds = np.triu_indices(len(matrix), 1)
+    each = matrix[firsts, seconds]
+    if np.isnan(each).all():
+        return "There are too few different values to tell which columns go together", ""
+    best = np.nanargmax(np.abs(each))
+    x, y = (cells for _, cells in columns.iloc[:, [firsts[best], seconds[best]]].dropna().items())
+    finding = _trend(x, y, each[best], f"as {x.name} rises", tried=len(each))
+    return finding, f"the closest pair, r = {decimals(each[best])} in {len(x):,} rows"
