@@ -1,0 +1,41 @@
+"""Fits a model to a problem: the default blend, or one that was asked for by name."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from engine.models.bag import Model
+from engine.models.blending import blend
+from engine.models.fold import Fold, on_all_cores
+from engine.models.portfolio import fit_portfolio
+from engine.models.problem import Problem
+from engine.models.splits import random_splits, time_splits
+from engine.operations.preparation.recipe import Recipe
+
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def steadily() -> Iterator[None]:
+    """Keeps linear algebra to one thread a task, and quiet about iterations that are cut short on purpose."""
+    with _controller().limit(limits=1, user_api="blas"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        yield
+
+
+def folds_of(problem: Problem, recipe: Recipe) -> list[Fold]:
+    if recipe.time:
+        splits = time_splits(problem.table.frame[recipe.time], problem.groups)
+    else:
+        splits = random_splits(problem.y, problem.groups, problem.seed)
+    return on_all_cores(lambda split: Fold(problem, split, recipe), splits)
+
+
+def fit_default(problem: Problem, recipe: Recipe) -> Model:
+    with steadily():
+        folds = folds_of(problem, recipe)
+        return blend(folds, fit_portfolio(folds))

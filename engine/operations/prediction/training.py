@@ -1,0 +1,115 @@
+"""What every prediction step does around the fitting: choosing rows and inputs, and telling the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from engine.daw.syntax import Name, Step, step
+from engine.daw.work import Work
+from engine.errors import UserError
+from engine.models.bag import Model
+from engine.models.giveaways import giveaways
+from engine.models.problem import Problem, pose
+from engine.models.quality import Quality, quality_of
+from engine.operations.prediction import verdict
+from engine.operations.preparation.columns import mention_unusable, names
+from engine.operations.preparation.outcome import labelled
+from engine.operations.preparation.recipe import Recipe, every_row, recipe_of
+from engine.operations.preparation.scores import sample
+from engine.operations.preparation.selection import best
+from engine.wording import counted, listing
+
+MOST_ROWS = 300_000
+MOST_CELLS = 6_000_000
+FEWEST_SAMPLED = 2_000
+MOST_COLUMNS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    model: Model
+    quality: Quality
+    step: Step
+    """The step that made it, for follow-ups."""
+    giveaways: tuple[str, ...]
+    """The columns left out for giving the outcome away."""
+
+
+def train(
+    work: Work, asked: Step, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS
+) -> Work:
+    """The work with a `Trained` model, and its quality as the headline."""
+    work, problem = _posed(mention_unusable(work), classify, most_rows)
+    recipe = recipe_of(work)
+    telling = [name for name in giveaways(problem) if name not in recipe.trusted]
+    rest = [name for name in problem.columns if name not in telling]
+    if telling and rest:
+        problem = pose(problem.table, problem.label, rest, classify=classify, seed=work.seed)
+    if len(problem.columns) > MOST_COLUMNS and not recipe.selectors:
+        recipe = replace(recipe, selectors=(best(problem.label, MOST_COLUMNS, work.seed),))
+        work = work.remark(f"Of {len(problem.columns):,} columns, the model uses the {MOST_COLUMNS} most promising.")
+    model = fit(problem, recipe)
+    trained = Trained(model, quality_of(model), asked, tuple(telling if rest else ()))
+    work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)
+    work = work.note(_giveaway_note(telling, problem.label, left_out=bool(rest)))
+    work = work.note(*verdict.details(model, trained.quality)).remark(*_method(model, recipe)).put(trained)
+    work = offer_giveaways(work)
+    return again(work, f"What drives {problem.label}?", step("featureImportance")) if trained.quality.signal else work
+
+
+def again(work: Work, question: str, *after: Step, before: tuple[Step, ...] = ()) -> Work:
+    """Offers the same model again, with other steps around it."""
+    trained = work.get(Trained)
+    label = step("label", Name(trained.model.problem.label))
+    return work.suggest(question, label, *recipe_of(work).steps, *before, trained.step, *after)
+
+
+def offer_giveaways(work: Work, *after: Step) -> Work:
+    columns = work.get(Trained).giveaways
+    if not columns:
+        return work
+    return again(work, f"Put {listing(columns, most=2)} back", *after, before=(step("trust", *names(columns)),))
+
+
+def _posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
+    whole = every_row(work)
+    label, table = labelled(work, whole)
+    if len(table) < len(whole):
+        work = work.remark(f"Left out {counted(len(whole) - len(table), 'row')} with no {label}.")
+    columns = recipe_of(work).candidates(table, label)
+    most_rows = min(most_rows, max(FEWEST_SAMPLED, MOST_CELLS // max(len(columns), 1)))
+    if len(table) > most_rows:
+        work = work.remark(f"The model rests on a random {most_rows:,} of the {len(table):,} rows.")
+        table = labelled(work, sample(table, most_rows, work.seed))[1]
+    varied = [name for name in columns if table.frame[name].nunique(dropna=False) > 1]
+    if not varied:
+        raise UserError(f"No other column varies{work.scope}, so I have nothing to predict {label} from.")
+    return work, pose(table, label, varied, classify=classify, seed=work.seed)
+
+
+def _giveaway_note(columns: list[str], label: str, *, left_out: bool) -> str:
+    if not columns:
+        return ""
+    one = len(columns) == 1
+    found = (
+        f"{listing(columns)} {'gives' if one else 'each give'} {label} away almost perfectly, "
+        f"so {'it' if one else 'they'} may restate it or be recorded after it."
+    )
+    return f"{found} I left {'it' if one else 'them'} out." if left_out else f"{found} I had no other column to use."
+
+
+def _method(model: Model, recipe: Recipe) -> list[str]:
+    problem, said = model.problem, []
+    if recipe.time:
+        said.append(f"Each tested row was predicted from rows with an earlier {recipe.time} only.")
+    if repeats := len(problem.groups) - 1 - int(problem.groups.max()):
+        said.append(
+            f"{counted(repeats, 'row repeats', 'rows repeat')} another; none was tested after learning its copy."
+        )
+    if recipe.narrowed:
+        said.append("The rows left out were left out of learning only: the model is tested on them too.")
+    gappy = [name for name in problem.columns if problem.table.frame[name].hasnans]
+    if gappy and recipe.gaps != "drop":
+        said.append(f"The model keeps the rows with gaps in {listing(gappy, most=4)}, and allows for them.")
+    if recipe.selectors:
+        said.append("Columns were chosen afresh for each test, without the tested rows.")
+    return said

@@ -1,0 +1,85 @@
+"""A model's quality in plain words."""
+
+import numpy as np
+
+from engine.models.bag import Model
+from engine.models.problem import Problem
+from engine.models.quality import Quality, share_of
+from engine.wording import counted, label, listing, number, percent
+
+FEW_ROWS = 100
+FEW_OF_A_CLASS = 10
+
+
+def class_name(problem: Problem, place: int) -> str:
+    """A class as it can stand alone: "Adelie", but "churned = yes" and "grade = 3"."""
+    value = problem.classes[place]
+    bare = isinstance(value, str) and len(value) > 1 and problem.table.yes(problem.label) is None
+    return str(value) if bare else f"{problem.label} = {label(value)}"
+
+
+def amount(problem: Problem, value: float) -> str:
+    return number(value, problem.table.units.get(problem.label, ""))
+
+
+def headline(model: Model, quality: Quality, scope: str) -> str:
+    name = model.problem.label
+    if quality.signal:
+        return f"I built a model that predicts {name}{scope}. {performance(model, quality)}"
+    return (
+        f"I found no signal: these columns don't predict {name}{scope} better than luck would. "
+        f"{performance(model, quality)}"
+    )
+
+
+def performance(model: Model, quality: Quality) -> str:
+    """One sentence: how the model does on unseen rows, against always guessing."""
+    problem, score = model.problem, quality.score
+    opening = f"On {counted(len(model.rows), 'row')} it had not seen, the model"
+    if not problem.classes:
+        return (
+            f"{opening} is off by {amount(problem, score.value)} on average "
+            f"(likely {amount(problem, score.low)} to {amount(problem, score.high)}), against "
+            f"{amount(problem, quality.guess_score)} for always guessing {amount(problem, quality.guess)}."
+        )
+    guessing = f'always guessing "{label(problem.classes[int(quality.guess)])}"'
+    rare = problem.rare
+    if rare is None or not quality.signal:
+        return (
+            f"{opening} is right {percent(score.value)} of the time (likely {percent(score.low)} to "
+            f"{percent(score.high)}), against {percent(quality.guess_score)} for {guessing}."
+        )
+    cases = problem.y[model.rows] == rare
+    caught = share_of(model.decided[cases] == rare, problem.groups[model.rows][cases])
+    return (
+        f"{opening} catches {quality.confusion[rare, rare]:,} of the {cases.sum():,} with {class_name(problem, rare)} "
+        f"({percent(caught.value)}, likely {percent(caught.low)} to {percent(caught.high)}), with "
+        f"{counted(int(quality.confusion[1 - rare, rare]), 'false alarm')}; {guessing} catches none."
+    )
+
+
+def details(model: Model, quality: Quality) -> list[str]:
+    """What else a reader needs in order not to be misled by that sentence."""
+    problem, said = model.problem, []
+    if len(np.unique(problem.groups)) < FEW_ROWS:
+        said.append("With so few rows all this is rough, and a real pattern could be missed.")
+    if not quality.signal:
+        return said
+    if problem.rare is not None and model.bag.cutoff is not None:
+        chance = model.bag.cutoff if problem.rare else 1 - model.bag.cutoff
+        said.append(
+            f"As {class_name(problem, problem.rare)} is rare, a row is flagged once its chance reaches about "
+            f"{percent(round(chance, 2) or chance)}. Overall the model is right "
+            f"{percent(quality.score.value)} of the time, and always guessing {percent(quality.guess_score)}."
+        )
+    elif problem.classes and quality.score.low <= quality.guess_score:
+        said.append("It tells likelier rows from less likely ones, but is not clearly right more often than guessing.")
+    elif not problem.classes and quality.score.high >= quality.guess_score:
+        said.append("Its predictions lean the right way, but are not clearly closer than guessing.")
+    sizes = quality.confusion.sum(axis=1)
+    if few := [class_name(problem, at) for at, size in enumerate(sizes) if size < FEW_OF_A_CLASS]:
+        said.append(f"Too few rows to learn or judge well: {listing(few, most=4)}.")
+    missed = np.flatnonzero((quality.confusion.diagonal() < sizes / 2) & (sizes >= FEW_OF_A_CLASS))
+    if missed.size and problem.rare is None:
+        said.append(f"It misses most rows of {listing((class_name(problem, at) for at in missed), most=4)}.")
+    return said
