@@ -1,7 +1,7 @@
 """The fitted model: one blend of members for each fold, averaged, and never refitted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,10 @@ class Model:
     """The `outputs` for each of `rows`."""
     decided: np.ndarray
     """For each of `rows`, the place of the class chosen, or the amount."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Those of a named model, given or found."""
+    cut_to: int | None = None
+    """How many of a fold's training rows were learned from, if not all."""
 
     @property
     def rows(self) -> np.ndarray:

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from engine.models.bag import Model, outputs
 from engine.models.effects import Effect, effect_of
 from engine.models.fitting import steadily
 from engine.models.fold import on_all_cores
-from engine.models.problem import Problem
 from engine.models.quality import mean_and_error
-from engine.operations.preparation.scores import alike
+from engine.models.twins import near_duplicates
 
 PREDICTIONS = 40_000
 MOST_PREDICTIONS = 200_000
@@ -20,7 +18,6 @@ MOST_SHUFFLES = 8
 MOST_MEASURED = 40
 MOST_CELLS_AT_ONCE = 4_000_000
 CELLS_TO_SCREEN = 30_000_000
-ROWS_TO_COMPARE_COLUMNS = 2_000
 Z_CLEAR = 2.5
 SMALLEST_CLEAR_SHARE = 0.01
 
@@ -40,7 +37,7 @@ class Driver:
 def drivers_of(model: Model) -> list[Driver]:
     """The most important first. Of very many columns, only those that move the predictions most are measured."""
     problem = model.problem
-    sets = _near_duplicates(problem, {name for fold in model.folds for name in fold.columns})
+    sets = near_duplicates(problem, {name for fold in model.folds for name in fold.columns})
     with steadily():
         if len(sets) > MOST_MEASURED:
             # Screened without the outcome, so that the measure that follows is not flattered by the choice.
@@ -109,20 +106,3 @@ class _Trial:
         batches = np.array_split(np.arange(len(sets)), min(len(sets), 2 + cells // MOST_CELLS_AT_ONCE))
         on_all_cores(predict, [(at, batch) for at in np.unique(self.folds) for batch in batches])
         return found
-
-
-def _near_duplicates(problem: Problem, used: set[str]) -> list[list[str]]:
-    """The columns in sets that say nearly the same: numbers that rank alike, and categories that pair off."""
-    x = problem.x[:: 1 + len(problem.x) // ROWS_TO_COMPARE_COLUMNS]
-    first = {each.column: at for at, each in reversed(list(enumerate(problem.features))) if each.column in used}
-    cells = pd.DataFrame({name: x[:, first[name]] for name in problem.columns if name in used})
-    named = [name for name in cells if len(problem.features[first[name]].levels) > 2]
-    sets = alike(cells.drop(columns=named).rank())
-    # A code and its name split the rows in the same way, whatever they are called.
-    splits = {hash(pd.factorize(cells[columns[0]])[0].tobytes()): columns for columns in sets}
-    for name in named:
-        same = splits.setdefault(hash(pd.factorize(cells[name])[0].tobytes()), [])
-        if not same:
-            sets.append(same)
-        same.insert(0, name)
-    return sets

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from engine.daw.registry import Goal, family, operation
-from engine.daw.syntax import step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.operations.prediction.training import Trained, train
@@ -83,7 +82,7 @@ family(
 def auto_classification(work: Work) -> Work:
     from engine.models.fitting import fit_default
 
-    return train(work, step("autoClassification"), fit_default, classify=True)
+    return train(work, "autoClassification", fit_default, classify=True)
 
 
 @operation(
@@ -94,4 +93,4 @@ def auto_classification(work: Work) -> Work:
 def auto_regression(work: Work) -> Work:
     from engine.models.fitting import fit_default
 
-    return train(work, step("autoRegression"), fit_default, classify=False)
+    return train(work, "autoRegression", fit_default, classify=False)

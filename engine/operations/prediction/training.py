@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from engine.daw.registry import camel_case
 from engine.daw.syntax import Name, Step, step
 from engine.daw.work import Work
 from engine.errors import UserError
@@ -35,7 +36,7 @@ class Trained:
 
 
 def train(
-    work: Work, asked: Step, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS
+    work: Work, name: str, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS
 ) -> Work:
     """The work with a `Trained` model, and its quality as the headline."""
     work, problem = _posed(mention_unusable(work), classify, most_rows)
@@ -48,11 +49,12 @@ def train(
         recipe = replace(recipe, selectors=(best(problem.label, MOST_COLUMNS, work.seed),))
         work = work.remark(f"Of {len(problem.columns):,} columns, the model uses the {MOST_COLUMNS} most promising.")
     model = fit(problem, recipe)
-    trained = Trained(model, quality_of(model), asked, tuple(telling if rest else ()))
+    settings = {camel_case(name): value for name, value in model.settings.items()}
+    trained = Trained(model, quality_of(model), step(name, **settings), tuple(telling if rest else ()))
     work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)
     work = work.note(_giveaway_note(telling, problem.label, left_out=bool(rest)))
     work = work.note(*verdict.details(model, trained.quality)).remark(*_method(model, recipe)).put(trained)
-    work = offer_giveaways(work)
+    work = offer_giveaways(work).decide(**settings)
     return again(work, f"What drives {problem.label}?", step("featureImportance")) if trained.quality.signal else work
 
 
@@ -110,6 +112,10 @@ def _method(model: Model, recipe: Recipe) -> list[str]:
     gappy = [name for name in problem.columns if problem.table.frame[name].hasnans]
     if gappy and recipe.gaps != "drop":
         said.append(f"The model keeps the rows with gaps in {listing(gappy, most=4)}, and allows for them.")
+    if model.settings:
+        said.append("Some rows were kept for choosing the model's settings, and don't count in its score.")
+    if model.cut_to:
+        said.append(f"To stay quick, this kind of model learns from {model.cut_to:,} rows at a time.")
     if recipe.selectors:
         said.append("Columns were chosen afresh for each test, without the tested rows.")
     return said
