@@ -10,12 +10,14 @@ from engine.daw.work import NewVersion, Scene, Selection, Work
 from engine.errors import UserError
 from engine.operations.figures.result import FigurePlan
 from engine.operations.figures.rows import Excerpt, OneRow, Sorted, numbered
+from engine.operations.preparation.recipe import recipe_of
 from engine.tables.schema import Kind, Schema
 from engine.tables.table import Table
 from engine.wording import counted
 
 ROWS_SHOWN = 5
 COLUMNS_SHOWN = 6
+CHANGES_FIRST = "Put the changes to the table first in the sentence, and the analysis after them."
 
 
 def _check(scene: Scene, **_: object) -> None:
@@ -25,7 +27,7 @@ def _check(scene: Scene, **_: object) -> None:
             "or use keepRows if you do want only those rows."
         )
     if scene.find(FigurePlan) or scene.made - {NewVersion}:
-        raise UserError("Put the changes to the table first in the sentence, and the analysis after them.")
+        raise UserError(CHANGES_FIRST)
 
 
 family(
@@ -42,6 +44,8 @@ family(
 
 def changed(work: Work, table: Table, headline: str, *notes: str) -> Work:
     """The work on a new version of the table, whose rows count from 1 again."""
+    if recipe_of(work).narrowed:
+        raise UserError(CHANGES_FIRST)
     frame = table.frame.reset_index(drop=True)
     if len(frame) < len(work.table):
         for name in table.names(Kind.CATEGORY):

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from engine.answer import Answer
+from engine.daw.expressions import evaluate
 from engine.daw.work import Selection, Work
 from engine.errors import UserError
 from engine.operations.figures import findings
 from engine.operations.figures.follow_ups import with_follow_up
 from engine.operations.figures.periods import incomplete_periods
 from engine.operations.figures.presentation import listings_of, value_of
-from engine.operations.figures.result import Figures
+from engine.operations.figures.result import Figures, Measure
 from engine.operations.figures.tabulation import tabulate
-from engine.wording import listing
+from engine.wording import counted, label, listing, percent
 
 PARTS = ("notes", "remarks", "listings", "suggestions")
 
@@ -47,6 +48,7 @@ def described(work: Work, figures: Figures) -> Work:
         selection = work.find(Selection)
         out_of = selection.out_of if selection else len(work.table)
         said = [findings.overall(figures, measure, work.scope, out_of) for measure in figures.measures]
+        said += [_how_common(work, figures, measure) for measure in figures.measures if measure.aggregate == "mode"]
     elif not figures.total:
         reason = f"none has a value for {listing((key.name for key in figures.keys), 'or')}"
         raise UserError(
@@ -58,6 +60,15 @@ def described(work: Work, figures: Figures) -> Work:
         said = [sentence for sentence, _ in found]
         said += [findings.small_groups(figures, found[0][1]), _benchmark(work, figures)]
     return retold(work, figures, *said, value=value_of(figures), offer=True)
+
+
+def _how_common(work: Work, figures: Figures, measure: Measure) -> str:
+    value = figures.value(0, measure)
+    if value is None:
+        return ""
+    counts = evaluate(measure.operands[0], work.table).value_counts()
+    which = "Each" if isinstance(value, tuple) else label(value)
+    return f"{which} occurs in {counted(int(counts.max()), 'row')} ({percent(counts.max() / counts.sum())})."
 
 
 def _benchmark(work: Work, figures: Figures) -> str:
