@@ -178,6 +178,48 @@ nlu:
       - seems reasonable
       - that should work
       - off you go
+      - let's get started
+      - roll with it
+      - let it rip
+      - let's give it a whirl
+      - confirmed, thanks
+      - yes, cheers
+      - go ahead, thank you
+      - that's approved, ta
+      - sounds good, thanks
+      - kindly go ahead
+      - yes mate
+      - go for it buddy
+      - sure thing boss
+      - yes that looks about right
+      - that is indeed what I'm after
+      - yep, you understood me
+      - ok that's clear now, run it
+      - now I get it, go ahead
+      - got it, proceed
+      - run the thing already
+      - yes, I said run it
+      - go ahead and build it
+      - sure, calculate it
+      - yes, apply it
+      - I have no problem with that
+      - no issues here, go
+      - not a problem, do it
+      - don't see anything wrong, run it
+      - no complaints
+      - okay, if you say so
+      - yes whenever you can
+      - okeydoke
+      - yessir
+      - heck yes
+      - hell yeah
+      - 100%
+      - deal
+      - sold
+      - as you suggest
+      - whatever you think is best
+      - do what you recommend
+      - you decide, go ahead
   - intent: deny
     examples: |
       - no
@@ -294,6 +336,45 @@ nlu:
       - :-1:
       - :thumbsdown:
       - ❌
+      - you have misinterpreted my request
+      - I think you misunderstood what I wanted
+      - that's a different question
+      - you answered the wrong question
+      - I meant something else
+      - that isn't what I'm looking for
+      - not what I need
+      - no, that's no use to me
+      - this is nonsense
+      - that's rubbish
+      - can't be correct
+      - I doubt that's right
+      - I'm not convinced
+      - I can't say yes to that
+      - I won't approve this
+      - you must not run that
+      - you shouldn't do that
+      - under no circumstances
+      - don't you dare
+      - do not execute
+      - don't launch it
+      - don't apply that
+      - don't go for it
+      - I don't want you to go ahead
+      - that doesn't look good
+      - doesn't sound good
+      - not good to go
+      - no go
+      - not sure about that one
+      - not perfect
+      - I didn't say run it
+      - I'm not ready to run it
+      - hold off on running it
+      - ok no
+      - well, no
+      - nope nope
+      - heck no
+      - sadly not
+      - no mate
   - intent: cancel
     examples: |
       - cancel
@@ -404,6 +485,31 @@ nlu:
       - let's drop it
       - I withdraw the question
       - sorry, asked by mistake, cancel
+      - cancel, thanks
+      - stop, thank you
+      - never mind, thanks anyway
+      - cancel the current task
+      - stop the calculation
+      - stop the model
+      - abort the run
+      - please terminate the process
+      - just stop already
+      - I said stop
+      - cease
+      - cut it out
+      - knock it off
+      - forget that I said anything
+      - let's not bother
+      - don't bother, I've got what I need
+      - I'm no longer interested
+      - it's not worth it, stop
+      - throw that plan away
+      - no longer required
+      - I don't want to wait, cancel it
+      - stop, I sent the wrong thing
+      - wait no cancel
+      - no stop
+      - 🛑
   - intent: change
     examples: |
       - change
@@ -485,3 +591,19 @@ nlu:
       - change the steps
       - I want to change my question
       - is it possible to edit the steps
+      - I'd like to alter the approach
+      - mind if I make an edit?
+      - could I revise that
+      - I want to set it up differently
+      - some of that needs to be different
+      - one thing should be different
+      - let's rethink the plan
+      - rethink this
+      - redo the plan differently
+      - a couple of edits please
+      - modification needed
+      - I have some changes
+      - options to change it?
+      - mostly right but I want to tweak it
+      - ok but let me change a bit
+      - different plan please

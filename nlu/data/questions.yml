@@ -425,3 +425,162 @@ nlu:
       - hw many ppl left
       - sales pls
       - need the totals asap
+      - change it to 4
+      - change that to 2019
+      - change it to monthly
+      - change it to the median
+      - change the number of groups to 6
+      - edit the title to say Revenue
+      - adjust the bins to 30
+      - switch to percentages
+      - change x to age
+      - do not include drafts
+      - don't include returns
+      - do not use the weekend rows
+      - don't show the totals
+      - don't count duplicates
+      - don't remove the outliers
+      - don't fill the gaps
+      - don't sort it
+      - don't group it
+      - don't split by region
+      - not including tax
+      - not the closed ones
+      - don't keep the empty rows
+      - never include staff orders
+      - what's going on with costs
+      - what's happening with signups
+      - what's up with the West region
+      - what's the deal with returns
+      - how are sales looking
+      - how's retention doing
+      - how are we doing this quarter
+      - any trends?
+      - any patterns in this
+      - anything I should worry about
+      - what's the story here
+      - what do you make of this data
+      - what do you think is causing the delays
+      - thoughts on the pricing data?
+      - describe this
+      - describe the table for me
+      - describe each group
+      - summarise it
+      - sum it up
+      - profile it
+      - explore the data
+      - tell me about the customers
+      - what is in this file
+      - what's this data about
+      - plot it
+      - rank them
+      - count them
+      - list them
+      - compare them
+      - total it
+      - average it
+      - filter it
+      - group them
+      - show it
+      - show me
+      - forecast it
+      - predict it
+      - save it
+      - delete them
+      - drop them
+      - keep them
+      - fill them in
+      - drop it from the model
+      - run it by quarter
+      - yes run it but only on 2021
+      - yes go ahead, men only
+      - ok run it excluding managers
+      - sounds good, use five clusters
+      - go ahead with the top 10
+      - yes please, and a chart too
+      - sure, as long as you drop the nulls
+      - yes and sort by price
+      - ok do it for the rest
+      - fine, with a log axis
+      - yep, plus the count
+      - looks right, but per thousand
+      - yes unless there are duplicates
+      - run it on weekdays
+      - run it twice as far ahead
+      - ok go with lasso
+      - undo the filter on age
+      - remove the region filter
+      - undo that and show the totals
+      - go back to the first question
+      - revert to monthly
+      - back to all customers
+      - cancel that, show me costs
+      - stop and plot the raw data instead
+      - forget about Europe
+      - ignore the last row
+      - ignore that column
+      - skip 2020
+      - scrap the legend
+      - never mind the outliers
+      - stop using the id column
+      - mean help
+      - total cancel
+      - plot undo
+      - count of stop
+      - help by team
+      - cancel by month
+      - average change
+      - sum of run
+      - histogram of change
+      - is that good?
+      - is that a lot?
+      - is this significant
+      - are you sure
+      - really?
+      - is that everyone
+      - how many is that
+      - out of how many
+      - what's the total
+      - which is highest
+      - and the lowest
+      - the opposite
+      - both
+      - the rest
+      - the same for men
+      - the other file
+      - compared to last year
+      - why did it go up
+      - why them
+      - why is it different
+      - what caused that
+      - what should we do about it
+      - where is it worst
+      - since when
+      - what's the p value
+      - what does r2 mean for price
+      - where did the file come from
+      - which rows did you use
+      - show the history
+      - who ran this
+      - when I say big I mean over 500
+      - treat blank as no
+      - 1 is yes and 0 is no
+      - the dates are day first
+      - amounts are in thousands
+      - that column is in cents
+      - those are duplicates
+      - the last row is a total
+      - status C stands for closed
+      - I only care about retail
+      - we don't sell in Japan any more, leave it out
+      - that figure includes refunds, take them off
+      - I need this split by product for tomorrow
+      - can we see this for the London office
+      - could someone plot this by week
+      - let's look at the biggest accounts
+      - let's predict renewals
+      - let's compare the regions
+      - I want to see who is at risk
+      - I'll need the same for Q2
+      - what's the weather effect on rentals
+      - would love a chart of this

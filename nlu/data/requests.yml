@@ -100,6 +100,39 @@ nlu:
       - what am I looking at
       - describe your method
       - how do you know that
+      - I'm not with you
+      - I'm not sure I follow
+      - I can't follow this
+      - I'm not getting it
+      - I don't quite see what you mean
+      - not sure I understand
+      - I have no idea what that means
+      - that's not clear to me
+      - unclear
+      - what is it you're going to do
+      - what are you planning to do
+      - what do you intend to do with my data
+      - what exactly are you proposing
+      - what would running this do
+      - before I agree, what does it involve?
+      - wdym by that
+      - wat does this mean
+      - eli5 please
+      - in English please
+      - can you rephrase that more clearly
+      - I'm not a statistician, what does that mean
+      - give me the reasoning behind it
+      - justify that
+      - why did you choose that method
+      - what's behind this answer
+      - how did you reach that conclusion
+      - how come you did it that way
+      - what does the plan mean
+      - can you unpack that
+      - explain again
+      - thanks, but can you explain it?
+      - ok but what does that mean
+      - yes but explain it first
   - intent: example
     examples: |
       - example
@@ -160,6 +193,19 @@ nlu:
       - give me a for instance
       - example of what you mean
       - what's a typical result
+      - give us an example then
+      - maybe an example?
+      - examples would be good
+      - can you make that concrete
+      - how would that play out in practice
+      - what's an example of this
+      - show me an instance of that
+      - I'd like to see an example before deciding
+      - what does the output usually look like
+      - just a quick example
+      - a simple example will do
+      - mock up the result for me
+      - sample please
   - intent: undo
     examples: |
       - undo
@@ -241,6 +287,26 @@ nlu:
       - I preferred it before, revert
       - don't keep that change, undo it
       - previous version please
+      - undo, thanks
+      - undo the previous edit
+      - undo again
+      - undo the last operation
+      - please go back to the last version
+      - can you return it to how it was
+      - return the data to its earlier state
+      - wind it back
+      - back up a step
+      - take the last step back
+      - reverse it
+      - I regret that, revert
+      - that messed up my table, put it back
+      - oh no, undo
+      - wait, bring that back
+      - undo that deletion
+      - undelete
+      - get back what you just removed
+      - let's go back
+      - revert back
   - intent: help
     examples: |
       - help
@@ -334,3 +400,25 @@ nlu:
       - which formats can you read
       - can you read Excel files?
       - where do I put my spreadsheet
+      - what's your purpose
+      - what are you meant to do
+      - what can you do for me
+      - what things can I ask about
+      - tell me what you can do
+      - explain what you can do
+      - explain how to use you
+      - give me some example questions
+      - examples of what I can ask
+      - suggest something to ask
+      - how do I talk to you
+      - can someone tell me how this bot works
+      - quick start
+      - cheat sheet please
+      - I could use a hand
+      - need a hand here
+      - what now?
+      - how do I undo something
+      - how do I cancel a job
+      - how can I stop a run
+      - can things be undone?
+      - how do I attach my data

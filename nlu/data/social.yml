@@ -72,6 +72,21 @@ nlu:
       - knock knock
       - long time no see
       - just saying hi
+      - howdy folks
+      - hello hello
+      - hey pal
+      - hi mate
+      - well hello
+      - oh hi
+      - hey, long time
+      - greetings, robot
+      - good morning, hope all is well
+      - hi, it's my first day
+      - wassup
+      - hey, you around?
+      - hallo
+      - namaste
+      - salut
   - intent: thanks
     examples: |
       - thanks
@@ -160,6 +175,27 @@ nlu:
       - bye
       - goodbye
       - see you later
+      - perfect, exactly what I was after
+      - great, that's everything
+      - that's all I wanted
+      - excellent, that covers it
+      - wonderful, I have what I need
+      - that's all, cheers
+      - nothing else, thanks
+      - all done, thank you
+      - fantastic
+      - superb, thank you
+      - that was quick, thanks
+      - thanks, this is gold
+      - impressive work
+      - you've been a great help
+      - thanks a ton, saved my day
+      - thankyou
+      - thanks heaps
+      - ok that's clear, thanks
+      - understood, thanks
+      - thanks, I'll use this in my report
+      - good night
   - intent: aside
     examples: |
       - lol
@@ -368,3 +404,85 @@ nlu:
       - I don't need help
       - I didn't say yes
       - I haven't decided
+      - back in a bit
+      - back in ten minutes
+      - I'm back at my desk
+      - right, back to work
+      - I'll be back after lunch
+      - get back to me when you can
+      - no way, really?
+      - no kidding
+      - lol no
+      - oh no
+      - haha yes
+      - yeah right lol
+      - you're kidding
+      - wow ok
+      - oh wow, look at that
+      - that's wild
+      - crazy
+      - ouch
+      - big if true
+      - well that settles the argument
+      - makes you think
+      - good to see
+      - I was afraid of that
+      - so much for that theory
+      - I owe you a coffee
+      - thanks Leo
+      - thanks for sharing, Aisha
+      - thank you Mei!
+      - cheers Omar
+      - hey Carlos
+      - hello Grace, long time
+      - hi Ivan, got a minute?
+      - ok Ruth, will do
+      - sure Ken, I'll send it over
+      - go ahead Amy, you present
+      - yes Pablo, that's the one I meant
+      - no Zoe, not that meeting
+      - Felix can you explain this to the client
+      - Noor, any idea what happened here?
+      - Ravi, does this match your numbers?
+      - Elena, you know this data best
+      - did you see this, Hugo?
+      - what's your take, Sofia?
+      - can you confirm, Tim?
+      - Chloe please add this to the slides
+      - Max, can you pull last year's file for us?
+      - Ingrid do you want to run it or shall I
+      - @kim thoughts?
+      - @oscar this is the chart I mentioned
+      - @dev-team heads up
+      - should we run it, folks?
+      - shall I press run?
+      - should I cancel it, guys?
+      - do we want to undo that, team?
+      - I'll run it later
+      - I might run it tomorrow
+      - I'll decide after the meeting
+      - let me check with Joan before we run it
+      - not sure whether to run it
+      - maybe later
+      - wait a second
+      - one moment please
+      - don't cancel yet
+      - don't cancel the job
+      - dont stop
+      - no, don't stop
+      - you shouldn't cancel it
+      - I never asked you to stop
+      - I'm not cancelling
+      - let's not cancel
+      - let's not undo that
+      - you don't have to undo it
+      - don't restore it
+      - don't reverse that
+      - don't take it back
+      - don't quit
+      - don't give up
+      - don't ignore that
+      - do not halt
+      - don't change it
+      - don't change anything
+      - no need to revert

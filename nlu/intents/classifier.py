@@ -1,10 +1,58 @@
-"""The dialogue intent of a typed message."""
+"""The dialogue intent of a typed message: the head's reading, unless the message carries more than a command."""
 
 from engine.tables.schema import Schema
 from nlu.intents.head import FALLBACK, shipped
+from nlu.intents.negation import NOT, marked
+from nlu.translator.words import SLIGHT, spelt, stem
+
+ASK = "ask"
+COSTLY = frozenset({"affirm", "cancel", "undo"})
+PLEASANT = frozenset({"greet", "thanks"})
+LIKELY, SURE = 0.6, 0.9
+LONGEST_COMMAND = 2_000
 
 
 def classify(text: str, schema: Schema | None) -> str:
     """One of the typed intents of domain.yml; "ask" when unsure."""
-    intent, _ = shipped().read(text)
-    return "ask" if intent == FALLBACK else intent
+    if len(text) > LONGEST_COMMAND or not text.strip():
+        return ASK
+    intent, probability = shipped().read(text)
+    return intent if intent not in (ASK, FALLBACK) and _stands(intent, probability, text, schema) else ASK
+
+
+def _stands(intent: str, probability: float, text: str, schema: Schema | None) -> bool:
+    words = marked(text)
+    if intent == "aside":
+        # An aside gets no reply, so a question about the table must not pass for one.
+        return probability >= (SURE if schema and _names_column(words, schema) else LIKELY)
+    if intent == "explain" and schema and words[:1] == ["explain"] and _is_column(words[1:], schema):
+        return False
+    familiar = shipped().vocabulary(intent)
+    extra = [word for word in words if word not in familiar]
+    if intent in COSTLY and (probability < LIKELY or any(word.startswith(NOT) for word in extra)):
+        return False
+    return not extra or not _is_content([word.removeprefix(NOT) for word in extra], intent, schema)
+
+
+def _is_content(extra: list[str], intent: str, schema: Schema | None) -> bool:
+    """Whether the words that the intent's examples never use say something about the data."""
+    if any(word.isdecimal() for word in extra):
+        return True
+    if schema and (_names_column(extra, schema) or (intent not in PLEASANT and _names_value(extra, schema))):
+        return True
+    alone, probability = shipped().read(" ".join(extra))
+    return alone == ASK and probability >= (LIKELY if intent in COSTLY else SURE)
+
+
+def _is_column(words: list[str], schema: Schema) -> bool:
+    return any(spelt(name) == tuple(words) for name in schema.names())
+
+
+def _names_column(words: list[str], schema: Schema) -> bool:
+    stems = {stem(part) for word in words for part in spelt(word) if part not in SLIGHT}
+    return any(stem(part) in stems for name in schema.names() for part in spelt(name))
+
+
+def _names_value(words: list[str], schema: Schema) -> bool:
+    runs = {" ".join(words[start : start + length]) for start in range(len(words)) for length in (1, 2, 3)} - SLIGHT
+    return any(str(value).lower() in runs for column in schema.columns for value in column.values)
