@@ -1,5 +1,6 @@
 """Splits a chart's rows into groups, and keeps the leading ones where there are too many to read."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,9 @@ import pandas as pd
 from engine.charts.spec import is_continuous
 from engine.charts.text import clean
 from engine.wording import label
+
+MOST_IN_A_CYCLE = 12
+MOST_IN_SEQUENCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +33,27 @@ class Groups:
 
     @property
     def ordered(self) -> bool:
-        """Whether the groups run in an order of their own, so that a reader can tell one from its neighbours."""
+        """Whether the groups run in an order of their own."""
         if isinstance(self.values, pd.CategoricalIndex):
             return bool(self.values.ordered)
         return is_continuous(self.values) and self.values.is_monotonic_increasing
+
+    @property
+    def is_sequence(self) -> bool:
+        """Whether a reader can work out an unnamed group from its neighbours, as with years or many bands."""
+        if not (self.ordered and isinstance(self.values, pd.CategoricalIndex)):
+            return self.ordered
+        return len(self) > MOST_IN_A_CYCLE and all(re.match(r"-?\d", label(value)) for value in self.values[1:50])
 
     @property
     def note(self) -> str:
         if len(self) == self.out_of:
             return ""
         return f"{self.column}: showing the {self.chosen} {len(self):,} of {self.out_of:,}."
+
+    def legible(self, most: int, sizes: np.ndarray | None = None) -> "Groups":
+        """The groups for an axis with room for so many names, which a sequence may pass."""
+        return self.leading(MOST_IN_SEQUENCE if self.is_sequence else most, sizes)
 
     def leading(self, most: int, sizes: np.ndarray | None = None) -> "Groups":
         """At most so many: the first, if they are ranked already, or else those with the most rows or `sizes`."""

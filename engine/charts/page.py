@@ -62,7 +62,7 @@ class Page:
         if not keys:
             return
         x: float = MARGIN
-        if heading:
+        if heading and heading.strip():
             heading = text.wrap(heading, ROOM - 8, lines=1) + ":"
             self.write(x, self.top + line / 2, heading, color=MUTED, va="center")
             x += text.width(heading) + 6

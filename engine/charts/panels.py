@@ -36,7 +36,7 @@ def facet_panels(
     rows = math.ceil(len(facets) / columns)
     page.note(facets.note)
     if facets.column:
-        page.paragraph(f"By {facets.column}", BODY, lines=1, colour=MUTED)
+        page.paragraph(f"A panel for each {facets.column}", BODY, lines=1, colour=MUTED)
     cells = {divmod(place, columns): name for place, name in enumerate(facets.names)}
     height = height or (PLOT_HEIGHT if len(facets) == 1 else (200, 130, 105)[min(rows, 3) - 1])
     return grid(page, [x] * columns, [y] * rows, cells, height)
@@ -54,7 +54,7 @@ def grid(
     left, width, gutter, across = _across(xs, left, size)
     headings = {cell: text.wrap(name, width, size, lines=2, bold=True) for cell, name in cells.items()}
     heading = max(text.height(name, size) for name in headings.values())
-    pitch = height + heading + 14
+    pitch = height + heading + 16
     first = page.top + 8 + (heading + 2 if heading else 0)
 
     panels = []

@@ -1,5 +1,6 @@
 """An axis's range, title and ticks. Every value is drawn as a float: a date as its day, a group as its place."""
 
+import calendar
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from engine.wording import label
 
 GAP = 8
 WIDEST_NAME = 0.36 * WIDTH
+ABBREVIATED = {name: name[:3] for name in (*calendar.month_name, *calendar.day_name)}
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,13 @@ class Scale:
             choices = number_ticks(self.low, self.high, self.axis, whole=self.whole)
         else:
             choices = date_ticks(self.low, self.high, self.grain, quarters=self.quarters)
-        ticks: Ticks = {}
-        for choice in filter(None, choices):
-            ticks = choice
-            if self._has_room(ticks, length, size, across, gap=1.5 * GAP):
+        sets = list(filter(None, choices))
+        # One tick alone gives no sense of scale, so a fuller set's two ends come before it.
+        ends = [{place: ticks[place] for place in (min(ticks), max(ticks))} for ticks in sets if self.grain is None]
+        for ticks in sorted(sets + ends, key=lambda ticks: len(ticks) < 2):
+            if self._has_room(ticks, length, size, across, gap=size if size == BODY else GAP):
                 return Labels(ticks, size)
-        return Labels(dict(list(ticks.items())[:1]), size)
+        return Labels(dict(list(sets[-1].items())[:1]) if sets else {}, size)
 
     def _has_room(self, ticks: Ticks, length: float, size: float, across: bool, gap: float) -> bool:
         extent = text.width if across else text.height
@@ -88,36 +91,30 @@ class GroupScale(Scale):
         slot = length / len(self.groups)
         if across and (level := self.level(length, size)):
             return level
-        if across and self.groups.ordered and (self.is_sequence or slot < size * LEADING):
-            return next(
-                Labels(ticks, size) for ticks in self._thinned(size) if self._has_room(ticks, length, size, True, GAP)
-            )
-        every = math.ceil(size * LEADING / slot)
+        if self.groups.is_sequence and (across or slot < size * LEADING):
+            thinned = (ticks for ticks in self._thinned(size) if self._has_room(ticks, length, size, across, GAP))
+            return Labels(next(thinned), size)
         lines = int(np.clip(slot // (size * LEADING + 1), 1, 3))
         room = WIDEST_NAME * (0.7 if across else 1)
-        names = self.groups.names
-        ticks = {float(at): text.wrap(names[at], room, size, lines=lines) for at in range(0, len(names), every)}
-        return Labels(ticks, size, turned=across)
-
-    @property
-    def is_sequence(self) -> bool:
-        """Whether a reader can work out an unnamed group from its neighbours, as with years."""
-        return self.groups.ordered and not isinstance(self.groups.values, pd.CategoricalIndex)
+        names = (text.wrap(name, room, size, lines=lines) for name in self.groups.names)
+        return Labels({float(place): name for place, name in enumerate(names)}, size, turned=across)
 
     def level(self, length: float, size: float) -> Labels | None:
         """Every name, whole and side by side, if they fit."""
-        room = length / len(self.groups) - GAP
+        room = length / len(self.groups) - size / 2
         if room < size / 2:
             return None
-        names = self.groups.names
-        wrapped = [text.wrap(name, room, size) for name in names]
-        whole = all(map(text.is_intact, wrapped, names))
-        return Labels({float(place): name for place, name in enumerate(wrapped)}, size) if whole else None
+        full = self.groups.names
+        for names in (full, [ABBREVIATED[name] for name in full] if ABBREVIATED.keys() >= set(full) else full):
+            wrapped = [text.wrap(name, room, size) for name in names]
+            if all(map(text.is_intact, wrapped, names)):
+                return Labels({float(place): name for place, name in enumerate(wrapped)}, size)
+        return None
 
     def _thinned(self, size: float) -> Iterator[Ticks]:
         values = self.groups.values
-        calendar = (1, 2, 3, 4, 6, 12) if is_dated(values) else (1, 2, 5, 10)
-        for every in (step * calendar[-1] ** power for power in count() for step in calendar[:-1]):
+        *steps, base = (1, 2, 3, 4, 6, 12) if is_dated(values) else (1, 2, 5, 10)
+        for every in (step * base**power for power in count() for step in steps):
             if len(values) / every <= 24:
                 places = range(0, len(values), every)
                 yield {float(at): text.wrap(label(values[at]), WIDEST_NAME / 2, size, lines=2) for at in places}
@@ -132,7 +129,7 @@ def positions(cells: pd.Series, axis: Axis | None = None) -> np.ndarray:
     return np.where(np.isfinite(values) & (values > 0 if axis and axis.log else True), values, np.nan)
 
 
-def limits(axis: Axis, *, dated: bool) -> tuple[float | None, float | None]:
+def _limits(axis: Axis, *, dated: bool) -> tuple[float | None, float | None]:
     """The limits that were asked for, as positions. A date such as "2024" reaches to its end."""
 
     def position(limit: float | str | None, edge: str) -> float | None:
@@ -157,7 +154,7 @@ def scale_of(axis: Axis, cells: pd.Series, *also: np.ndarray | list[float]) -> S
     values = np.concatenate([own, *(positions(pd.Series(more, dtype=float), axis) for more in also)])
     values = values[~np.isnan(values)]
     least, most = (values.min(), values.max()) if len(values) else (1, 1)
-    low, high = limits(axis, dated=is_dated(cells))
+    low, high = _limits(axis, dated=is_dated(cells))
     start = min(least, math.inf if high is None else high) if low is None else low
     end = max(most, start) if high is None else high
     if end - start <= abs(end) * 1e-12:

@@ -13,12 +13,13 @@ from engine.charts.theme import GUIDE, MOST_COLOURS, Look, looks
 from engine.wording import counted
 
 MOST_NAMES = 25
-MOST_IN_ORDER = 2000
+MOST_GRADED = 12
 
 
 def coloured(page: Page, chart: Chart, mark: Mark, sizes: np.ndarray | None = None) -> tuple[Groups, list[Look]]:
     """The leading series and their looks, with the legend put on the page."""
-    series = groups_of(chart.data, chart.colour).leading(MOST_COLOURS, sizes)
+    series = groups_of(chart.data, chart.colour)
+    series = series.leading(most_colours(chart, series), sizes)
     chosen = looks(chart, len(series), graded=series.ordered)
     page.note(series.note)
     if chart.colour and chart.colour != chart.x:
@@ -26,6 +27,11 @@ def coloured(page: Page, chart: Chart, mark: Mark, sizes: np.ndarray | None = No
     if chart.reference:
         page.legend(None, [(chart.reference[1], GUIDE, "line")])
     return series, chosen
+
+
+def most_colours(chart: Chart, series: Groups) -> int:
+    """Shades in order can tell apart more series, such as the months of a year, than unrelated colours can."""
+    return MOST_GRADED if series.ordered and not (chart.greyscale or chart.colours) else MOST_COLOURS
 
 
 def facets_of(chart: Chart, sizes: np.ndarray | None = None, most: int = MOST_FACETS) -> Groups:
@@ -38,8 +44,8 @@ def placed(
     """Each row's position along an axis of numbers, dates or groups, and that axis with a little room at its ends."""
     if is_continuous(cells := chart.data[column]):
         return positions(cells, axis), scale_of(axis, cells, *also).widened(0.04, 0.04)
-    groups = groups_of(chart.data, column)
-    groups = groups.leading(MOST_IN_ORDER if groups.ordered else MOST_NAMES)
+    most = (7 if downward else 9) if chart.facet else 16 if downward else MOST_NAMES
+    groups = groups_of(chart.data, column).legible(most)
     page.note(groups.note)
     return np.where(groups.codes < 0, np.nan, groups.codes), group_scale(axis, groups, downward=downward)
 

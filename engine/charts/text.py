@@ -19,11 +19,19 @@ def clean(text: str) -> str:
     return text if len(text) <= LONGEST else f"{text[: LONGEST // 2]}…{text[-LONGEST // 2 :]}"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
+def _advance(letter: str, bold: bool) -> float:
+    """The room that a letter takes at size 1. It is measured between bars, as a space has no ink of its own."""
+    font = FontProperties(size=100, weight="bold" if bold else "normal")
+    with_it, without = (
+        text_to_path.get_text_width_height_descent(f"|{each}|", font, False)[0] for each in (letter, "")
+    )
+    return (with_it - without) / 100
+
+
 def width(text: str, size: float = BODY, bold: bool = False) -> float:
-    """Of the longest line."""
-    font = FontProperties(size=size, weight="bold" if bold else "normal")
-    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+    """Of the longest line. Letters are measured one by one, which is quick; kerning only draws them closer."""
+    return size * max(sum(_advance(letter, bold) for letter in line) for line in text.split("\n"))
 
 
 def height(text: str, size: float = BODY) -> float:

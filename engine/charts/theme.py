@@ -18,7 +18,7 @@ from engine.charts.spec import Chart
 
 # A narrow page makes the type large in proportion, which is what a phone needs.
 WIDTH, MARGIN, PLOT_HEIGHT, DPI = 540, 18, 240, 160
-TITLE, BODY, SMALL = 16, 12, 10.5
+TITLE, BODY, SMALL, TINY = 16, 12, 10.5, 9
 LEADING = 1.25
 INK, MUTED, FAINT, GRID = "#1a1a1a", "#555555", "#b4b4b4", "#e6e6e6"
 

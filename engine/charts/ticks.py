@@ -13,7 +13,7 @@ from engine.wording import CURRENCIES, number, percent
 Ticks = dict[float, str]
 DAY = 86_400
 MULTIPLES = ((1e12, "tn"), (1e9, "bn"), (1e6, "M"), (1e3, "k"))
-SECONDS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, DAY, 2 * DAY, 7 * DAY, 14 * DAY)
+SECONDS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, DAY, 2 * DAY, 7 * DAY, 14 * DAY)
 MONTHS = (1, 2, 3, 6, *(12 * years for years in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)))
 MOST_TICKS = 12
 

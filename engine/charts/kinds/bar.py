@@ -1,6 +1,7 @@
 """Bars from zero: alone, side by side or stacked. On an axis that leaves zero out they become dots."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,9 @@ from engine.charts.kinds.slots import Slots, slots_for
 from engine.charts.page import ROOM, Page
 from engine.charts.panels import Panel
 from engine.charts.scales import WIDEST_NAME, Scale, positions, scale_of
-from engine.charts.series import coloured, facets_of, guided, interval, note_hidden
+from engine.charts.series import coloured, facets_of, guided, interval, most_colours, note_hidden
 from engine.charts.spec import Chart
-from engine.charts.theme import BODY, INK, MOST_COLOURS, MUTED, PLOT_HEIGHT, SMALL
+from engine.charts.theme import BODY, INK, MOST_COLOURS, MUTED, PLOT_HEIGHT, SMALL, TINY
 from engine.charts.ticks import in_full, in_short
 from engine.wording import label
 
@@ -64,7 +65,7 @@ def draw(page: Page, chart: Chart) -> None:
 def _with_rest_lumped(chart: Chart) -> Chart:
     """A stack keeps its height: the series that get no colour of their own become one."""
     series = groups_of(chart.data, chart.colour)
-    if len(series) <= MOST_COLOURS:
+    if len(series) <= most_colours(chart, series):
         return chart
     series = series.leading(MOST_COLOURS - 1, np.abs(positions(chart.data[chart.y])))
     names = pd.Index([*series.names, f"{series.out_of - len(series):,} others"])
@@ -111,7 +112,8 @@ def _write(panel: Panel, slots: Slots, scale: Scale, chart: Chart, tips: pd.Data
     along = scale.along(tips.tip.to_numpy())
     pad = 7 if dots else 3
     spare = np.where(tips.value < 0, along, 1 - along) * length - pad + 4
-    for words, size in ((words, size) for words in _wordings(tips, chart) for size in (BODY, SMALL)):
+    wordings = _wordings(tips, chart)
+    for words, size in [*product(wordings, (BODY, SMALL)), (wordings[-1], TINY)]:
         if all(
             crosswise(word, size) + (0 if slots.lying else 3) <= pitch and lengthwise(word, size) <= room
             for word, room in zip(words, spare, strict=True)
@@ -119,6 +121,7 @@ def _write(panel: Panel, slots: Slots, scale: Scale, chart: Chart, tips: pd.Data
             break
     else:
         return
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 0.5} if chart.reference else None
     for word, tip in zip(words, tips.itertuples(), strict=True):
         if tip.facet == facet:
             falls = tip.value < 0
@@ -126,5 +129,12 @@ def _write(panel: Panel, slots: Slots, scale: Scale, chart: Chart, tips: pd.Data
             side = side if slots.lying else {"ha": "center", "va": "top" if falls else "bottom"}
             offset = slots.xy(0, -pad if falls else pad)
             panel.axes.annotate(
-                word, slots.xy(tip.middle, tip.tip), offset, textcoords="offset points", size=size, **side
+                word,
+                slots.xy(tip.middle, tip.tip),
+                offset,
+                textcoords="offset points",
+                size=size,
+                bbox=backing,
+                zorder=4,
+                **side,
             )

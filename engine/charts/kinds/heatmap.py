@@ -10,9 +10,9 @@ from engine.charts.groups import Groups, groups_of
 from engine.charts.page import ROOM, Page
 from engine.charts.panels import Panel, facet_panels
 from engine.charts.scales import WIDEST_NAME, Scale, group_scale, positions, scale_of
-from engine.charts.series import MOST_IN_ORDER, facets_of
+from engine.charts.series import facets_of
 from engine.charts.spec import Axis, Chart
-from engine.charts.theme import BODY, MARGIN, MUTED, SMALL, ink_on
+from engine.charts.theme import BODY, MARGIN, MUTED, SMALL, TINY, ink_on
 from engine.charts.ticks import in_full, in_short
 
 MOST_EACH_WAY = 20
@@ -21,7 +21,7 @@ BAR = 220
 
 
 def draw(page: Page, chart: Chart) -> None:
-    values = positions(chart.data[chart.value])
+    values = positions(chart.data[chart.value], chart.value_axis)
     facets = facets_of(chart, values, most=4)
     columns, rows = (_leading(page, chart, name, np.abs(values)) for name in (chart.x, chart.y))
     known = (columns.codes >= 0) & (rows.codes >= 0) & (facets.codes >= 0)
@@ -52,8 +52,7 @@ def draw(page: Page, chart: Chart) -> None:
 
 
 def _leading(page: Page, chart: Chart, column: str | None, sizes: np.ndarray) -> Groups:
-    groups = groups_of(chart.data, column)
-    groups = groups.leading(MOST_IN_ORDER if groups.ordered else MOST_EACH_WAY, sizes)
+    groups = groups_of(chart.data, column).legible(MOST_EACH_WAY, sizes)
     page.note(groups.note)
     return groups
 
@@ -90,7 +89,7 @@ def _draw_key(page: Page, scale: Scale, shades: Colormap) -> None:
 def _write_numbers(panel: Panel, grid: np.ndarray, scale: Scale, shades: Colormap) -> None:
     wide, tall = panel.width / grid.shape[1] - 3, panel.height / grid.shape[0]
     spots = list(zip(*np.nonzero(~np.isnan(grid)), strict=True))
-    for say, size in ((say, size) for say in (_two_places, in_short) for size in (BODY, SMALL, 9)):
+    for say, size in ((say, size) for say in (_two_places, in_short) for size in (BODY, SMALL, TINY)):
         words = [say(grid[spot], scale.axis) for spot in spots]
         if all(text.width(word, size) <= wide and text.height(word, size) <= tall for word in words):
             for (row, column), word in zip(spots, words, strict=True):

@@ -25,12 +25,23 @@ def edges_for(values: np.ndarray, scale: Scale, bins: int | None) -> np.ndarray:
         return (np.geomspace if scale.axis.log else np.linspace)(scale.low, scale.high, count + 1)
     if scale.whole and scale.high - scale.low <= max(count, 30):
         return np.arange(math.ceil(scale.low) - 0.5, math.floor(scale.high) + 1)
+    if scale.grain is not None and scale.high - scale.low > 180:
+        return _calendar_edges(scale, count)
     steps = [1, 2, 5, 10] if scale.whole else [1, 2, 2.5, 5, 10]
     edges = MaxNLocator(round(count * 1.4), steps=steps, integer=scale.whole).tick_values(scale.low, scale.high)
     if edges[-1] <= scale.high and (scale.whole or edges[-1] < scale.high):
         edges = np.append(edges, 2 * edges[-1] - edges[-2])
     # 0.1 * 3 is over 0.3, which would put a value on that edge in the bin below.
     return np.array([float(f"{edge:.14g}") for edge in edges])
+
+
+def _calendar_edges(scale: Scale, count: int) -> np.ndarray:
+    """Whole months, quarters or years."""
+    first, last = np.floor([scale.low, scale.high]).astype("datetime64[D]").astype("datetime64[M]").astype(int)
+    step = next((step for step in (1, 3, 6) if (last - first) / step <= 1.5 * count), 0)
+    step = step or 12 * math.ceil((last - first) / (18 * count))
+    months = np.arange(first // step, last // step + 2) * step
+    return months.astype("datetime64[M]").astype("datetime64[D]").astype(float)
 
 
 def draw(page: Page, chart: Chart) -> None:

@@ -34,7 +34,7 @@ def draw(page: Page, chart: Chart) -> None:
                 panel.axes.fill_between(x[rows], *ends, step=step, color=look.colour, alpha=0.18, linewidth=0)
             known = np.pad(~np.isnan(y[rows]), 1)
             alone = known[1:-1] & ~known[:-2] & ~known[2:]
-            few = len(x) and in_view.sum() / len(looks) <= MOST_MARKED and not (chart.steps or chart.diagonal)
+            few = in_view.sum() / len(looks) <= MOST_MARKED and not (chart.steps or chart.diagonal)
             panel.axes.plot(
                 x[rows],
                 y[rows],
@@ -42,6 +42,7 @@ def draw(page: Page, chart: Chart) -> None:
                 linewidth=2 if len(rows) < 300 or chart.steps or chart.diagonal else 1,
                 marker=look.marker,
                 markersize=4.5,
+                clip_on=not (x_scale.holds(x[rows]).all() and y_scale.holds(y[rows]).all()),
                 markevery=None if few else alone,
                 **look.stroke,
             )

@@ -11,7 +11,7 @@ from engine.charts import text
 from engine.charts.groups import Groups, groups_of
 from engine.charts.page import Page
 from engine.charts.panels import Panel, facet_panels
-from engine.charts.scales import Scale
+from engine.charts.scales import GroupScale, Scale
 from engine.charts.series import coloured, draw_guides, facets_of, guided, interval, note_hidden, placed
 from engine.charts.spec import Chart
 from engine.charts.theme import INK, MARKERS, MUTED, REST, SMALL, Look
@@ -36,6 +36,9 @@ def draw(page: Page, chart: Chart) -> None:
     in_view = known & (np.abs(x_scale.along(x) - 0.5) <= 0.5) & (np.abs(y_scale.along(y) - 0.5) <= 0.5)
     drawn = sample(page, np.flatnonzero(in_view), series, MOST_POINTS)
 
+    if not whiskers and len(drawn) > MOST_NAMED:
+        x, y = _scattered(x, x_scale), _scattered(y, y_scale)
+
     for facet, panel in enumerate(facet_panels(page, facets, x_scale, y_scale)):
         here = drawn[facets.codes[drawn] == facet]
         draw_guides(panel.axes, chart)
@@ -56,6 +59,13 @@ def draw(page: Page, chart: Chart) -> None:
     page.note(shapes.note, "The others are pale grey." if series.note else "")
     page.note("The line is the best straight fit." if chart.trend else "")
     note_hidden(page, "point", (chart.data[chart.x], x_scale), (chart.data[chart.y], y_scale))
+
+
+def _scattered(places: np.ndarray, scale: Scale) -> np.ndarray:
+    """Spreads the dots of a group across its slot, where they would otherwise form one solid line."""
+    return (
+        places + np.random.default_rng(0).uniform(-0.25, 0.25, len(places)) if isinstance(scale, GroupScale) else places
+    )
 
 
 def sample(page: Page, rows: np.ndarray, series: Groups, most: int) -> np.ndarray:
@@ -94,13 +104,14 @@ def _draw_trend(axes: Axes, x: np.ndarray, y: np.ndarray, look: Look) -> None:
 def _name_points(panel: Panel, words: pd.Series, x: np.ndarray, y: np.ndarray, across: Scale, up: Scale) -> None:
     """Writes each point's words beside it, where there is still room."""
     taken: list[Bbox] = []
+    spots = np.column_stack([across.along(x) * panel.width, up.along(y) * panel.height])
     for row in np.flatnonzero(words.notna() & (words != ""))[:MOST_NAMED]:
         name = text.wrap(label(words.iloc[row]), panel.width / 3, SMALL, lines=1)
         wide, tall = text.width(name, SMALL), text.height(name, SMALL)
-        spot = np.array([across.along(x[row]) * panel.width, up.along(y[row]) * panel.height])
         for offset in ((6, -tall / 2), (-6 - wide, -tall / 2), (-wide / 2, 5), (-wide / 2, -5 - tall)):
-            box = Bbox.from_bounds(*(spot + offset), wide, tall)
-            if min(box.min) >= 0 and box.x1 <= panel.width and box.y1 <= panel.height and not box.count_overlaps(taken):
+            box = Bbox.from_bounds(*(spots[row] + offset), wide, tall)
+            inside = min(box.min) >= 0 and box.x1 <= panel.width and box.y1 <= panel.height
+            if inside and not box.count_overlaps(taken) and not box.padded(2).count_contains(spots):
                 taken.append(box)
                 panel.axes.annotate(name, (x[row], y[row]), offset, textcoords="offset points", size=SMALL, va="bottom")
                 break

@@ -12,9 +12,9 @@ from engine.charts import text
 from engine.charts.groups import Groups, groups_of
 from engine.charts.page import ROOM, Page
 from engine.charts.panels import Panel, columns_for, facet_panels
-from engine.charts.scales import WIDEST_NAME, GroupScale, Scale, group_scale, limits, positions
-from engine.charts.series import MOST_IN_ORDER, MOST_NAMES, draw_guides
-from engine.charts.spec import Chart, is_continuous, is_dated
+from engine.charts.scales import WIDEST_NAME, GroupScale, Scale, group_scale, positions, scale_of
+from engine.charts.series import MOST_NAMES, draw_guides, note_hidden
+from engine.charts.spec import Chart, is_continuous
 from engine.charts.theme import BODY, LEADING, PLOT_HEIGHT, SMALL
 
 TALLEST = 620
@@ -73,21 +73,20 @@ def slots_for(
 ) -> Slots:
     """`abreast` puts the series side by side, unless each group has only one."""
     data = chart.data
-    if chart.x and is_continuous(cells := data[chart.x]):
-        low, high = limits(chart.x_axis, dated=is_dated(cells))
-        if low is not None or high is not None:
-            at = positions(cells)
-            data = data.assign(**{chart.x: cells.where((at >= (low or -np.inf)) & (at <= (high or np.inf)))})
+    if chart.x and is_continuous(cells := data[chart.x]) and (chart.x_axis.low, chart.x_axis.high) != (None, None):
+        asked = scale_of(chart.x_axis, cells)
+        note_hidden(page, "value", (cells, asked))
+        data = data.assign(**{chart.x: cells.where(asked.holds(positions(cells)))})
     groups = groups_of(data, chart.x)
     known = (groups.codes >= 0) & (series.codes >= 0)
     mixed = len(np.unique(groups.codes[known] * len(series) + series.codes[known])) > len(groups)
     lanes = len(series) if abreast and mixed else 1
-    crowded = len(facets) > 3 or lanes > 3
-    groups = groups.leading(MOST_IN_ORDER if groups.ordered else MOST_NAMES // (2 if crowded else 1), sizes)
+    crowded = len(facets) > 2 or lanes > 3
+    groups = groups.legible(MOST_NAMES // (2 if crowded else 1), sizes)
     page.note(groups.note)
     upright = group_scale(chart.x_axis, groups)
     length = (ROOM - 70) / columns_for(facets) - (14 if len(facets) > 1 else 0)
     fits = upright.level(length, BODY if len(facets) == 1 else SMALL)
     named = chart.text is not None and chart.kind == "bar"
-    lying = len(groups) <= MOST_NAMES and not upright.is_sequence and (named or not fits)
+    lying = not groups.is_sequence and (named or not fits)
     return Slots(groups, lanes, lying, group_scale(chart.x_axis, groups, downward=lying))

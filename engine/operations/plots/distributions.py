@@ -6,16 +6,25 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
-from engine.charts.spec import Chart
+from engine.charts.spec import Axis, Chart
 from engine.daw.arguments import Expression, Ordered, Quantity
 from engine.daw.functions import MOST_BINS
 from engine.daw.registry import operation
 from engine.daw.syntax import Node
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
-from engine.operations.plots.parts import axis_for, charted, is_measured, measured, planned, presented, split
-from engine.statistics.variables import group_name
-from engine.wording import label, listing, number
+from engine.operations.plots.parts import (
+    MOST_SPLITS,
+    axis_for,
+    charted,
+    is_measured,
+    measured,
+    named,
+    planned,
+    presented,
+    split,
+)
+from engine.wording import counted, label, listing, number
 
 MOST_BOXES = 24
 MOST_NAMED = 3
@@ -53,7 +62,7 @@ def histogram(
     table = work.table
     parts = {"x": measured(x, table), "colour": split(colour, table), "facet": split(facet, table)}
     work, chart = charted(work, "histogram", parts, x_axis=axis_for(x, table), bins=bins)
-    return presented(work, chart, medians(chart, chart.x, chart.x_axis.unit, chart.colour, chart.facet))
+    return with_medians(work, chart, chart.x, chart.x_axis, {chart.colour: MOST_SPLITS, chart.facet: MOST_SPLITS})
 
 
 def _check_box(scene: Scene, y: Node, by: Node | None, colour: Node | None, facet: Node | None) -> Scene:
@@ -87,14 +96,32 @@ def box_plot(
     colours = boxes if colour and by in (None, colour) else split(colour, table)
     parts = {"y": values, "x": boxes, "colour": colours, "facet": split(facet, table)}
     work, chart = charted(work, "box", parts, y_axis=axis_for(y, table))
-    if chart.x and chart.colour == chart.x and chart.data[chart.x].nunique() > MOST_NAMED * 2:
+    if chart.x and chart.colour == chart.x and chart.data[chart.x].nunique() > MOST_SPLITS:
         chart = replace(chart, colour=None)
-    return presented(work, chart, medians(chart, chart.y, chart.y_axis.unit, chart.x, chart.colour, chart.facet))
+    boxes_shown = MOST_BOXES // 2 if chart.facet or chart.colour else MOST_BOXES
+    most = {chart.x: boxes_shown, chart.colour: MOST_SPLITS, chart.facet: MOST_SPLITS}
+    return with_medians(work, chart, chart.y, chart.y_axis, most)
 
 
-def medians(chart: Chart, column: str | None, unit: str, *splits: str | None) -> str:
+def with_medians(work: Work, chart: Chart, column: str | None, axis: Axis, most: dict[str | None, int]) -> Work:
+    """The work with the chart and its finding. Only the `most` commonest groups of each key are kept, so that the
+    finding names groups that can be seen."""
+    keys, data, cut = [key for key in most if key], chart.data, []
+    for key in keys:
+        counts = data[key].value_counts()
+        if (found := int((counts > 0).sum())) > most[key] and not data[key].cat.ordered:
+            data = data[data[key].isin(counts.index[: most[key]])]
+            cut.append(f"the {most[key]} commonest of the {found:,} {key} groups")
+    finding = _medians(data, str(column), axis.unit, keys)
+    if not cut:
+        return presented(work, chart, finding)
+    chart = replace(chart, data=data, subtitle=f"{counted(len(data), 'row')} in {listing(cut)}")
+    return presented(work, chart, f"Of the commonest groups, t{finding[1:]}" if finding.startswith("The ") else finding)
+
+
+def _medians(data: pd.DataFrame, column: str, unit: str, keys: list[str]) -> str:
     """The finding about a spread: its median and middle half, or the groups with the highest and lowest median."""
-    values = chart.data[column]
+    values = data[column]
     dated = pd.api.types.is_datetime64_any_dtype(values)
 
     def said(value: Any) -> str:
@@ -102,8 +129,7 @@ def medians(chart: Chart, column: str | None, unit: str, *splits: str | None) ->
 
     if values.min() == values.max():
         return f"{column} is always {said(values.min())}"
-    keys = list(dict.fromkeys(filter(None, splits)))
-    each = values.groupby([chart.data[key] for key in keys], observed=True).median() if keys else values.iloc[:0]
+    each = values.groupby([data[key] for key in keys], observed=True).median() if keys else values.iloc[:0]
     if len(each) < 2:
         lower, middle, upper = map(said, values.quantile([0.25, 0.5, 0.75]))
         half = f"is all at {lower}" if lower == upper else f"runs from {lower} to {upper}"
@@ -113,7 +139,7 @@ def medians(chart: Chart, column: str | None, unit: str, *splits: str | None) ->
 
     def holders(value: Any) -> str:
         tied = each.index[each == value].to_frame().head(MOST_NAMED + 1)
-        names = [" / ".join(map(group_name, keys, group)) for group in tied.itertuples(index=False)]
+        names = [named(keys, group) for group in tied.itertuples(index=False)]
         return f"{listing(names) if len(tied) <= MOST_NAMED else f'{(each == value).sum():,} groups'} ({said(value)})"
 
     high, low = ("latest", "earliest") if dated else ("highest", "lowest")

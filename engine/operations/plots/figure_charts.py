@@ -11,13 +11,13 @@ from engine.daw.work import Work
 from engine.operations.figures import findings
 from engine.operations.figures.aggregates import COUNTS
 from engine.operations.figures.result import Figures, Key, Measure
-from engine.operations.plots.parts import has_order, unused
-from engine.statistics.variables import group_name
+from engine.operations.plots.parts import has_order, named, scoped, unused
 from engine.tables.spelling import spelt
 from engine.wording import counted, listing
 
 Sort = Literal["descending", "ascending"]
 FIGURE = "figure"
+MOST_NAMED = 2
 SAME_SCALE = 20
 """How many times larger than another a measure may be, and still share its axis."""
 OTHER_SCALES = (*COUNTS, "sum", "distinct")
@@ -69,7 +69,7 @@ def chart_of(work: Work, figures: Figures, measures: list[Measure], layout: Layo
     data = data.join(figures.frame[[each.name for each in measures]].astype(float))
     y = first.name
     if len(measures) > 1:
-        y, which = unused("value", data.columns), unused(FIGURE, data.columns)
+        y, which = unused("value", data.columns), unused(" ", data.columns)
         data = data.melt(data.columns[: -len(measures)], var_name=which, value_name=y)
         rest.insert(0, which)
     colour, facet, *_ = *rest, None, None
@@ -145,14 +145,16 @@ def title_for(figures: Figures, measure: Measure, scope: str) -> str:
     if len(highest) == len(values):
         return findings.across_groups(figures, measure, scope)[0].removesuffix(".")
 
-    def group(places: pd.Index) -> tuple[str, str]:
-        name = findings.named(figures, places, most=2)
-        if len(figures.keys) == 1 and not figures.keys[0].dated:
-            name = group_name(figures.keys[0].name, name)
-        return name, measure.said(figures.value(places[0], measure))
+    def holders(places: pd.Index) -> tuple[str, str]:
+        keys = [key.name for key in figures.keys]
+        groups = figures.frame.loc[places[: MOST_NAMED + 1], keys].itertuples(index=False)
+        names = listing(named(keys, group) for group in groups)
+        said = measure.said(figures.value(places[0], measure))
+        return names if len(places) <= MOST_NAMED else f"{len(places):,} groups", said
 
-    (high, most), (low, least) = group(highest), group(lowest)
-    among = f"Of these {len(values):,}, " if figures.ranked else ""
-    have = "has" if len(highest) == 1 else "have"
-    top = f"{high} {have} {findings.superlative(measure, True)} ({most})"
-    return f"{among}{top} and {low} the {findings.extreme(measure, False)} ({least}){scope and ',' + scope}"
+    (high, most), (low, least) = holders(highest), holders(lowest)
+    finding = f"{high} {'has' if len(highest) == 1 else 'share'} {findings.superlative(measure, True)} ({most})"
+    # With several keys the lowest would be a combination that has few rows, or none.
+    if len(figures.keys) == 1 or figures.ranked:
+        finding += f", and {low} the {findings.extreme(measure, False)} ({least})"
+    return scoped(f"Of these, {finding}" if figures.ranked else finding, scope)

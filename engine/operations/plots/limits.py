@@ -26,7 +26,7 @@ def _span(limit: Limit, *, dated: bool) -> tuple[Any, Any]:
         return period.start_time, period.end_time
     except ValueError:
         raise UserError(
-            f'I can\'t read "{label(limit)}" as a date. Write it like 2025-03-31, 2025-03 or 2025.'
+            f'"{label(limit)}" can\'t be a limit here. Give a number for numbers, or a date like 2025-03-31 or 2025-03.'
         ) from None
 
 

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from engine.charts.spec import Chart
-from engine.daw.syntax import Node
+from engine.daw.syntax import Name, Node, step
 from engine.daw.work import Work
-from engine.operations.patterns.correlation.telling import decimals, with_reversal
+from engine.operations.patterns.correlation.telling import decimals
 from engine.statistics.correlation import FEWEST_ROWS, chance, coefficients, strength
 from engine.statistics.estimates import ALPHA
 from engine.statistics.reversal import find_reversal, groupings
 from engine.statistics.variables import numbers_of
+from engine.wording import sentence
 
 ROWS_RANKED = 50_000
 NOTABLE_GAP = 0.3
@@ -25,14 +26,19 @@ def link(work: Work, chart: Chart, x: Node, y: Node) -> tuple[Work, str, str]:
     if np.isnan(r):
         return work, f"{across.name if across.nunique() == 1 else up.name} is the same in every row", ""
     dated = pd.api.types.is_datetime64_any_dtype(chart.data[chart.x])
-    finding = _trend(across, up, r, "over time" if dated else f"as {across.name} rises")
-    if dated:
-        finding += f" (by {across.name})" if up.name != across.name else ""
+    along = f"as {across.name} {'gets later' if dated else 'rises'}"
+    finding = _trend(across, up, r, along)
     shown = [chart.data[name] for name in (chart.colour, chart.facet) if name]
-    if reversal := find_reversal(across, up, shown, ()):
-        finding += f", but the slope reverses {reversal.where}"
-    elif not shown:
-        work = with_reversal(work, across, up, groupings(work.table))
+    reversal = find_reversal(across, up, shown or groupings(work.table), (str(across.name), str(up.name)))
+    if reversal and reversal.clear:
+        inside = f"{reversal.where}, {up.name} tends to {'fall' if r > 0 else 'rise'} {along}"
+        if shown:
+            finding = f"{sentence(inside)[:-1]}, though over all the rows it does not"
+        else:
+            by_group = step("scatterplot", x, y, colour=Name(reversal.column), trend=True)
+            work = work.note(f"Careful: {inside}.").suggest(f"Show it by {reversal.column}", by_group)
+    elif shown:
+        finding += ", taking the groups together"
     return work, finding, f"r = {decimals(r)}"
 
 
@@ -57,4 +63,4 @@ def strongest_link(columns: pd.DataFrame) -> tuple[str, str]:
     best = np.nanargmax(np.abs(each))
     x, y = (cells for _, cells in columns.iloc[:, [firsts[best], seconds[best]]].dropna().items())
     finding = _trend(x, y, each[best], f"as {x.name} rises", tried=len(each))
-    return finding, f"the closest pair, r = {decimals(each[best])} in {len(x):,} rows"
+    return finding, f"r = {decimals(each[best])} for this, the closest pair"

@@ -1,23 +1,23 @@
 """Turns columns and formulas into the parts of a chart: its axes, colours and facets."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from engine.charts.spec import Axis, Chart, ChartKind
-from engine.daw.expressions import evaluate, outline, types_of, unit_of
+from engine.daw.expressions import ISO_DATE, evaluate, outline, types_of, unit_of
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Constant, Name, Node, columns_in
 from engine.daw.work import ChartPlan, Scene, Work
 from engine.errors import UserError
 from engine.operations.figures.result import Key
 from engine.operations.figures.tabulation import key_of
-from engine.statistics.variables import Scale, complete, dates_of, groups_of, name_of, scale_of
+from engine.statistics.variables import Scale, complete, dates_of, group_name, groups_of, name_of, scale_of
 from engine.tables.schema import Kind, Schema
 from engine.tables.table import Table
-from engine.wording import counted, listing
+from engine.wording import counted, label, listing
 
 MOST_SPLITS = 8
 BANDS = 5
@@ -99,8 +99,18 @@ def charted(work: Work, kind: ChartKind, parts: Mapping[str, pd.Series | None], 
 
 def presented(work: Work, chart: Chart, finding: str, support: str = "") -> Work:
     """The work with the chart under its finding, which is also the headline unless an earlier step has set one."""
-    detail = f"{support}, from {chart.subtitle}" if support else f"from {chart.subtitle}"
-    said = f"{finding}{work.scope and ', among rows' + work.scope} ({detail})."
+    title = scoped(finding, work.scope)
+    basis = f"{support}, from {chart.subtitle}" if support else f"From {chart.subtitle}"
+    said = f"{title} ({basis})." if support else f"{title}, going by {chart.subtitle}."
     work = work.note(said) if work.answer.headline else work.tell(headline=said)
-    subtitle = detail[0].upper() + detail[1:] if not support else detail
-    return work.show(replace(chart, title=finding + (work.scope and "," + work.scope), subtitle=subtitle))
+    return work.show(replace(chart, title=title, subtitle=basis))
+
+
+def scoped(finding: str, scope: str) -> str:
+    return f"{finding}, among rows{scope}" if scope else finding
+
+
+def named(keys: Iterable[str], groups: Iterable[object]) -> str:
+    """One combination of groups, in a sentence. A date speaks for itself."""
+    names = ((key, label(group)) for key, group in zip(keys, groups, strict=True))
+    return " / ".join(name if ISO_DATE.fullmatch(name) else group_name(key, name) for key, name in names)

@@ -13,9 +13,19 @@ from engine.daw.syntax import Name, Node
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.operations.patterns.products import Clusters, Projection
-from engine.operations.plots.distributions import medians
+from engine.operations.plots.distributions import with_medians
 from engine.operations.plots.links import link, strongest_link
-from engine.operations.plots.parts import axis_for, charted, is_measured, measured, planned, presented, split, unused
+from engine.operations.plots.parts import (
+    MOST_SPLITS,
+    axis_for,
+    charted,
+    is_measured,
+    measured,
+    planned,
+    presented,
+    split,
+    unused,
+)
 from engine.operations.preparation.recipe import recipe_of
 from engine.tables.schema import Kind, Schema
 from engine.wording import counted, listing
@@ -66,7 +76,7 @@ def scatterplot(
         work, finding, support = link(work, chart, x, y)
         return presented(work, chart, finding, support)
     amount, axis, groups = (chart.x, chart.x_axis, chart.y) if amounts[0] else (chart.y, chart.y_axis, chart.x)
-    return presented(work, chart, medians(chart, amount, axis.unit, groups))
+    return with_medians(work, chart, amount, axis, {groups: MOST_SPLITS - 1 if chart.facet else 2 * MOST_SPLITS})
 
 
 def _marked(marks: list[pd.Series | None]) -> dict[str, pd.Series]:
@@ -108,7 +118,7 @@ def _check_pairs(scene: Scene, columns: tuple[str, ...], colour: Node | None) ->
 @operation(
     parent="plot",
     description="draw each pair of number columns[ among {columns}] against each other[, coloured by {colour}]",
-    explanation=f"Draws a small scatter plot for each pair of up to {MOST_PAIRED} columns, and each column's own spread.",
+    explanation=f"Draws a small scatter plot for each pair of up to {MOST_PAIRED} columns, and each one's spread.",
     illustration="See at once how the length, width and weight of three kinds of fish go together.",
     example="pairPlot(age, income, spend, colour: plan)",
     check=_check_pairs,

@@ -45,7 +45,8 @@ def _check(scene: Scene, **arguments: Any) -> Scene:
         _colour(name)
     for axis in "xy":
         low, high, log = (given.get(f"{axis}_{part}") for part in ("min", "max", "log"))
-        check_range(low, high, log, dated=isinstance(low, str) or isinstance(high, str))
+        # Equal limits may be one whole year, which only the chart can tell.
+        check_range(low, None if high == low else high, log, dated=isinstance(low, str) or isinstance(high, str))
     return scene.put(_Styled(given))
 
 
@@ -85,7 +86,7 @@ def style(
     main = changed(main, title=title, x_axis=x_axis, y_axis=y_axis)
     main = rescaled(main, "x", low=x_min, high=x_max, log=x_log)
     main = rescaled(main, "y", low=y_min, high=y_max, log=y_log)
-    alone = main.kind in ("bar", "box") and main.x and not main.colour and len(main.colours) > 1
-    if alone and main.data[main.x].nunique() <= MOST_BARS_COLOURED:
+    plain = main.kind in ("bar", "box") and main.x and not main.colour
+    if plain and 1 < main.data[main.x].nunique() <= min(len(main.colours), MOST_BARS_COLOURED):
         main = replace(main, colour=main.x)
     return work.tell(charts=(main, *others))
