@@ -60,6 +60,7 @@ class Fold:
         self._numbers = [place for place, count in levels.items() if not count]
         self._few = [place for place, count in levels.items() if 0 < count <= MOST_LEVELS]
         self._many = [place for place, count in levels.items() if count > MOST_LEVELS]
+        self.scaled_width = len(self._numbers) + sum(levels[place] for place in self._few) + len(self._many)
 
     def _fit_to_learn_from(self, rows: np.ndarray) -> np.ndarray:
         problem, recipe = self.problem, self.recipe

@@ -38,13 +38,15 @@ def drivers_of(model: Model) -> list[Driver]:
     """The most important first. Of very many columns, only those that move the predictions most are measured."""
     problem = model.problem
     sets = near_duplicates(problem, {name for fold in model.folds for name in fold.columns})
+    # Each class has trees of its own to walk.
+    budget = int(np.clip(2 * len(problem.y), PREDICTIONS, MOST_PREDICTIONS) / max(1, len(problem.classes) / 3))
     with steadily():
         if len(sets) > MOST_MEASURED:
             # Screened without the outcome, so that the measure that follows is not flattered by the choice.
-            trial = _Trial(model, min(PREDICTIONS, CELLS_TO_SCREEN // problem.x.shape[1]) // len(sets))
+            trial = _Trial(model, min(budget // 2, CELLS_TO_SCREEN // problem.x.shape[1]) // len(sets))
             moved = [((shuffled - trial.predicted) ** 2).sum() for shuffled in trial.shuffling(sets)]
             sets = [sets[place] for place in np.argsort(moved)[::-1][:MOST_MEASURED]]
-        trial = _Trial(model, int(np.clip(2 * len(problem.y), PREDICTIONS, MOST_PREDICTIONS)) // len(sets))
+        trial = _Trial(model, budget // len(sets))
         shuffles = trial.shuffling(sets)
     truth = problem.truth[trial.rows]
     before = ((trial.predicted - truth) ** 2).sum(axis=1)
@@ -75,7 +77,9 @@ class _Trial:
         # A rare class gets more than its share of the places, and a weight that undoes this.
         strata = problem.y[tested] if problem.classes else np.zeros(len(tested), int)
         sizes = np.bincount(strata)
-        wanted = np.ceil(size * np.sqrt(sizes) / np.sqrt(sizes).sum()).astype(int).clip(max=MOST_SHUFFLES * sizes)
+        wanted = (
+            np.ceil(max(size, 1) * np.sqrt(sizes) / np.sqrt(sizes).sum()).astype(int).clip(max=MOST_SHUFFLES * sizes)
+        )
         drawn = [np.resize(random.permutation(np.flatnonzero(strata == at)), count) for at, count in enumerate(wanted)]
         places = np.sort(np.concatenate(drawn))
         self.rows, self.predicted = tested[places], model.predicted[places]
