@@ -12,7 +12,7 @@ from engine.wording import label
 
 def spelt(cells: pd.Series) -> pd.Series:
     """Each cell as `label` spells it; a gap stays a gap. Each distinct value is spelt only once."""
-    if isinstance(cells.dtype, pd.StringDtype):
+    if not isinstance(cells.dtype, pd.CategoricalDtype) and pd.api.types.is_string_dtype(cells):
         return cells.astype("string")
     codes, values = pd.factorize(cells)
     words = pd.array([label(value) for value in values.tolist()], dtype="string")

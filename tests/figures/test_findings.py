@@ -141,7 +141,8 @@ def test_part_of_a_list_is_never_given_as_the_value():
 
 
 @pytest.mark.parametrize(
-    "daw", ["filter(age > 30) percentile(income, 90)", "groupBy(plan) mean(age)", "sortBy(age) showRows(plan)"]
+    "daw",
+    ["filter(age > 30) percentile(income, 90)", "groupBy(plan) mean(age)", "max(age)", "sortBy(age) showRows(plan)"],
 )
 def test_the_follow_up_runs(daw):
     assert answer(answer(daw).suggestions[0].daw).headline
@@ -151,6 +152,7 @@ def test_the_follow_up_runs(daw):
     ("daw", "reason"),
     [
         ("sum(staff_id)", "identifies rows"),
+        ("filter(pay > 20) shareOfTotal(pay)", "needs groupBy"),
         ("mean(team)", "column of numbers"),
         ("percentile(pay, 101)", "less than or equal to 100"),
         ("mean(pay) top(1)", "need groupBy"),

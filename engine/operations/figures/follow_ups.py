@@ -9,9 +9,14 @@ MOST_GROUPS = 12
 
 
 def with_follow_up(work: Work, figures: Figures) -> Work:
-    """Offers to break an overall figure down, or to test the gap between a few groups."""
+    """Offers the row behind an extreme, a breakdown of an overall figure, or a test of the gap between groups."""
     measure = figures.measures[0]
-    if not measure.numeric or figures.frame[measure.name].isna().all() or not figures.total:
+    if figures.frame[measure.name].isna().all() or not figures.total:
+        return work
+    if not figures.keys and measure.aggregate in ("min", "max"):
+        order = step("sortBy", measure.subject, descending=measure.aggregate == "max")
+        return work.suggest("Which row is that?", order, step("showRows", limit=1))
+    if not measure.numeric:
         return work
     if not figures.keys:
         for name in work.table.names(Kind.CATEGORY):

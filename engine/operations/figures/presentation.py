@@ -23,10 +23,11 @@ def value_of(figures: Figures) -> JsonValue:
     )
     if not figures.keys:
         return next(leaves)
+    labels = [spelt(figures.frame[key.name]).tolist() for key in figures.keys]
+    if len(labels) == 1:
+        return {group: leaf for group, leaf in zip(labels[0], leaves, strict=True) if leaf is not None}
     value: dict[str, Any] = {}
-    for leaf, *outer, last in zip(
-        leaves, *(spelt(figures.frame[key.name]).tolist() for key in figures.keys), strict=True
-    ):
+    for leaf, *outer, last in zip(leaves, *labels, strict=True):
         if leaf is not None:
             branch = value
             for group in outer:

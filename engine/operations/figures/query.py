@@ -37,6 +37,8 @@ def _planned(scene: Scene, keys: tuple[Key, ...] = (), measures: tuple[Measure, 
     if Concluded in scene.made or (keys and plan.measures):
         raise UserError("Put groupBy first, then every figure, and only then a ranking, a difference or a ratio.")
     plan = FigurePlan(plan.keys + keys, plan.measures + measures)
+    if not plan.keys and any(each.aggregate == "shareOfTotal" for each in measures):
+        raise UserError("shareOfTotal needs groupBy. For the part that meets a condition, use share or shareOfSum.")
     if len(plan.keys) > MOST_KEYS:
         raise UserError(f"I can group by up to {MOST_KEYS} things at once. Leave some out.")
     names = [each.name for each in plan.keys] + [each.name for each in plan.measures or (ROW_COUNT,)]

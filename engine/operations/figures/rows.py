@@ -125,8 +125,10 @@ def show_rows(work: Work, *columns: Column, limit: Annotated[int, Field(ge=1)] |
 def _said(table: Table, node: Node, cell: object) -> str:
     if pd.isna(cell):
         return "missing"
-    is_amount = isinstance(cell, int | float) and (not isinstance(node, Name) or table.units.get(node.name))
-    return number(cell, unit_of(node, table)) if is_amount else label(cell)
+    # A plain column may hold years or codes, which take no thousands separator.
+    if isinstance(cell, int | float) and (not isinstance(node, Name) or table.units.get(node.name)):
+        return number(cell, unit_of(node, table))
+    return label(cell)
 
 
 def _headline(work: Work, shown: pd.DataFrame, asked: Sequence[str], order: Sorted | None) -> str:
