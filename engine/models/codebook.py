@@ -19,7 +19,7 @@ DAYS_IN_WEEK, DAYS_IN_YEAR = 7, 365
 @dataclass(frozen=True)
 class Feature:
     column: str
-    part: Literal["number", "category", "date", "month", "weekday", "hour"]
+    part: Literal["number", "category", "date", "month", "day_of_week", "hour"]
     levels: tuple[Value, ...] = ()
     """A category's values. Each is coded by its place; a gap or a value never seen is NaN."""
 
@@ -40,7 +40,7 @@ def features_of(table: Table, columns: Sequence[str]) -> tuple[Feature, ...]:
         elif table.kinds[name] is Kind.DATE:
             days = (cells.max() - cells.min()).days if cells.count() else 0
             cycles = [Feature(name, "month")] if days > DAYS_IN_YEAR else []
-            cycles += [Feature(name, "weekday")] if days > DAYS_IN_WEEK else []
+            cycles += [Feature(name, "day_of_week")] if days > DAYS_IN_WEEK else []
             cycles += [Feature(name, "hour")]
             features += [
                 Feature(name, "date"),

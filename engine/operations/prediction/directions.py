@@ -77,7 +77,7 @@ def _where(problem: Problem, effect: Effect, band: Band) -> str:
             return f"for {label(feature.levels[int(band.low)])}"
         case "month":
             return f"in {calendar.month_name[int(band.low)]}"
-        case "weekday":
+        case "day_of_week":
             return f"on {calendar.day_name[int(band.low)]}s"
         case "hour":
             return f"around {int(band.low):02}:30"
