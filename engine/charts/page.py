@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.transforms import Affine2D, ScaledTranslation
+from matplotlib.transforms import Affine2D, BboxTransformTo, ScaledTranslation
 
 from engine.charts import text
 from engine.charts.theme import BODY, DPI, INK, LEADING, MARGIN, MUTED, SMALL, TITLE, WIDTH, Look
@@ -28,7 +28,7 @@ class Page:
         self.figure = Figure(dpi=DPI)
         self.top: float = MARGIN
         """Where the next thing goes."""
-        corner = ScaledTranslation(0, 1, self.figure.transFigure)
+        corner = ScaledTranslation(0, 1, BboxTransformTo(self.figure.bbox))
         self._points = Affine2D().scale(1 / 72, -1 / 72) + self.figure.dpi_scale_trans + corner
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}
         self._notes: list[str] = []

@@ -12,7 +12,7 @@ import pandas as pd
 from engine.charts import text
 from engine.charts.groups import Groups
 from engine.charts.spec import Axis, is_dated
-from engine.charts.theme import BODY, LEADING, WIDTH
+from engine.charts.theme import BODY, LEADING, SMALL, WIDTH
 from engine.charts.ticks import DAY, Ticks, date_ticks, is_sign, number_ticks
 from engine.wording import label
 
@@ -46,6 +46,7 @@ class Scale:
     grain: float | None = None
     """For dates: the days from one possible value to the next."""
     quarters: bool = False
+    last_tick: float = math.inf
 
     def along(self, values: np.ndarray | float) -> np.ndarray:
         """How far along the axis these values lie, from 0 to 1."""
@@ -66,7 +67,7 @@ class Scale:
     def labels(self, length: float, size: float, *, across: bool) -> Labels:
         """The most ticks that have room on an axis so long."""
         if self.grain is None:
-            choices = number_ticks(self.low, self.high, self.axis, whole=self.whole)
+            choices = number_ticks(self.low, min(self.high, self.last_tick), self.axis, whole=self.whole)
         else:
             choices = date_ticks(self.low, self.high, self.grain, quarters=self.quarters)
         sets = list(filter(None, choices))
@@ -89,7 +90,7 @@ class GroupScale(Scale):
 
     def labels(self, length: float, size: float, *, across: bool) -> Labels:
         slot = length / len(self.groups)
-        if across and (level := self.level(length, size)):
+        if across and (level := self.level(length, size) or self.level(length, SMALL)):
             return level
         if self.groups.is_sequence and (across or slot < size * LEADING):
             thinned = (ticks for ticks in self._thinned(size) if self._has_room(ticks, length, size, across, GAP))

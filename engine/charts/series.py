@@ -8,8 +8,8 @@ from engine.charts.groups import Groups, groups_of
 from engine.charts.page import Mark, Page
 from engine.charts.panels import MOST_FACETS
 from engine.charts.scales import Scale, group_scale, positions, scale_of
-from engine.charts.spec import Axis, Chart, is_continuous
-from engine.charts.theme import GUIDE, MOST_COLOURS, Look, looks
+from engine.charts.spec import NO_GROUP, Axis, Chart, is_continuous
+from engine.charts.theme import GUIDE, MOST_COLOURS, REST, Look, looks
 from engine.wording import counted
 
 MOST_NAMES = 25
@@ -21,6 +21,7 @@ def coloured(page: Page, chart: Chart, mark: Mark, sizes: np.ndarray | None = No
     series = groups_of(chart.data, chart.colour)
     series = series.leading(most_colours(chart, series), sizes)
     chosen = looks(chart, len(series), graded=series.ordered)
+    chosen = [REST if name == NO_GROUP else look for name, look in zip(series.names, chosen, strict=True)]
     page.note(series.note)
     if chart.colour and chart.colour != chart.x:
         page.legend(chart.colour, ((name, look, mark) for name, look in zip(series.names, chosen, strict=True)))

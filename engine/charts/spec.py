@@ -7,6 +7,8 @@ import pandas as pd
 
 ChartKind = Literal["bar", "line", "scatter", "histogram", "box", "pie", "heatmap", "pairs"]
 ImageFormat = Literal["png", "svg", "pdf"]
+NO_GROUP = "(missing)"
+"""The name of the group of rows that have none. It is drawn in pale grey."""
 MOST_PAIRED = 5
 """How many columns a chart of pairs has room for."""
 

@@ -25,7 +25,7 @@ INK, MUTED, FAINT, GRID = "#1a1a1a", "#555555", "#b4b4b4", "#e6e6e6"
 # Okabe and Ito's colours, which the common kinds of colour blindness can tell apart; a darker yellow shows on white.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#333333", "#c9bd1c")
 GREYS = ("#3a3a3a", "#9a9a9a", "#666666", "#b0b0b0", "#111111", "#808080", "#505050", "#a4a4a4")
-MARKERS = "os^DvPX*"
+MARKERS = "o^XsvDP*"
 DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (8, 3), (4, 1.5, 1, 1.5, 1, 1.5), (2, 2), (1, 4))
 HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "|||", "++")
 MOST_COLOURS = len(PALETTE)

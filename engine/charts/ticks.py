@@ -60,6 +60,14 @@ def _labelled(places: np.ndarray, axis: Axis, *, years: bool = False) -> Ticks:
     return ticks
 
 
+def round_places(low: float, high: float, count: int, *, whole: bool) -> np.ndarray:
+    """Evenly spaced round numbers that span the range in up to so many steps."""
+    steps = [1, 2, 5, 10] if whole else [1, 2, 2.5, 5, 10]
+    places = MaxNLocator(count, steps=steps, integer=whole, min_n_ticks=1).tick_values(low, high)
+    # 0.1 * 3 is over 0.3, which would show in a label, and put a value on a bin's edge in the bin below.
+    return np.array([0 if abs(place) < (high - low) / 1e9 else float(f"{place:.14g}") for place in places], float)
+
+
 def number_ticks(low: float, high: float, axis: Axis, *, whole: bool) -> Iterator[Ticks]:
     """Sets of ticks, from the fullest to the sparest."""
     if axis.log and high / low >= 10:
@@ -71,9 +79,7 @@ def number_ticks(low: float, high: float, axis: Axis, *, whole: bool) -> Iterato
         return
     years = whole and low > 1000 and high < 2300 and not axis.unit
     for count in (8, 6, 4, 3, 2, 1):
-        steps = [1, 2, 5, 10] if whole else [1, 2, 2.5, 5, 10]
-        places = MaxNLocator(count, steps=steps, integer=whole, min_n_ticks=1).tick_values(low, high)
-        places = np.array([float(f"{place:.14g}") for place in np.where(abs(places) < (high - low) / 1e9, 0, places)])
+        places = round_places(low, high, count, whole=whole)
         yield _labelled(places[(places >= low) & (places <= high)], axis, years=years)
 
 

@@ -60,6 +60,7 @@ CASES = {
     "bar grey": bars(crossed(shop=names(4), plan=names(4, "Plan")), colour="plan", greyscale=True),
     "bar signed": bars(signed, colour="way", low="low", high="high", y_axis=Axis(fractions=True)),
     "bar worded": bars(signed, text="way"),
+    "bar wordy": bars(crossed(input=names(9)).assign(said="31%: higher means more support_calls"), text="said"),
     "bar months": bars(months),
     "bar facets": bars(crossed(shop=names(4), area=names(14, "Area")), facet="area"),
     "bar long facets": bars(crossed(shop=names(30, LONG), area=names(3, LONG)), facet="area"),

@@ -108,7 +108,11 @@ def test_figures_share_a_chart_only_on_a_common_scale():
 def test_averages_are_not_stacked():
     found = answer("groupBy(region, plan) mean(age) barPlot(stacked: true)")
     assert not found.charts[0].stacked and "didn't stack" in said(found)
-    assert chart("groupBy(region, plan) count barPlot(stacked: true)").stacked
+
+
+def test_stacks_are_titled_by_their_totals():
+    drawn, counts = chart("groupBy(region, plan) count barPlot(stacked: true)"), FRAME.region.value_counts()
+    assert drawn.stacked and drawn.title.startswith(f"{counts.idxmax()} has the most rows ({counts.max()})")
 
 
 def test_a_pie_of_negative_totals_becomes_bars():

@@ -180,3 +180,8 @@ def test_greyscale_tells_series_apart_without_colour():
     for name in ("scatter shapes", "heatmap diverging", "pie"):
         pixels = matplotlib.image.imread(io.BytesIO(rendered(CASES[name], greyscale=True)))
         assert np.ptp(pixels[..., :3], axis=2).max() == 0
+
+
+def test_words_beside_bars_are_wrapped_whole():
+    words = [each.get_text().replace("\n", " ") for each in first_plot(CASES["bar wordy"]).texts]
+    assert words == list(CASES["bar wordy"].data.said)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from engine.charts.page import Page
 from engine.charts.panels import facet_panels
@@ -14,6 +13,7 @@ from engine.charts.scales import Scale, positions, scale_of
 from engine.charts.series import coloured, draw_guides, facets_of, guided, note_hidden
 from engine.charts.spec import Chart
 from engine.charts.theme import Look
+from engine.charts.ticks import round_places
 
 MOST_BINS = 50
 
@@ -27,12 +27,10 @@ def edges_for(values: np.ndarray, scale: Scale, bins: int | None) -> np.ndarray:
         return np.arange(math.ceil(scale.low) - 0.5, math.floor(scale.high) + 1)
     if scale.grain is not None and scale.high - scale.low > 180:
         return _calendar_edges(scale, count)
-    steps = [1, 2, 5, 10] if scale.whole else [1, 2, 2.5, 5, 10]
-    edges = MaxNLocator(round(count * 1.4), steps=steps, integer=scale.whole).tick_values(scale.low, scale.high)
-    if edges[-1] <= scale.high and (scale.whole or edges[-1] < scale.high):
-        edges = np.append(edges, 2 * edges[-1] - edges[-2])
-    # 0.1 * 3 is over 0.3, which would put a value on that edge in the bin below.
-    return np.array([float(f"{edge:.14g}") for edge in edges])
+    edges = round_places(scale.low, scale.high, round(count * 1.4), whole=scale.whole)
+    # The last bin takes in its upper edge, which would give it one whole number more than the others.
+    short = edges[-1] < scale.high or (scale.whole and edges[-1] == scale.high)
+    return np.append(edges, 2 * edges[-1] - edges[-2]) if short else edges
 
 
 def _calendar_edges(scale: Scale, count: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Lines, with a band for an interval."""
 
+from typing import Any, Literal
+
 import numpy as np
 import pandas as pd
 
@@ -30,8 +32,9 @@ def draw(page: Page, chart: Chart) -> None:
             rows = np.flatnonzero(shown & (facets.codes == facet) & (series.codes == lane))
             rows = _outline(rows[np.argsort(x[rows], kind="stable")], x, y, x_scale)
             if band:
-                ends, step = (end[rows] for end in band), "post" if chart.steps else None
-                panel.axes.fill_between(x[rows], *ends, step=step, color=look.colour, alpha=0.18, linewidth=0)
+                step: Literal["post"] | None = "post" if chart.steps else None
+                shade: dict[str, Any] = {"color": look.colour, "alpha": 0.18, "linewidth": 0}
+                panel.axes.fill_between(x[rows], band[0][rows], band[1][rows], step=step, **shade)
             known = np.pad(~np.isnan(y[rows]), 1)
             alone = known[1:-1] & ~known[:-2] & ~known[2:]
             few = in_view.sum() / len(looks) <= MOST_MARKED and not (chart.steps or chart.diagonal)

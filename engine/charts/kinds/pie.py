@@ -34,6 +34,7 @@ def draw(page: Page, chart: Chart) -> None:
     room = right - left - SWATCH - max(text.width(percent(share)) for _, share, _ in slices) - 10
     names = [text.wrap(name, room, lines=2) for name, _, _ in slices]
     heading = text.wrap(str(chart.x) if chart.x_axis.label is None else chart.x_axis.label, right - left, lines=2)
+    right -= max(0, room - max(map(text.width, names)) - 10)
     listed = sum(max(text.height(name), BODY) + 8 for name in [heading, *names])
     height = max(PLOT_HEIGHT, listed)
     axes = page.axes(MARGIN, page.top + (height - PLOT_HEIGHT) / 2, PLOT_HEIGHT, PLOT_HEIGHT)

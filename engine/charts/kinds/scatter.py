@@ -64,7 +64,9 @@ def draw(page: Page, chart: Chart) -> None:
 def _scattered(places: np.ndarray, scale: Scale) -> np.ndarray:
     """Spreads the dots of a group across its slot, where they would otherwise form one solid line."""
     return (
-        places + np.random.default_rng(0).uniform(-0.25, 0.25, len(places)) if isinstance(scale, GroupScale) else places
+        places + np.random.default_rng(len(places)).uniform(-0.25, 0.25, len(places))
+        if isinstance(scale, GroupScale)
+        else places
     )
 
 
@@ -109,7 +111,7 @@ def _name_points(panel: Panel, words: pd.Series, x: np.ndarray, y: np.ndarray, a
         name = text.wrap(label(words.iloc[row]), panel.width / 3, SMALL, lines=1)
         wide, tall = text.width(name, SMALL), text.height(name, SMALL)
         for offset in ((6, -tall / 2), (-6 - wide, -tall / 2), (-wide / 2, 5), (-wide / 2, -5 - tall)):
-            box = Bbox.from_bounds(*(spots[row] + offset), wide, tall)
+            box = Bbox([spots[row] + offset, spots[row] + offset + (wide, tall)])
             inside = min(box.min) >= 0 and box.x1 <= panel.width and box.y1 <= panel.height
             if inside and not box.count_overlaps(taken) and not box.padded(2).count_contains(spots):
                 taken.append(box)

@@ -52,10 +52,10 @@ class Slots:
     def _paths(self, corners: Sequence[tuple[Any, Any]]) -> Any:
         return np.stack([np.column_stack(np.broadcast_arrays(*self.xy(*corner))) for corner in corners], axis=1)
 
-    def panels(self, page: Page, chart: Chart, facets: Groups, values: Scale) -> list[Panel]:
+    def panels(self, page: Page, chart: Chart, facets: Groups, values: Scale, label_height: float = 0) -> list[Panel]:
         if self.lying:
             long = any(text.width(name) > WIDEST_NAME for name in self.groups.names)
-            slot = max(24, 15 * self.lanes + 6, (2 * BODY * LEADING + 4) * long)
+            slot = max(24, max(15, label_height) * self.lanes + 6, (2 * BODY * LEADING + 4) * long)
             columns = min(len(facets), 2 if long or len(facets) == 4 else 3)
             least = PLOT_HEIGHT * 0.75 if len(facets) == 1 else 80
             tallest = max(TALLEST / -(-len(facets) // columns), len(self.groups) * SMALL * LEADING + 1)

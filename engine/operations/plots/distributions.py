@@ -27,7 +27,6 @@ from engine.operations.plots.parts import (
 from engine.wording import counted, label, listing, number
 
 MOST_BOXES = 24
-MOST_NAMED = 3
 
 
 def _check_spread(scene: Scene, node: Node) -> None:
@@ -138,9 +137,7 @@ def _medians(data: pd.DataFrame, column: str, unit: str, keys: list[str]) -> str
         return f"The median {column} is {said(each.min())} in every {listing(keys)} group"
 
     def holders(value: Any) -> str:
-        tied = each.index[each == value].to_frame().head(MOST_NAMED + 1)
-        names = [named(keys, group) for group in tied.itertuples(index=False)]
-        return f"{listing(names) if len(tied) <= MOST_NAMED else f'{(each == value).sum():,} groups'} ({said(value)})"
+        return f"{named(each.index[each == value].to_frame())} ({said(value)})"
 
     high, low = ("latest", "earliest") if dated else ("highest", "lowest")
     return f"The median {column} is {high} for {holders(each.max())} and {low} for {holders(each.min())}"

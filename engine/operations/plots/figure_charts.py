@@ -11,13 +11,12 @@ from engine.daw.work import Work
 from engine.operations.figures import findings
 from engine.operations.figures.aggregates import COUNTS
 from engine.operations.figures.result import Figures, Key, Measure
-from engine.operations.plots.parts import has_order, named, scoped, unused
+from engine.operations.plots.parts import MOST_NAMED, has_order, named, scoped, unused
 from engine.tables.spelling import spelt
 from engine.wording import counted, listing
 
 Sort = Literal["descending", "ascending"]
 FIGURE = "figure"
-MOST_NAMED = 2
 SAME_SCALE = 20
 """How many times larger than another a measure may be, and still share its axis."""
 OTHER_SCALES = (*COUNTS, "sum", "distinct")
@@ -136,6 +135,17 @@ def _with_zeros(data: pd.DataFrame, value: str) -> pd.DataFrame:
     return data.set_index(keys).reindex(pd.MultiIndex.from_product(levels), fill_value=0).reset_index()
 
 
+def stack_totals(figures: Figures, layout: Layout) -> Figures:
+    """What the eye compares in a chart of stacks: their heights, which leave out the key that colours them."""
+    if not (layout.stacked and figures.measures[0].additive and len(layout.keys) > 1) or figures.ranked:
+        return figures
+    keys = tuple(key for key in figures.keys if key != layout.keys[1])
+    groups, first = [figures.frame[key.name] for key in keys], figures.measures[0].name
+    totals, counts = (each[[first]].groupby(groups, observed=True).sum() for each in (figures.frame, figures.counted))
+    counts = counts.reset_index(drop=True)
+    return replace(figures, keys=keys, frame=totals.reset_index(), rows=counts[first], counted=counts)
+
+
 def title_for(figures: Figures, measure: Measure, scope: str) -> str:
     """The highest and the lowest group, without the denominators that the headline gives."""
     if not figures.keys:
@@ -146,15 +156,12 @@ def title_for(figures: Figures, measure: Measure, scope: str) -> str:
         return findings.across_groups(figures, measure, scope)[0].removesuffix(".")
 
     def holders(places: pd.Index) -> tuple[str, str]:
-        keys = [key.name for key in figures.keys]
-        groups = figures.frame.loc[places[: MOST_NAMED + 1], keys].itertuples(index=False)
-        names = listing(named(keys, group) for group in groups)
-        said = measure.said(figures.value(places[0], measure))
-        return names if len(places) <= MOST_NAMED else f"{len(places):,} groups", said
+        groups = figures.frame.loc[places, [key.name for key in figures.keys]]
+        return named(groups), measure.said(figures.value(places[0], measure))
 
     (high, most), (low, least) = holders(highest), holders(lowest)
-    finding = f"{high} {'has' if len(highest) == 1 else 'share'} {findings.superlative(measure, True)} ({most})"
+    finding = f"{high} {'has' if len(highest) == 1 else 'have'} {findings.superlative(measure, True)} ({most})"
     # With several keys the lowest would be a combination that has few rows, or none.
-    if len(figures.keys) == 1 or figures.ranked:
+    if (len(figures.keys) == 1 or figures.ranked) and len(lowest) <= MOST_NAMED:
         finding += f", and {low} the {findings.extreme(measure, False)} ({least})"
     return scoped(f"Of these, {finding}" if figures.ranked else finding, scope)

@@ -13,7 +13,7 @@ from engine.operations.figures import findings
 from engine.operations.figures.query import Query
 from engine.operations.figures.result import Figures, Key
 from engine.operations.figures.tabulation import Grouping, key_of
-from engine.operations.plots.figure_charts import Layout, Sort, chart_of, sharing_charts, title_for
+from engine.operations.plots.figure_charts import Layout, Sort, chart_of, sharing_charts, stack_totals, title_for
 from engine.operations.plots.figure_checks import (
     along_first,
     check_any,
@@ -146,7 +146,8 @@ def _drawn(work: Work, figures: Figures, layout: Layout) -> Work:
         figures = _among_the_rest(work, figures)
     sets = sharing_charts(figures, layout)
     for measures in sets[:MOST_CHARTS]:
-        finding = title if title and figures.measures[0] in measures else title_for(figures, measures[0], work.scope)
+        told = stack_totals(replace(figures, measures=(measures[0],)), layout) if len(measures) == 1 else figures
+        finding = title if title and figures.measures[0] in measures else title_for(told, measures[0], work.scope)
         work = work.show(chart_of(work, figures, measures, layout, finding))
     if left := [each.name for measures in sets[MOST_CHARTS:] for each in measures]:
         work = work.remark(f"Not drawn, to keep to {MOST_CHARTS} charts: the {listing(left)}.")

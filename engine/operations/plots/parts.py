@@ -1,6 +1,6 @@
 """Turns columns and formulas into the parts of a chart: its axes, colours and facets."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from engine.tables.table import Table
 from engine.wording import counted, label, listing
 
 MOST_SPLITS = 8
+MOST_NAMED = 2
 BANDS = 5
 
 
@@ -110,7 +111,12 @@ def scoped(finding: str, scope: str) -> str:
     return f"{finding}, among rows{scope}" if scope else finding
 
 
-def named(keys: Iterable[str], groups: Iterable[object]) -> str:
-    """One combination of groups, in a sentence. A date speaks for itself."""
-    names = ((key, label(group)) for key, group in zip(keys, groups, strict=True))
-    return " / ".join(name if ISO_DATE.fullmatch(name) else group_name(key, name) for key, name in names)
+def named(groups: pd.DataFrame) -> str:
+    """These combinations of groups, a row each, in a sentence. A date speaks for itself."""
+
+    def one(key: str, group: object) -> str:
+        return label(group) if ISO_DATE.fullmatch(label(group)) else group_name(key, label(group))
+
+    first = groups.head(1 if len(groups) > MOST_NAMED else MOST_NAMED)
+    names = [" / ".join(map(one, groups.columns, row)) for row in first.itertuples(index=False)]
+    return listing(names if len(first) == len(groups) else [*names, f"{len(groups) - 1:,} more"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.charts.spec import MOST_PAIRED, Chart
+from engine.charts.spec import MOST_PAIRED, NO_GROUP, Chart
 from engine.daw.arguments import Expression, NumberColumn
 from engine.daw.expressions import outline
 from engine.daw.registry import operation
@@ -100,8 +100,9 @@ def _map(work: Work, marks: list[pd.Series | None], facet: pd.Series | None) -> 
 
 def _with_gaps_named(groups: pd.Series) -> pd.Series:
     """A row stays on the map even where it has no group."""
-    gap = "(missing)"
-    return groups.cat.add_categories({gap} - set(groups.cat.categories)).fillna(gap) if groups.hasnans else groups
+    if not groups.hasnans:
+        return groups
+    return groups.cat.add_categories({NO_GROUP} - set(groups.cat.categories)).fillna(NO_GROUP)
 
 
 def _paired(schema: Schema, columns: tuple[str, ...], colour: Node | None) -> list[str]:
