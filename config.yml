@@ -8,8 +8,8 @@ pipeline:
   - name: nlu.intents.featurizer.ReplyFeaturizer
     # Rasa's logistic regression has no setting for its penalty, so these weights are the regularisation:
     # doubling one quarters the penalty on its features.
-    meaning: 6.0
-    wording: 4.0
+    meaning: 10.0
+    wording: 10.0
     spelling: 4.0
     buckets: 8192
   - name: LogisticRegressionClassifier
@@ -17,7 +17,7 @@ pipeline:
     solver: lbfgs
     tol: 0.0001
   - name: FallbackClassifier
-    threshold: 0.45
+    threshold: 0.5
     ambiguity_threshold: 0.1
 
 # The state machine in bot/dialogue decides what to do.

@@ -220,6 +220,68 @@ nlu:
       - whatever you think is best
       - do what you recommend
       - you decide, go ahead
+      - no worries, run it
+      - no doubt, go ahead
+      - no questions, proceed
+      - no edits, start
+      - oki
+      - okay dokey
+      - okkk
+      - yeh
+      - yeahh
+      - yis
+      - yup yup
+      - ok ok
+      - sure sure
+      - runn it
+      - ru it
+      - go ahaed
+      - procede
+      - yes go
+      - ok run
+      - yes run that
+      - ok start
+      - fine, go ahead
+      - right, let's go
+      - good, run it then
+      - ok proceed please
+      - yes that's good
+      - that's great, go ahead
+      - this looks correct
+      - all correct
+      - yes, exactly that
+      - that's what I want
+      - that is what I asked for
+      - yes, that plan
+      - ok by me
+      - okay with me
+      - I approve
+      - I accept the plan
+      - I'm good with it
+      - that suits me
+      - sounds about right
+      - sounds perfect
+      - looks great
+      - looks okay
+      - seems fine
+      - seems right, go on
+      - go ahead then
+      - go on
+      - do go on
+      - feel free
+      - please go on
+      - you can run it now
+      - please start
+      - get going
+      - get started
+      - make it happen
+      - let's run with it
+      - let's have it
+      - try it
+      - go for it, thanks
+      - yes, many thanks
+      - 👌
+      - :ok_hand:
   - intent: deny
     examples: |
       - no
@@ -375,6 +437,42 @@ nlu:
       - heck no
       - sadly not
       - no mate
+      - no it isn't
+      - no it's not
+      - that's not the one
+      - not this plan
+      - no, wrong
+      - nope, not right
+      - that's not correct at all
+      - no, that's not what I want
+      - not what I'm asking
+      - this isn't it
+      - you've misunderstood me
+      - you read that wrong
+      - that's a misunderstanding
+      - no, you're off
+      - that's mistaken
+      - false
+      - incorrect, sorry
+      - not quite right
+      - not really what I wanted
+      - no, not really
+      - no, I don't
+      - no please
+      - oh no, not that
+      - I said no
+      - nay
+      - nop
+      - nein
+      - don't run
+      - don't go
+      - do not do this
+      - please do not start
+      - don't run that plan
+      - I'd rather you didn't
+      - let's not run it
+      - let's not do that
+      - never do that
   - intent: cancel
     examples: |
       - cancel
@@ -507,9 +605,49 @@ nlu:
       - no longer required
       - I don't want to wait, cancel it
       - stop, I sent the wrong thing
-      - wait no cancel
-      - no stop
+      - wait no, cancel
+      - no, stop
       - 🛑
+      - don't bother running that
+      - don't bother doing it
+      - no point running it now
+      - there's no point, forget it
+      - never mind then
+      - never mind all that
+      - forget that
+      - forget this one
+      - ok forget it
+      - nah, never mind
+      - meh, skip it
+      - skip this one
+      - leave it, thanks
+      - cancel please
+      - cancel now
+      - cancel this one
+      - cancel the request
+      - cancel the question
+      - stop everything
+      - stop the run
+      - stop processing
+      - stop it please
+      - ok stop
+      - abort it
+      - abort the job
+      - kill that
+      - halt the job
+      - end this
+      - quit that
+      - scrap the plan
+      - ditch it
+      - drop the plan
+      - abandon
+      - call off the analysis
+      - disregard my request
+      - ignore what I said
+      - I don't need that now
+      - we no longer need it
+      - I take back my question
+      - I don't want it anymore
   - intent: change
     examples: |
       - change

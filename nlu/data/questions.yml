@@ -584,3 +584,162 @@ nlu:
       - I'll need the same for Q2
       - what's the weather effect on rentals
       - would love a chart of this
+      - can you work out what drives cost
+      - can you figure out who will renew
+      - can you find what predicts delays
+      - could you check whether price matters
+      - can you show me the totals
+      - can you tell me the average
+      - can you give me a breakdown
+      - can you make a chart of it
+      - could you list the top sellers
+      - can I see the raw rows
+      - can I get the median too
+      - give me the numbers
+      - give me a summary
+      - give me a table of counts
+      - show me the biggest ones
+      - work out the margin
+      - figure out what's behind the drop
+      - find out which plan is best
+      - check for errors
+      - look for patterns
+      - what influences satisfaction
+      - what determines the grade
+      - what affects the score
+      - what matters most for sales
+      - cheers, now plot that
+      - thanks, now sort it
+      - thanks, now export it
+      - thank you, now forecast it
+      - great, now graph it
+      - ta, and by day?
+      - perfect, now the median
+      - nice, make it a bar chart
+      - thanks, one more: total by city
+      - cool, can you rank them
+      - awesome, save that as csv
+      - thanks, and why is that?
+      - hi, plot it by month
+      - hey, describe this file
+      - morning, any outliers?
+      - what's the biggest order
+      - who has the most tickets
+      - who is the top rep
+      - who left last year
+      - who's at risk
+      - who bought twice
+      - when did sales peak
+      - when is it busiest
+      - where are the gaps
+      - is there a trend
+      - is there any seasonality
+      - are there differences between sites
+      - are older customers more loyal
+      - do prices vary by city
+      - did revenue grow
+      - has it improved
+      - will we hit the target
+      - should we raise prices
+      - how big is the table
+      - how many columns
+      - how long does delivery take
+      - how often do they reorder
+      - how much is missing
+      - how does it compare
+      - how reliable is that
+      - what would happen if we doubled the budget
+      - what would the price be for a 3 bed
+      - what will next year look like
+      - what does the trend look like
+      - what kind of customers do we have
+      - what types of complaint are there
+      - what can you say about wages
+      - what do the groups have in common
+      - what is the range
+      - the numbers for March please
+      - totals by week
+      - revenue trend
+      - age vs income
+      - sales last month
+      - worst performers
+      - missing values
+      - outliers
+      - forecast
+      - clusters
+      - duplicates
+      - average
+      - median
+      - count
+      - percentages
+      - chart
+      - table
+      - excel
+      - csv please
+      - monthly
+      - women only
+      - over 40s
+      - under 18
+      - just Germany
+      - excluding tax
+      - in thousands
+      - highest first
+      - alphabetical
+      - horizontal bars
+      - without labels
+      - larger
+      - with a trend line
+      - I have a review with the trustees next week and they will ask which programmes cost the most per head
+      - our head of sales reckons the new script converts better, does the data back her up
+      - Greg says returns doubled after the redesign, is that true
+      - my colleague claims night shifts have more accidents, can you check
+      - the auditors are coming and I need every invoice that looks unusual
+      - I'm writing a grant report and need to say how many families we reached
+      - we keep arguing about whether the loyalty card does anything, settle it
+      - someone typed these in by hand so there are probably mistakes, point them out
+      - I suspect a few of these readings are sensor faults
+      - are any of these entries obviously typos
+      - my director needs a single chart that shows where the money goes
+      - the team believes bigger stores do better but I'm not so sure, what does the file say
+      - I'm not a numbers person, just tell me what sets the happy guests apart
+      - sorry if this is a silly question but which month was best
+      - before tomorrow's call I need the five slowest suppliers
+      - for the newsletter I'd like the share of members who renewed
+      - we're planning staffing for the summer, how busy will it be
+      - she wants it broken down by ward
+      - he asked for the same thing in dollars
+      - they want to know who is likely to miss a payment
+      - marketing is asking what kinds of shoppers we have
+      - legal won't let us share the real file, make me a fake one
+      - I was told the wait got shorter this year, has it
+      - it feels like we lose more people in winter, do we
+      - everyone says the blue variant won, did it really
+      - I have a hunch that distance is what puts people off
+      - tell me which machines are going to break down next
+      - if a tenant pays late twice, how likely are they to leave
+      - I'd be grateful for a list of the pupils who missed more than a week
+      - looking for anything that explains the bad reviews
+      - trying to see if the pilot made any difference
+      - need something for the slides on cost per visit
+      - just curious how many of them have kids
+      - mean night calls for people without a contract
+      - avg weekend spend among members with no card
+      - total morning deliveries for drivers who never took leave
+      - median bill of households with no garden
+      - late afternoon bookings by room
+      - share of staff on sick leave by office
+      - number of meetings per manager last week
+      - train delays on Fridays vs Mondays
+      - coffee vs tea orders by floor
+      - birthdays per month
+      - emails sent per rep before lunch
+      - holiday days left per person
+      - people working from home by team
+      - which laptop model breaks most
+      - who was late most often
+      - what is the capital of Peru
+      - write me a poem
+      - is it allowed to keep this data so long
+      - what's the exchange rate today
+      - book me a flight
+      - tell me a joke

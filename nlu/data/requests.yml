@@ -133,6 +133,35 @@ nlu:
       - thanks, but can you explain it?
       - ok but what does that mean
       - yes but explain it first
+      - what are you about to run
+      - what is about to happen
+      - what will happen next if I say yes
+      - what would you do
+      - what is this plan doing
+      - what does this step do
+      - what did you mean there
+      - I don't understand your answer
+      - I don't understand this
+      - didn't get that
+      - sorry, I didn't catch that
+      - what do you mean exactly
+      - what is that in plain language
+      - say it in everyday words
+      - less jargon please
+      - simplify that
+      - can you make that easier to understand
+      - could you go over that again
+      - run me through it
+      - go through it step by step
+      - give me more details on the plan
+      - can you say more
+      - explain in more detail
+      - explain a bit
+      - care to explain?
+      - how is that computed
+      - how did you figure that out
+      - how do you get this result
+      - what's your reasoning
   - intent: example
     examples: |
       - example
@@ -307,6 +336,30 @@ nlu:
       - get back what you just removed
       - let's go back
       - revert back
+      - undo last
+      - undo it please
+      - ok undo
+      - please undo that last one
+      - revert please
+      - revert the last step
+      - revert my change
+      - roll back the change
+      - go back please
+      - go back a version
+      - back to the previous version
+      - back to the original
+      - restore the original table
+      - restore the last version
+      - put the table back how it was
+      - reset it to before
+      - reverse the last step
+      - can you take that back
+      - can we undo
+      - can you revert it
+      - I want to go back
+      - I'd like to undo the last thing you did
+      - oops, go back
+      - my mistake, revert that
   - intent: help
     examples: |
       - help

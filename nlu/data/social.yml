@@ -196,6 +196,28 @@ nlu:
       - understood, thanks
       - thanks, I'll use this in my report
       - good night
+      - thanks so much
+      - thank you kindly, that helps
+      - thanks, great
+      - thanks, very clear
+      - thanks, perfect
+      - cheers, appreciate it
+      - cheers bot
+      - thanks buddy
+      - thanks a million, really
+      - thank youu
+      - thnks
+      - thanku
+      - thks
+      - that's perfect, thanks
+      - that's brilliant
+      - that's exactly it, thank you
+      - really useful, thanks
+      - helpful, thanks
+      - good stuff
+      - great job, thanks
+      - nicely done
+      - thank you, that will be all
   - intent: aside
     examples: |
       - lol
@@ -486,3 +508,116 @@ nlu:
       - don't change it
       - don't change anything
       - no need to revert
+      - I'll be right there
+      - be there in five
+      - I'll be with you shortly
+      - right, I'm off
+      - heading home now
+      - stepping out for a bit
+      - on my way
+      - logging off for today
+      - I'm on a call
+      - just got in
+      - popping to the shop
+      - good luck tomorrow
+      - best of luck with the pitch
+      - fingers crossed
+      - get well soon
+      - enjoy your holiday
+      - safe travels
+      - well done on the launch, team
+      - great presentation earlier
+      - congratulations to you both
+      - sorry for the late reply
+      - apologies, I missed this
+      - no worries, take your time
+      - don't worry, I'll handle it
+      - I'll take care of it
+      - leave it with me
+      - I'll message him
+      - I'll ask her when she's in
+      - I'll ping the vendor
+      - I'll email the team about this
+      - I'll mention it to the CFO
+      - I'll get back to you on that
+      - I'll print this for the meeting
+      - I'm sending this to Alan now
+      - I've shared it with the others
+      - I spoke to Nadia yesterday
+      - I think Victor has the newer version
+      - Beth is out today
+      - Owen said the same thing
+      - ask Rosa, she'd know
+      - maybe Jack knows
+      - that's one for Diego
+      - that's Tina's department
+      - he won't like this
+      - she's going to ask about it
+      - they never read these anyway
+      - we talked about this in the retro
+      - we can go over it tomorrow
+      - we should celebrate
+      - let's catch up later
+      - let's grab lunch
+      - shall we meet at two?
+      - can we move our catch-up?
+      - are we still on for Thursday?
+      - is anyone in the office today?
+      - is the VPN down for anyone else?
+      - can somebody grab the door
+      - could someone book a room
+      - does anybody have a charger
+      - who took my mug
+      - who's on call this week?
+      - where's the meeting?
+      - what time is standup?
+      - when are you back?
+      - did you get my message?
+      - have you seen my email, Lars?
+      - Mia, are you around?
+      - Noah, is this the one you meant?
+      - Iris, are those the numbers from the audit?
+      - Theo, were you expecting this?
+      - Anya, does that look right to you?
+      - Kofi, have you got the original?
+      - Lena, happy with this?
+      - Yusuf look
+      - guys look at this
+      - folks, see the chart above
+      - team, please read before the call
+      - everyone ok with that?
+      - what does everyone else think?
+      - lovely weather today
+      - so cold in here
+      - it's finally sunny
+      - the coffee machine is broken again
+      - there's cake in the kitchen
+      - traffic was awful
+      - long day
+      - is it Friday yet
+      - I hate Mondays
+      - spreadsheets, my favourite
+      - I never liked that report
+      - I always suspected as much
+      - that's a relief
+      - that's a shame
+      - that's scary
+      - not great, is it
+      - pretty much what I expected
+      - worse than I feared
+      - better than last time at least
+      - we did well
+      - management needs to see this
+      - this will go down well
+      - this is going in my slides
+      - the bot is smarter than me
+      - robots are taking our jobs
+      - haha love it
+      - lol true
+      - ha, fair enough
+      - rofl
+      - 😅
+      - 🤔
+      - 😬
+      - :sweat_smile:
+      - :thinking_face:

@@ -25,13 +25,20 @@ def _stands(intent: str, probability: float, text: str, schema: Schema | None) -
     if intent == "aside":
         # An aside gets no reply, so a question about the table must not pass for one.
         return probability >= (SURE if schema and _names_column(words, schema) else LIKELY)
-    if intent == "explain" and schema and words[:1] == ["explain"] and _is_column(words[1:], schema):
+    if schema and _is_about_column(words, intent, schema):
         return False
     familiar = shipped().vocabulary(intent)
     extra = [word for word in words if word not in familiar]
-    if intent in COSTLY and (probability < LIKELY or any(word.startswith(NOT) for word in extra)):
+    if intent in COSTLY and not _is_safe(intent, probability, words, extra):
         return False
     return not extra or not _is_content([word.removeprefix(NOT) for word in extra], intent, schema)
+
+
+def _is_safe(intent: str, probability: float, words: list[str], extra: list[str]) -> bool:
+    """Whether a costly command may be obeyed: it negates nothing new, and is more than an unknown sign."""
+    if any(word.startswith(NOT) for word in extra) or (extra == words and not "".join(words).isalpha()):
+        return False
+    return probability >= (SURE if extra and intent == "undo" else LIKELY)
 
 
 def _is_content(extra: list[str], intent: str, schema: Schema | None) -> bool:
@@ -44,8 +51,10 @@ def _is_content(extra: list[str], intent: str, schema: Schema | None) -> bool:
     return alone == ASK and probability >= (LIKELY if intent in COSTLY else SURE)
 
 
-def _is_column(words: list[str], schema: Schema) -> bool:
-    return any(spelt(name) == tuple(words) for name in schema.names())
+def _is_about_column(words: list[str], intent: str, schema: Schema) -> bool:
+    """Whether this is "explain steps" or "change in steps" on a table with that column. "plan" is the bot's word."""
+    subject = tuple(word for word in words[1:] if word not in ("in", "by", "per"))
+    return words[:1] == [intent] and subject not in ((), ("plan",)) and subject in map(spelt, schema.names())
 
 
 def _names_column(words: list[str], schema: Schema) -> bool:

@@ -19,7 +19,11 @@ from nlu.intents.features import features
 class ReplyFeaturizer(DenseFeaturizer, GraphComponent):
     @classmethod
     def create(
-        cls, config: dict[str, Any], model_storage: ModelStorage, resource: Resource, execution_context: ExecutionContext
+        cls,
+        config: dict[str, Any],
+        model_storage: ModelStorage,
+        resource: Resource,
+        execution_context: ExecutionContext,
     ) -> "ReplyFeaturizer":
         return cls(execution_context.node_name, config)
 

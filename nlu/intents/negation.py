@@ -4,7 +4,9 @@ import re
 
 NOT = "¬"
 NEGATORS = frozenset({"not", "no", "never", "nothing", "without", "neither", "nor"})
-CONTRACTED = re.compile(r"\b(do|does|did|is|was|are|were|have|has|would|should|could|must|need|ca|wo|ai)n'?t\b", re.IGNORECASE)
+CONTRACTED = re.compile(
+    r"\b(do|does|did|is|was|are|were|have|has|would|should|could|must|need|ca|wo|ai)n'?t\b", re.IGNORECASE
+)
 CLAUSE_END = re.compile(r"[,;!?\n–—]|\.(?!\d)|\s-+\s|\bbut\b")
 
 

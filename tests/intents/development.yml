@@ -1,0 +1,307 @@
+# Model-written replies in other voices, for tuning. Never trained on.
+version: "3.1"
+
+nlu:
+  - intent: affirm
+    examples: |
+      - Yes, that would be most helpful.
+      - Kindly proceed.
+      - yeppp
+      - ya go
+      - aight do it
+      - Looks right to me, go ahead
+      - go on, run the thing
+      - Yes that's it exactly
+      - okie
+      - sure go
+      - yup that's correct
+      - please go ahead and run this
+      - That plan is fine.
+      - let's roll
+      - do it please
+      - no worries, go for it
+      - Approved, thanks
+      - good, proceed
+      - yeah why not
+      - All good on my end, run it
+      - ok lets go
+      - sounds great
+      - run it mate
+      - I'm fine with that
+      - alrighty
+      - that's perfect, do it
+      - you have my go-ahead
+      - ok sure
+      - go right ahead
+      - rn it
+  - intent: deny
+    examples: |
+      - No, that is not what I had in mind.
+      - nah mate
+      - nope not it
+      - that ain't right
+      - I do not want you to run this
+      - no no, wrong
+      - You have misunderstood my question.
+      - don't go on
+      - hmm, not what I was after
+      - incorrect
+      - that isn't it at all
+      - no, please don't
+      - I'd prefer you didn't
+      - nooo
+      - not that plan
+      - this is wrong
+      - I don't think that's right
+      - nope sorry
+      - you got me wrong
+      - not okay with that
+      - I wouldn't do that
+      - no, that won't do
+      - don't execute this
+      - not sure that's right
+  - intent: cancel
+    examples: |
+      - Please cancel my last request.
+      - stop it now
+      - abort abort
+      - nah forget it
+      - oh just cancel
+      - kill this job
+      - never mind that
+      - stop please, it's taking forever
+      - scrap this
+      - I don't need this anymore, thanks
+      - halt everything
+      - forget it then
+      - cancel the whole thing
+      - ugh, stop
+      - please abandon this
+      - cancell
+      - let's call it off
+      - don't bother running it
+      - quit it
+      - actually never mind
+      - stop the analysis
+      - ignore what I just asked
+  - intent: change
+    examples: |
+      - I would like to amend something first.
+      - can i tweak that
+      - lemme change it
+      - change something
+      - let's modify the plan
+      - I want to adjust a few things
+      - could we do it another way?
+      - edit plan
+      - hang on, I need to change that
+      - that needs a small adjustment
+      - I'd do it a bit differently
+      - make a change
+      - try a different way
+      - let me revise my request
+      - not quite, let me edit it
+      - can the plan be altered
+  - intent: explain
+    examples: |
+      - Could you clarify what this involves?
+      - wdym
+      - i dont get what that means
+      - explain pls
+      - what exactly will happen?
+      - How did you come up with that?
+      - say that in normal words
+      - can you walk me through that
+      - I'm not following
+      - what does all that mean
+      - how was that worked out
+      - tell me more about the plan
+      - why would you do it like that?
+      - more explanation please
+      - what are you about to do
+      - break that down
+      - eli5
+      - I don't really understand this plan
+      - how did you calculate this?
+  - intent: example
+    examples: |
+      - Might I see an example?
+      - gimme an example
+      - example pls
+      - show me what that would look like
+      - can you give a concrete example
+      - what would I get, for example?
+      - do you have a sample output
+      - an illustration would be useful
+      - like what for example
+      - could you show an example first
+      - got any examples of that
+      - what might the result look like
+  - intent: undo
+    examples: |
+      - Please reverse the previous action.
+      - undo undo
+      - oops put it back
+      - can we go back a step
+      - revert pls
+      - roll that back
+      - undo the last thing
+      - I want it back how it was
+      - take it back
+      - restore what we had
+      - nope, undo
+      - go back to before that change
+      - bring back the old version
+      - undo my change please
+      - revert to how it was earlier
+      - that broke it, undo
+  - intent: help
+    examples: |
+      - What are you capable of?
+      - help pls
+      - how do i use this thing
+      - what kind of stuff can you do
+      - I need assistance
+      - what questions can you answer?
+      - not sure how to start
+      - what is this?
+      - how can I send you a file
+      - what do you support
+      - show help
+      - I have no clue what to ask
+      - who is this bot
+      - can u help
+      - what commands are there
+      - how does this bot work
+  - intent: greet
+    examples: |
+      - Good morning to you.
+      - heyyy
+      - hi there
+      - yo bot
+      - hey, how are you
+      - evening all
+      - hiya dawbot
+      - hello, anyone here?
+      - hey hey
+      - howdy partner
+      - hi, hope you're doing well
+  - intent: thanks
+    examples: |
+      - Thank you kindly.
+      - thx a lot
+      - cheers for that
+      - that's great, thanks
+      - thanks so much, very helpful
+      - appreciated
+      - you're amazing
+      - nice job
+      - perfect, that's all I needed
+      - thanks mate
+      - ok cool, thank you
+      - that was useful
+      - many thanks indeed
+      - great stuff, cheers
+  - intent: aside
+    examples: |
+      - Helen, are these the figures you wanted?
+      - @tariq take a look when you can
+      - haha no way
+      - I'll bring this up with Greg tomorrow
+      - anyone want tea?
+      - wow, didn't see that coming
+      - Nico can you forward this to the client
+      - be right back
+      - off to a meeting
+      - that's kind of worrying
+      - we should show this to the directors
+      - thanks Yuki!
+      - sorry all, I was out yesterday
+      - is the office open on Monday?
+      - my flight got cancelled
+      - don't stop it
+      - please do not undo it
+      - Bob, stop stealing my charger
+      - ok I'll call you in five
+      - good luck with the presentation
+      - I told Carla about this last week
+      - Jo, what time is the review?
+      - well that's awkward
+      - the boss will want to see this
+      - can somebody let the courier in
+      - I'll ping Devon about it
+      - nice weather for once
+      - yes Mina, Thursday works
+      - lol same
+  - intent: ask
+    examples: |
+      - What is the mean tuition for private colleges?
+      - avg wait by clinic
+      - which breeds live longest
+      - show fuel use over time
+      - can you work out what affects yield
+      - now only diesel
+      - per capita
+      - same thing for 2017
+      - no, in kilograms
+      - no I meant the other date
+      - yes but skip the first week
+      - yes, for seniors only
+      - ok and by shift?
+      - sure but use the median
+      - thanks, and what about Canada
+      - cheers, now chart it
+      - hello, what's the total tonnage
+      - cancel rate by tier
+      - cancelled flights by carrier
+      - stops by precinct
+      - explain turnover
+      - explain the dip in June
+      - explain row 40
+      - change in temperature
+      - change the chart to bars
+      - change it to 10
+      - help calls by hour
+      - help me compare the two sites
+      - examples of failed payments
+      - undo clicks per session
+      - make it 8
+      - as a spreadsheet
+      - get rid of that column
+      - don't count weekends
+      - do not include pending
+      - run it for Texas
+      - run a correlation
+      - go with quarterly
+      - do it per person
+      - why is it so high?
+      - and the smallest?
+      - top 3
+      - who's the best seller
+      - is that normal?
+      - what about the others
+      - forget gender, just use age
+      - stop at ten rows
+      - go back to the scatter plot
+      - put it in a table
+      - no shows per doctor
+      - how many answered yes
+      - I'd love to know whether training pays off
+      - my manager asked for headcount by site
+      - anything weird?
+      - what's going on with refunds
+      - does it matter
+      - only the big ones
+      - fine but without Ohio
+      - remove them
+      - sort it
+      - the second sheet
+      - redo with fewer groups
+      - yeah, and export it
+      - not the total, the average
+      - describe it
+      - give me the highlights
+      - how good is it
+      - which is better
+      - revert rate per wiki
+      - ok, weekly then

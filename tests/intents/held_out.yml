@@ -1,0 +1,287 @@
+# Model-written replies in other voices. Never trained or tuned on: replace them all rather than mend a miss.
+version: "3.1"
+
+nlu:
+  - intent: affirm
+    examples: |
+      - Yes, do proceed.
+      - That is acceptable to me, please run it.
+      - yeah go on
+      - ok do it then
+      - sure, fire it up
+      - Looks sensible. Go.
+      - yep, all good
+      - yes yes
+      - go ahead and do that
+      - ok that's what I wanted, run
+      - I'm happy, carry on
+      - fine go
+      - yes plz
+      - sounds ok
+      - alright let's see
+      - please go ahead, thank you
+      - that's the right idea, go for it
+      - no changes from me, run it
+      - yup, do that
+      - correct, proceed
+      - okay run
+      - sure let's try that
+      - Confirmed. Please continue.
+      - ye
+      - cool, go ahead
+      - that sounds fine to me
+      - great, let's do that
+      - ok yes start it
+      - right, off you go then
+      - yeah that's it
+  - intent: deny
+    examples: |
+      - No, that would not be correct.
+      - nope wrong
+      - nah, not that
+      - That's not what I'm trying to do.
+      - you haven't understood me
+      - no i dont want that
+      - that's incorrect I think
+      - noooo
+      - not right
+      - please don't start it
+      - this is not what I requested
+      - no, that's a different thing
+      - hmm that's not it
+      - I'd say no
+      - don't go ahead with this
+      - no not at all
+      - that answer is wrong
+      - no you misunderstood
+      - it's not what I had in mind
+      - rather not, thanks
+      - definitely no
+  - intent: cancel
+    examples: |
+      - Please discontinue this.
+      - stop that right now
+      - cancel it pls
+      - oh forget it
+      - abort the analysis
+      - could you cancel the run
+      - never mind, doesn't matter
+      - scrap that
+      - stop, this is too slow
+      - I don't need it after all
+      - just stop
+      - nvm forget it
+      - kill it please
+      - cancel this job now
+      - let's forget about it
+      - don't bother, thanks
+      - actually cancel that one
+      - please halt
+      - disregard
+      - stop the whole thing
+  - intent: change
+    examples: |
+      - I should like to revise the plan.
+      - can i change something
+      - edit that
+      - let me tweak the plan first
+      - I need to adjust it
+      - do it another way
+      - want to modify this
+      - hold on, I'd like to change a detail
+      - can we alter it slightly
+      - make a few changes
+      - try it differently
+      - I want to edit my request
+      - needs a tweak
+      - let me change the plan a bit
+  - intent: explain
+    examples: |
+      - Would you explain the approach?
+      - what does that even mean
+      - I don't understand what this will do
+      - explain plz
+      - how did you come to this result
+      - what is it going to do
+      - in simple words please
+      - sorry, I'm lost, what do you mean?
+      - take me through it
+      - can you elaborate
+      - how was this figure worked out?
+      - meaning what exactly
+      - could you explain the steps again
+      - why do it this way
+      - this is too complicated for me to understand
+      - more details pls
+      - what does running it involve
+  - intent: example
+    examples: |
+      - I should like to see an example.
+      - give example
+      - what would it look like
+      - have you got an example for me
+      - an example might make it clearer
+      - show me one example
+      - can you give me a practical example
+      - let me see a sample output
+      - such as what
+      - could you illustrate that
+  - intent: undo
+    examples: |
+      - Please revert the most recent change.
+      - undo that pls
+      - oops revert
+      - can you put it back
+      - go back to how it was before
+      - roll it back please
+      - I want to undo the last step
+      - reverse the change you made
+      - restore the earlier version
+      - hmm, undo that
+      - take back that edit
+      - undo the thing you just did
+      - bring the old table back
+      - wait undo
+  - intent: help
+    examples: |
+      - What services do you offer?
+      - need help
+      - what do u do
+      - how am I meant to use this
+      - what kinds of things can I ask you
+      - how do I begin
+      - which file formats work
+      - I don't know how this works
+      - what exactly is this bot for
+      - help me please
+      - are there instructions
+      - what else do you do
+      - how do I ask a question
+      - can I get some help
+  - intent: greet
+    examples: |
+      - heya bot
+      - hello hello there
+      - hiii
+      - evening bot
+      - oh hey
+      - hi, how's things?
+      - hello, are you there
+      - hey friend
+      - greetings to you
+  - intent: thanks
+    examples: |
+      - I am much obliged to you.
+      - thanks loads
+      - cheers, very handy
+      - excellent, thanks
+      - thanks for doing that
+      - really appreciate it
+      - perfect, just what I wanted
+      - sweet, thanks
+      - great work, thank you
+      - thanks, that'll do nicely
+      - ta very much
+      - amazing, thank you
+  - intent: aside
+    examples: |
+      - Gwen, could you run this past finance?
+      - @rafa have a look at this
+      - lol ouch
+      - I'll present this at the all hands
+      - anyone want to split a taxi
+      - whoa, that's much worse than I expected
+      - Imran have you seen these numbers?
+      - back in half an hour
+      - I'm done for the day, night all
+      - the directors are not going to like this
+      - thanks for the file, Polly
+      - morning Duncan
+      - can we do our check-in later today
+      - I've sent it on to the agency
+      - no, do not cancel that
+      - don't stop the run
+      - please don't revert it
+      - my monitor just went black
+      - Esme, you called it
+      - hahaha
+      - I need to ask Bruno about this
+      - there are donuts by reception
+      - we should bring this to the steering group
+      - hm, that's a bit worrying
+      - I'll have a proper look tomorrow
+      - who's taking notes today?
+      - Otto, do you want to run this?
+      - enjoy the long weekend everyone
+  - intent: ask
+    examples: |
+      - Please state the total freight per port.
+      - avg rating per genre
+      - which routes are most delayed
+      - chart donations by year
+      - what leads to readmission
+      - and for vans?
+      - same again but daily
+      - now only the online ones
+      - no, in percent
+      - no, I meant gross
+      - nope, by warehouse
+      - yes but just the last quarter
+      - yes, leaving out the temps
+      - ok but as bars
+      - sure, and include the count
+      - go ahead, only for Lisbon though
+      - run it with ten bins
+      - thanks, now per student
+      - thank you! could you export it
+      - hello, which course is most popular?
+      - cancel rate by country
+      - what share cancel within a week
+      - stop length by station
+      - explain the overtime
+      - explain row 88
+      - explain why bookings dropped
+      - change in headcount per year
+      - change the axis to log
+      - change it to a pie
+      - help requests by product
+      - help me find what drives tips
+      - examples of rejected claims
+      - undo count by user
+      - make it 7
+      - as a csv
+      - drop the address column
+      - don't include volunteers
+      - do not remove the zeros
+      - run a chi square test
+      - do it for every region
+      - why is that one so big
+      - and the newest?
+      - lowest three
+      - who orders the most
+      - could that be chance
+      - what about mornings
+      - forget the model, just show averages
+      - go back to the monthly chart
+      - yes answers by age group
+      - no reply rate by campaign
+      - our founder believes referrals stay longer, is that so?
+      - I'm meeting the bank on Friday and need our best and worst months
+      - anything strange in these rows?
+      - only since April
+      - get rid of the empty rows
+      - sort by name
+      - try four groups
+      - use the other date
+      - not the mean, the maximum
+      - what's the spread
+      - how reliable is the forecast
+      - can you break that out by team
+      - 9 means unknown
+      - how do the plans differ
+      - project it two years ahead
+      - okay, and the same for imports
+      - that's wrong, use the ship date
+      - looks fine, but per month please
+      - summarise that in one sentence
+      - which of those are still open
