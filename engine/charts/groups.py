@@ -10,7 +10,7 @@ from engine.charts.spec import is_continuous
 from engine.charts.text import clean
 from engine.wording import label
 
-MOST_IN_A_CYCLE = 12
+MOST_BANDS_NAMED = 12
 MOST_IN_SEQUENCE = 2000
 
 
@@ -43,7 +43,8 @@ class Groups:
         """Whether a reader can work out an unnamed group from its neighbours, as with years or many bands."""
         if not (self.ordered and isinstance(self.values, pd.CategoricalIndex)):
             return self.ordered
-        return len(self) > MOST_IN_A_CYCLE and all(re.match(r"-?\d", label(value)) for value in self.values[1:50])
+        pattern = r"-?\d.*" if len(self) > MOST_BANDS_NAMED else r"-?\d\S*"
+        return all(re.fullmatch(pattern, label(value)) for value in self.values[1:50])
 
     @property
     def note(self) -> str:

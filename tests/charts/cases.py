@@ -16,7 +16,7 @@ TITLE = "Average spend is highest on the Premium plan, at $91.20 against $30.10 
 
 def crossed(**keys):
     frame = pd.MultiIndex.from_product(keys.values(), names=keys).to_frame(index=False)
-    return frame.assign(amount=random.gamma(4, 12_000, len(frame)))
+    return frame.assign(amount=np.random.default_rng(len(frame)).gamma(4, 12_000, len(frame)))
 
 
 def names(count, stem="Shop"):

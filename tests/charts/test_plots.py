@@ -141,6 +141,13 @@ def test_a_histogram_states_its_quartiles_its_scope_and_the_rows_left_out():
     assert f"Used {rows.income.count()} of {len(rows)} rows" in said(found)
 
 
+def test_a_histogram_squeezed_by_a_few_large_values_offers_a_log_scale():
+    table = pd.DataFrame({"size": np.random.default_rng(0).lognormal(0, 3, 200)})
+    (offer,) = answer("histogram(size)", table).suggestions
+    assert chart(offer.daw, table).x_axis.log
+    assert not answer("histogram(age)").suggestions
+
+
 def test_a_box_plot_names_only_groups_that_it_shows():
     shops = [f"shop {number}" for number in range(30)] * 9 + ["rare"]
     drawn = chart(

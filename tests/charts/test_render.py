@@ -152,9 +152,10 @@ def test_a_large_scatter_samples_says_so_and_fits_its_line_to_every_row():
     random = np.random.default_rng(0)
     data = pd.DataFrame({"x": random.normal(size=60_000), "kind": ["rare"] * 3 + ["usual"] * 59_997})
     chart = Chart("scatter", "", data.assign(y=2 * data.x + random.normal(size=len(data))), "x", "y", trend=True)
-    _, line = first_plot(chart).lines
+    dots, line = first_plot(chart).lines
+    assert (dots.get_ydata().min(), dots.get_ydata().max()) == (chart.data.y.min(), chart.data.y.max())
     assert np.polyfit(*line.get_data(), 1) == pytest.approx(np.polyfit(chart.data.x, chart.data.y, 1))
-    assert any("a random 5,000 of 60,000 points" in each for each in texts(chart))
+    assert any(f"{len(dots.get_xdata()):,} of 60,000 points: a random sample" in each for each in texts(chart))
     assert len(first_plot(replace(chart, colour="kind", trend=False)).lines[-1].get_xdata()) == 3
 
 

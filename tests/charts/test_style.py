@@ -64,7 +64,7 @@ def test_refused_before_anything_runs(daw, reason):
 @pytest.mark.parametrize(
     ("daw", "reason"),
     [
-        ('style(title: "A")', "no chart"),
+        ('groupBy(plan) mode(region) style(title: "A")', "no chart"),
         ("histogram(age) style(xMin: 200)", "from 18 to 79"),
         ('histogram(age) style(xMin: "2024-01")', "shows numbers"),
         ("histogram(age) style(yMin: 5)", "start at zero"),

@@ -87,7 +87,7 @@ def _draw_key(page: Page, scale: Scale, shades: Colormap) -> None:
 
 
 def _write_numbers(panel: Panel, grid: np.ndarray, scale: Scale, shades: Colormap) -> None:
-    wide, tall = panel.width / grid.shape[1] - 3, panel.height / grid.shape[0]
+    wide, tall = panel.width / grid.shape[1] * 0.87, panel.height / grid.shape[0]
     spots = list(zip(*np.nonzero(~np.isnan(grid)), strict=True))
     for say, size in ((say, size) for say in (_two_places, in_short) for size in (BODY, SMALL, TINY)):
         words = [say(grid[spot], scale.axis) for spot in spots]

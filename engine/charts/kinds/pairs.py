@@ -25,7 +25,7 @@ def draw(page: Page, chart: Chart) -> None:
     values = [positions(chart.data[name]) for name in names]
     exact = [scale_of(Axis(), chart.data[name]) for name in names]
     scales = [scale.widened(0.07, 0.07) for scale in exact]
-    drawn = sample(page, np.arange(len(chart.data)), series, MOST_POINTS)
+    drawn = sample(page, np.arange(len(chart.data)), series, MOST_POINTS, values)
     cells = {(row, column): "" for row in range(len(names)) for column in range(row + 1)}
     # The first row holds only a histogram, whose height is not on that column's scale.
     ys = [replace(scales[0], title="", low=0.25, high=0.75, whole=True), *scales[1:]]

@@ -30,7 +30,7 @@ def draw(page: Page, chart: Chart) -> None:
     if groups.note:
         slices.append((f"{groups.out_of - len(groups):,} others", rest, REST))
 
-    left, right = MARGIN + PLOT_HEIGHT + 14, WIDTH - MARGIN
+    left, right = MARGIN + PLOT_HEIGHT + 14, float(WIDTH - MARGIN)
     room = right - left - SWATCH - max(text.width(percent(share)) for _, share, _ in slices) - 10
     names = [text.wrap(name, room, lines=2) for name, _, _ in slices]
     heading = text.wrap(str(chart.x) if chart.x_axis.label is None else chart.x_axis.label, right - left, lines=2)

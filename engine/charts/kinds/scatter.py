@@ -19,6 +19,7 @@ from engine.wording import label
 
 MOST_POINTS = 5000
 FEWEST_OF_A_COLOUR = 100
+EXTREMES = 5
 MOST_NAMED = 40
 
 
@@ -34,7 +35,7 @@ def draw(page: Page, chart: Chart) -> None:
     y, y_scale = placed(page, chart, chart.y, chart.y_axis, guided(chart), *whiskers, downward=True)
     known = ~np.isnan(x) & ~np.isnan(y) & (facets.codes >= 0)
     in_view = known & (np.abs(x_scale.along(x) - 0.5) <= 0.5) & (np.abs(y_scale.along(y) - 0.5) <= 0.5)
-    drawn = sample(page, np.flatnonzero(in_view), series, MOST_POINTS)
+    drawn = sample(page, np.flatnonzero(in_view), series, MOST_POINTS, [x, y])
 
     if not whiskers and len(drawn) > MOST_NAMED:
         x, y = _scattered(x, x_scale), _scattered(y, y_scale)
@@ -70,8 +71,8 @@ def _scattered(places: np.ndarray, scale: Scale) -> np.ndarray:
     )
 
 
-def sample(page: Page, rows: np.ndarray, series: Groups, most: int) -> np.ndarray:
-    """About so many of the rows, the same each time. A rare colour keeps enough to be seen."""
+def sample(page: Page, rows: np.ndarray, series: Groups, most: int, values: list[np.ndarray]) -> np.ndarray:
+    """About so many of the rows, the same each time. The extremes stay, and enough of a rare colour to be seen."""
     if len(rows) <= most:
         return rows
     random, codes, kept = np.random.default_rng(0), series.codes[rows], []
@@ -79,8 +80,11 @@ def sample(page: Page, rows: np.ndarray, series: Groups, most: int) -> np.ndarra
         own = rows[codes == lane]
         count = min(len(own), max(FEWEST_OF_A_COLOUR, round(most * len(own) / len(rows))))
         kept.append(random.choice(own, count, replace=False))
-    page.note(f"Showing a random {sum(map(len, kept)):,} of {len(rows):,} points.")
-    return np.sort(np.concatenate(kept))
+    for signed in (sign * each[rows] for each in values for sign in (1, -1)):
+        kept.append(rows[np.argpartition(signed, EXTREMES)[:EXTREMES]])
+    drawn = np.unique(np.concatenate(kept))
+    page.note(f"Showing {len(drawn):,} of {len(rows):,} points: a random sample, and the most extreme.")
+    return drawn
 
 
 def largest_first(codes: np.ndarray) -> list[int]:

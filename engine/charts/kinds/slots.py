@@ -15,7 +15,7 @@ from engine.charts.panels import Panel, columns_for, facet_panels
 from engine.charts.scales import WIDEST_NAME, GroupScale, Scale, group_scale, positions, scale_of
 from engine.charts.series import MOST_NAMES, draw_guides, note_hidden
 from engine.charts.spec import Chart, is_continuous
-from engine.charts.theme import BODY, LEADING, PLOT_HEIGHT, SMALL
+from engine.charts.theme import BODY, FAINT, LEADING, PLOT_HEIGHT, SMALL
 
 TALLEST = 620
 FILLED = 0.78
@@ -65,6 +65,9 @@ class Slots:
             panels = facet_panels(page, facets, self.scale, values)
         for panel in panels:
             draw_guides(panel.axes, chart, lying=self.lying)
+            if self.lanes > 1 and self.lying:
+                between = np.arange(1, len(self.groups)) - 0.5
+                self.strokes(panel.axes, (between, values.low), (between, values.high), color=FAINT, linewidth=0.5)
         return panels
 
 

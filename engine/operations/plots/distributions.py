@@ -10,7 +10,7 @@ from engine.charts.spec import Axis, Chart
 from engine.daw.arguments import Expression, Ordered, Quantity
 from engine.daw.functions import MOST_BINS
 from engine.daw.registry import operation
-from engine.daw.syntax import Node
+from engine.daw.syntax import Node, step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.operations.plots.parts import (
@@ -26,6 +26,7 @@ from engine.operations.plots.parts import (
 )
 from engine.wording import counted, label, listing, number
 
+BUNCHED = 20
 MOST_BOXES = 24
 
 
@@ -61,7 +62,15 @@ def histogram(
     table = work.table
     parts = {"x": measured(x, table), "colour": split(colour, table), "facet": split(facet, table)}
     work, chart = charted(work, "histogram", parts, x_axis=axis_for(x, table), bins=bins)
+    if _is_bunched(chart.data[chart.x]):
+        same = step("histogram", x, **{key: node for key, node in (("colour", colour), ("facet", facet)) if node})
+        work = work.suggest("Show it on a log scale", same, step("style", xLog=True))
     return with_medians(work, chart, chart.x, chart.x_axis, {chart.colour: MOST_SPLITS, chart.facet: MOST_SPLITS})
+
+
+def _is_bunched(values: pd.Series) -> bool:
+    """Whether a few very large values squeeze most of the rows into the first bars."""
+    return values.dtype == float and values.min() > 0 and values.max() > BUNCHED * values.quantile(0.75)
 
 
 def _check_box(scene: Scene, y: Node, by: Node | None, colour: Node | None, facet: Node | None) -> Scene:
