@@ -34,12 +34,23 @@ def session(name: str) -> Any:
     return onnxruntime.InferenceSession(str(WEIGHTS / name), options, providers=["CPUExecutionProvider"])
 
 
+def _token_vectors(encoding: Any) -> np.ndarray:
+    # One text at a time: the int8 model scales by the whole batch, so a text's vectors would depend on its neighbours.
+    ids = np.array([encoding.ids], np.int64)
+    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    return session("encoder.onnx").run(None, feed)[0][0]
+
+
 def embed(texts: Sequence[str]) -> np.ndarray:
     """A unit vector for each text, as the rows of a float32 array."""
-    vectors = np.zeros((len(texts), WIDTH), np.float32)
-    # One at a time: the int8 model scales by the whole batch, so a text's vector would depend on its neighbours.
-    for row, text in enumerate(texts):
-        ids = np.array([tokenizer().encode(text).ids], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vectors[row] = session("encoder.onnx").run(None, feed)[0][0].mean(axis=0)
+    means = [_token_vectors(tokenizer().encode(text)).mean(axis=0) for text in texts]
+    vectors = np.array(means, np.float32).reshape(-1, WIDTH)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def embed_words(words: Sequence[str]) -> np.ndarray:
+    """A vector for each word as it is used in this sentence; zeros for words past the encoder's length."""
+    encoding = tokenizer().encode(list(words), is_pretokenized=True)
+    owners = np.array([-1 if word is None else word for word in encoding.word_ids])
+    pieces = (np.arange(len(words))[:, None] == owners).astype(np.float32)
+    return pieces @ _token_vectors(encoding) / pieces.sum(axis=1, keepdims=True).clip(1)

@@ -1,0 +1,122 @@
+"""Expands the templates into questions about the invented tables, each with its sketch and its marked mentions."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+
+from daw_corpus.files import FOLDER, sections
+from daw_corpus.mentions import Speaker, Unsayable
+from daw_corpus.noise import carelessly
+from daw_corpus.tables import InventedTable
+
+CHOICE = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
+PHRASE = re.compile(r"<([a-z_]+)>")
+MARKUP = re.compile(r"(\^\w+|\{[^{}]*\})")
+SLOT = re.compile(r"\{(?:(\w+):)?(\w*)(?:=([^~]*))?(?:~([\w/. ,]+))?\}")
+BRACKETS = str.maketrans("«»", "()")
+
+
+@dataclass(frozen=True)
+class Template:
+    sketch: str
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A stretch of a question that plays a part in its sentence."""
+
+    start: int
+    end: int
+    role: str
+    join: str
+    """"new" opens a clause, "same" goes on with it, and "or" opens an alternative to it."""
+    relation: str
+
+
+@dataclass(frozen=True)
+class Example:
+    question: str
+    sketch: str
+    marks: tuple[Mark, ...]
+    table: InventedTable
+
+
+@cache
+def phrases() -> dict[str, list[str]]:
+    return dict(sections(FOLDER / "phrases.txt"))
+
+
+@cache
+def templates() -> list[Template]:
+    found = []
+    for path in sorted((FOLDER / "questions").glob("*.txt")):
+        for heading, lines in sections(path):
+            sketch, _, weight = heading.partition(" @")
+            found += [Template(sketch, line, float(weight or 1)) for line in lines]
+    return found
+
+
+def examples(count: int, pool: Sequence[Template], tables: Sequence[InventedTable], seed: int) -> Iterator[Example]:
+    """About so many examples, from each template in proportion to its weight."""
+    random = Random(seed)
+    per_weight = count / sum(template.weight for template in pool)
+    for template in pool:
+        for _ in range(max(1, round(per_weight * template.weight))):
+            yield _example(template, tables, random)
+
+
+def _example(template: Template, tables: Sequence[InventedTable], random: Random) -> Example:
+    for _ in range(500):
+        text, sketch = _expanded(template, random)
+        table = random.choice(tables)
+        try:
+            question, marks = _spoken(text, Speaker(table, random.choice(tables), random), random)
+        except Unsayable:
+            continue
+        return Example(question, sketch, marks, table)
+    raise ValueError(f"No table has the columns for: {template.text}")
+
+
+def _expanded(template: Template, random: Random) -> tuple[str, str]:
+    """One wording, and the sketch with each `$name` replaced by the DAW of the phrase that was chosen for it."""
+    bound: dict[str, str] = {}
+
+    def phrase(match: re.Match[str]) -> str:
+        wording, _, daw = random.choice(phrases()[match[1]]).partition(" => ")
+        bound[match[1].split("_")[0]] = daw
+        return wording
+
+    def choice(match: re.Match[str]) -> str:
+        if match[1] is None and random.random() < 0.5:
+            return ""
+        return random.choice((match[1] or match[2]).split("|"))
+
+    text = ("<opening> " * (random.random() < 0.22)) + template.text + (" <closing>" * (random.random() < 0.12))
+    while CHOICE.search(text) or PHRASE.search(text):
+        text = CHOICE.sub(choice, text) if CHOICE.search(text) else PHRASE.sub(phrase, text)
+    sketch = re.sub(r"\$(\w+)", lambda match: bound.get(match[1], ""), template.sketch)
+    return text, " ".join(sketch.split())
+
+
+def _spoken(text: str, speaker: Speaker, random: Random) -> tuple[str, tuple[Mark, ...]]:
+    question, marks, role, join = "", [], "", "new"
+    for piece in MARKUP.split(text):
+        if piece.startswith("^"):
+            role, join = (role, "or") if piece == "^or" else (role if piece == "^and" else piece[1:], "new")
+            continue
+        slot = SLOT.fullmatch(piece)
+        if slot and slot[1]:
+            role, join = slot[1], "new"
+        said = (slot[3] or speaker.say(slot[2], join == "same")) if slot else piece
+        said = re.sub(" +", " ", carelessly(said, random, whole=bool(slot))).translate(BRACKETS)
+        said = said.lstrip() if question[-1:] in ("", " ") else said
+        if slot and slot[2] not in ("row", "rows", "unit") and role != "aside":
+            marks.append(Mark(len(question), len(question) + len(said), role, join, slot[4] or "is"))
+            join = "same"
+        question += said
+    question = question.rstrip() + random.choice(["", "", "", "?", "?", "."])
+    return (question[0].upper() + question[1:] if random.random() < 0.3 else question), tuple(marks)

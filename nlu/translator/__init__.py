@@ -1,0 +1,1 @@
+"""Turns a question in English into a sentence of DAW."""

@@ -1,0 +1,1 @@
+"""Builds sentences from what the network heard."""

@@ -1,0 +1,123 @@
+"""One way of reading a question, and the search through the ways, likeliest first."""
+
+import heapq
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TypeVar
+
+from engine.daw.syntax import Sentence
+from engine.daw.work import Scene
+from engine.errors import UserError, unknown
+from nlu.translator.building.mentions import Mention
+from nlu.translator.linking.links import CERTAIN, Link, Linker
+from nlu.translator.linking.targets import Target
+
+Option = TypeVar("Option")
+MOST_ATTEMPTS = 40
+NEGLIGIBLE = 0.01
+"""An option this much less likely than the best is not tried."""
+LINK_TEMPERATURE = 0.04
+
+
+class Misfit(Exception):
+    """The sketch and the mentions do not make a sentence. It is no fault of the question's."""
+
+
+@dataclass
+class Attempt:
+    """Every open choice goes through `choose`, so an attempt is repeated exactly by its list of picks."""
+
+    question: str
+    scene: Scene
+    linker: Linker
+    last: Sentence | None
+    sheets: Sequence[str]
+    picks: Sequence[int] = ()
+    chance: float = 1.0
+    doubtful: bool = False
+    used: set[int] = field(default_factory=set)
+    """The places of the words that went into the sentence."""
+    file: str | None = None
+    """The words for another file that the question is about."""
+    linked: set[str] = field(default_factory=set)
+    forks: list[tuple[float, list[float]]] = field(default_factory=list)
+
+    def choose(self, options: Sequence[tuple[Option, float]]) -> Option:
+        ranked = sorted(options, key=lambda option: -option[1])
+        if not ranked:
+            raise Misfit
+        depth = len(self.forks)
+        self.forks.append((self.chance, [chance for _, chance in ranked]))
+        option, chance = ranked[self.picks[depth] if depth < len(self.picks) else 0]
+        self.chance *= chance
+        return option
+
+    def guess(self, options: Sequence[Option]) -> Option:
+        """One of several that the question leaves open, the first being a little likelier."""
+        self.doubtful |= len(options) > 1
+        return self.choose([(option, 0.9**place) for place, option in enumerate(options[:4])])
+
+    def find(self, mentions: Sequence[Mention], fits: Callable[[Target], bool]) -> list[Link]:
+        return self.linker.links([place for each in mentions for place in each.places], fits)
+
+    def take(self, links: Sequence[Link]) -> Link:
+        weights = [math.exp((link.score - links[0].score) / LINK_TEMPERATURE) for link in links]
+        link = self.choose([*zip(links, weights, strict=True)])
+        self.doubtful |= link.said < CERTAIN
+        self.linked.add(link.target.facts.name)
+        return link
+
+    def link(self, mentions: Sequence[Mention], fits: Callable[[Target], bool]) -> Link:
+        """What the words stand for. Raises `UserError` if the table has nothing like it."""
+        links = self.find(mentions, fits)
+        if not links or links[0].said < 0.95:
+            # A column named outright is the one meant, even where it cannot serve: the checker then says why not.
+            named = self.find(mentions, lambda target: target.value is None)
+            links = named[:1] if named and named[0].score > 0.95 else links
+        if not links:
+            raise self.lacking(mentions)
+        return self.take(links)
+
+    def quoted(self, mention: Mention) -> str:
+        """The mention's text, or all of the quotation that it is a part of."""
+        quotations = re.findall(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)""", self.question)
+        text = mention.text.strip("\"'“”‘’")
+        return next((whole for pair in quotations if text in (whole := "".join(pair))), text)
+
+    def lacking(self, mentions: Sequence[Mention]) -> UserError:
+        return unknown("a column", " ".join(each.text for each in mentions), self.scene.schema.names())
+
+
+Outcome = Sentence | UserError | None
+
+
+def search(
+    start: Callable[[Sequence[int]], Attempt], build: Callable[[Attempt], Sentence | None]
+) -> Iterator[tuple[Attempt, Outcome]]:
+    """Each attempt with its sentence, its problem, or None where it finds no question about the data."""
+    order = count()
+    waiting: list[tuple[float, int, tuple[int, ...]]] = [(-1.0, next(order), ())]
+    best = 0.0
+    for _ in range(MOST_ATTEMPTS):
+        if not waiting or -waiting[0][0] < best * NEGLIGIBLE:
+            return
+        picks = heapq.heappop(waiting)[2]
+        attempt = start(picks)
+        try:
+            outcome: Outcome = build(attempt)
+        except UserError as error:
+            yield attempt, error
+        except Misfit:
+            pass
+        else:
+            best = max(best, attempt.chance)
+            yield attempt, outcome
+        for depth in range(len(picks), len(attempt.forks)):
+            before, chances = attempt.forks[depth]
+            for pick in range(1, min(len(chances), 10)):
+                if chances[pick] >= chances[0] * NEGLIGIBLE / 10:
+                    path = (*picks, *[0] * (depth - len(picks)), pick)
+                    heapq.heappush(waiting, (-before * chances[pick], next(order), path))

@@ -1,0 +1,135 @@
+"""Builds what a sentence measures and what it groups by."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from engine.daw.syntax import Call, Constant, Name, Node, node
+from engine.tables.schema import ColumnFacts, Kind
+from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.comparisons import among, call, equality, is_operand, time_column
+from nlu.translator.building.conditions import clause_condition, is_quantity
+from nlu.translator.building.mentions import Clause
+from nlu.translator.linking.amounts import amount
+from nlu.translator.linking.dates import DAYS
+from nlu.translator.linking.targets import Target, is_year
+
+ARITHMETIC = {"plus": "+", "minus": "-", "times": "*", "over": "/"}
+MOST_GROUPS = 30
+"""A column of numbers with more distinct values than this is grouped in bands."""
+MOST_POINTS = 600
+TIME_ITSELF = {"time", "period", "years"}
+
+
+def is_column(target: Target) -> bool:
+    return target.value is None
+
+
+def expression(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool]) -> Node:
+    """A column, or a formula. A value stands for its column, as "who survived" does for the status."""
+    first, *rest = clause
+    if first.relation in ("bins", "bands"):
+        return key(attempt, clause)
+    if not any(each.relation in (*ARITHMETIC, "until") for each in rest):
+        whole = [each for each in clause if not attempt.find([each], lambda target: target.facts.kind is Kind.DATE)]
+        built = attempt.link(whole or clause[:1], fits).target.node
+        built = _of_date(attempt, built, clause)
+        return call("log", built) if first.relation == "log" else built
+    dated = rest[0].relation == "until"
+    operand = (lambda target: is_column(target) and isinstance(target.node, Name)) if dated else is_quantity
+    built = attempt.link([first], operand).target.node
+    for each in rest:
+        number = amount(each.words)
+        other = attempt.link([each], operand).target.node if number is None else Constant(number)
+        if each.relation not in ARITHMETIC and not dated:
+            raise Misfit
+        built = call("-", other, built) if dated else call(ARITHMETIC[each.relation], built, other)
+    return built
+
+
+def _of_date(attempt: Attempt, built: Node, clause: Clause) -> Node:
+    """A part of a date, of the date column that the clause goes on to name."""
+    if isinstance(built, Call) and len(clause) > 1:
+        return call(built.function, attempt.link(clause[1:], lambda target: isinstance(target.node, Name)).target.node)
+    return built
+
+
+def key(attempt: Attempt, clause: Clause) -> Node:
+    numbers = [number for each in clause if (number := amount(each.words)) is not None]
+    names = [each for each in clause if not is_operand(each)] or clause
+    relations = {each.relation for each in clause}
+    if (TIME_ITSELF & set(names[0].words) and names[0].words[0] in ("over", "through", "across")) or "by" in names[
+        0
+    ].words:
+        words = names[0].words
+        grain = next((word.removesuffix("s") for word in words if word.removesuffix("s") in DAYS), None)
+        return timeline(time_column(attempt), grain)
+    first = attempt.find(names[:1], is_column)
+    part = bool(first) and isinstance(first[0].target.node, Call)
+    target = attempt.link(names[:1] if part else names, lambda target: True).target
+    built, facts = _of_date(attempt, target.node, names), target.facts
+    if facts.kind is Kind.DATE:
+        return timeline(facts) if isinstance(built, Name) else built
+    if numbers and facts.kind is Kind.NUMBER:
+        if len(numbers) > 1:
+            return call("bins", built, numbers)
+        if not {"bands", "bins"} & relations:
+            raise Misfit
+        return call("bands" if "bands" in relations else "bins", built, numbers[0])
+    many = (facts.distinct or 0) > (8 if {"bins", "bands"} & relations else MOST_GROUPS) and not is_year(facts)
+    return call("bins", built, 5) if facts.kind is Kind.NUMBER and many else built
+
+
+def days_covered(facts: ColumnFacts) -> float:
+    return (pd.Timestamp(facts.high) - pd.Timestamp(facts.low)) / pd.Timedelta(days=1) if facts.low else 0
+
+
+def timeline(facts: ColumnFacts, grain: str | None = None) -> Node:
+    """The key to follow something over time by: the dates themselves if they are few or far apart."""
+    dates, column = facts.distinct or 1, Name(facts.name)
+    if facts.kind is not Kind.DATE:
+        return column
+    if grain is None:
+        days = days_covered(facts)
+        if dates <= MOST_GROUPS or (dates <= MOST_POINTS and days / dates > 6):
+            return column
+        grain = "day" if days < 120 else "month" if days < 15 * DAYS["year"] else "year"
+    return call(grain, column)
+
+
+@dataclass
+class Groups:
+    """Groups that the question names one by one, such as "men vs women"."""
+
+    keys: list[Node] = field(default_factory=list)
+    labels: list[Node] = field(default_factory=list)
+    """The one that others are measured from comes last."""
+    only: Node | None = None
+    """The condition that leaves out the groups not named."""
+
+
+def groups(attempt: Attempt, clauses: Sequence[Clause]) -> Groups:
+    if not clauses:
+        return Groups()
+    built: list[Node] = []
+    for clause in sorted(clauses, key=lambda clause: clause[0].relation == "base"):
+        earlier = built[-1].operands[0] if built and isinstance(built[-1], Call) else None
+        built.append(clause_condition(attempt, clause, earlier))
+    named = [found for each in built if (found := equality(each))]
+    if len(named) < len(built) or len({subject for subject, _ in named}) > 1:
+        subjects = {each.operands[0] for each in built if isinstance(each, Call)}
+        attempt.doubtful |= len(subjects) > 1
+        return Groups(built[:1], [node(True), node(False)])
+    subject, labels = named[0][0], list(dict.fromkeys(value for _, values in named for value in values))
+    facts = attempt.scene.schema[subject.name] if isinstance(subject, Name) else None
+    if facts and facts.distinct == 2:
+        return Groups([subject], list(dict.fromkeys([*labels, *map(node, facts.values)])))
+    if len(labels) == 1:
+        return Groups(built[:1], [node(True), node(False)])
+    only = None if facts and facts.distinct == len(labels) else among(subject, labels)
+    if facts and facts.kind is Kind.DATE:
+        written = str(labels[0]).strip('"')
+        grain = "quarter" if "Q" in written else {4: "year", 7: "month"}.get(len(written), "day")
+        subject = call(grain, subject)
+    return Groups([subject], labels, only)

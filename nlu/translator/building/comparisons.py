@@ -1,0 +1,182 @@
+"""Builds the conditions that set a column against a number or a date."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from engine.daw.syntax import Call, Constant, Items, Name, Node, node
+from engine.errors import UserError
+from engine.tables.schema import ColumnFacts, Kind
+from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.mentions import Mention
+from nlu.translator.linking import dates
+from nlu.translator.linking.amounts import UNITS, amount, in_unit_of, unit_of
+from nlu.translator.linking.links import CERTAIN, Linker
+from nlu.translator.linking.targets import Target, is_year
+from nlu.translator.words import spelt
+
+SIGNS = {"is": "=", "not": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="}
+SIGNED = {"negative": "<", "positive": ">"}
+
+
+def call(function: str, *operands: object) -> Call:
+    return Call(function, tuple(map(node, operands)))
+
+
+def among(subject: Node, values: Sequence[object], *, negated: bool = False) -> Node:
+    if len(values) == 1:
+        return call("!=" if negated else "=", subject, values[0])
+    inside = call("in", subject, list(values))
+    return call("not", inside) if negated else inside
+
+
+def is_operand(mention: Mention) -> bool:
+    """Whether it is a number or a time, rather than a name."""
+    words = mention.words
+    return amount(words) is not None or words[0] in SIGNED or bool(dates.span(words, "2000-01-01"))
+
+
+def column_called(attempt: Attempt, name: str, fits: Callable[[Target], bool]) -> list[Target]:
+    """The columns that this word of ours would be linked to."""
+    words = name.split()
+    links = Linker(words, attempt.linker.targets).links(
+        range(len(words)), lambda each: each.value is None and fits(each)
+    )
+    return [link.target for link in links if link.said >= CERTAIN and link.score > links[0].score - 0.1]
+
+
+def time_columns(attempt: Attempt) -> list[ColumnFacts]:
+    return attempt.linker.targets.dates or [facts for facts in attempt.scene.schema.columns if is_year(facts)]
+
+
+def time_column(attempt: Attempt) -> ColumnFacts:
+    """The column that says when a row happened: the first, unless the question speaks of another."""
+    if not (found := time_columns(attempt)):
+        raise UserError("This table has no dates, so I can't tell when anything happened. Ask without the time.")
+    return attempt.choose([(facts, 0.2**place) for place, facts in enumerate(found[:3])])
+
+
+def comparison(attempt: Attempt, names: Sequence[Mention], operands: Sequence[Mention], earlier: Node | None) -> Node:
+    """`earlier` is the subject of the clause before, which one without a name may go on about."""
+    timely = all(dates.span(each.words, "2000-01-01") for each in operands)
+    if names:
+        dated = timely and any(amount(each.words) is None and not dates.decade(each.words) for each in operands)
+        target = attempt.link(names, lambda each: each.value is None and _holds(each, operands, dated, timely)).target
+        subject, facts = target.node, target.facts
+    else:
+        facts = _unnamed(attempt, operands, timely, earlier)
+        subject = Name(facts.name)
+    if isinstance(subject, Name) and (facts.kind is Kind.DATE or (timely and is_year(facts))):
+        return _related(subject, operands, [_span(each, facts) for each in operands])
+    if operands[0].words[0] in SIGNED:
+        return call(SIGNED[operands[0].words[0]], subject, 0)
+    if (relation := operands[0].relation) in ("top", "bottom") and (part := amount(operands[0].words)):
+        rank = 100 - part if relation == "top" else part
+        return call(">=" if relation == "top" else "<=", subject, call("percentile", subject, rank))
+    return _related(subject, operands, [_range(attempt, each, operands[-1], facts) for each in operands])
+
+
+def _holds(target: Target, operands: Sequence[Mention], dated: bool, timely: bool) -> bool:
+    facts = target.facts
+    if facts.kind is Kind.DATE:
+        return timely or str(target.node).startswith("hour(")
+    if dated:
+        return is_year(facts)
+    return facts.numeric or all(each.relation in ("is", "not") for each in operands)
+
+
+def _unnamed(attempt: Attempt, operands: Sequence[Mention], timely: bool, earlier: Node | None) -> ColumnFacts:
+    schema, number = attempt.scene.schema, amount(operands[0].words) or dates.decade(operands[0].words) or 0
+    before = attempt.linker.words[max(operands[0].places[0] - 1, 0)]
+    if isinstance(earlier, Name) and schema[earlier.name].numeric and _within(schema[earlier.name], number):
+        return schema[earlier.name]
+    if timely and before != "their":
+        return time_column(attempt)
+    unit = _unit(attempt, operands[-1])
+    ages = column_called(attempt, "age", lambda each: each.facts.kind is Kind.NUMBER)
+    if ages and unit in (None, "years", "year") and number <= 120:
+        return attempt.guess(ages).facts
+    numbers = [facts for facts in schema.columns if facts.kind is Kind.NUMBER]
+    if unit in UNITS:
+        alike = [facts for facts in numbers if (own := unit_of(facts)) and UNITS[own][0] == UNITS[unit][0]]
+        if alike := [facts for facts in alike if _within(facts, in_unit_of(facts, number, unit))]:
+            return attempt.guess(alike)
+    attempt.doubtful = True
+    fitting = sorted(
+        (facts for facts in numbers if _within(facts, number)), key=lambda facts: facts.name not in attempt.linked
+    )
+    if not fitting:
+        raise UserError(f"I can't tell which column {operands[0].text} is about. Name the column too.")
+    return attempt.guess(fitting)
+
+
+def _within(facts: ColumnFacts, number: float) -> bool:
+    return isinstance(facts.low, float) and isinstance(facts.high, float) and facts.low <= number <= facts.high
+
+
+def _unit(attempt: Attempt, mention: Mention) -> str | None:
+    nearby = [word for word in attempt.linker.words[mention.places[0] + 1 : mention.places[-1] + 3] if word != "+"]
+    nearby = nearby[: len(mention.places)]
+    return next((word for word in nearby if word in UNITS or word in ("%", "percent")), None)
+
+
+def _span(mention: Mention, facts: ColumnFacts) -> tuple[object, object]:
+    latest = facts.high if isinstance(facts.high, str) else f"{facts.high or 2000:.0f}-12-31"
+    if not (found := dates.span(mention.words, latest)):
+        raise UserError(f'I can\'t read "{mention.text}" as a date. Write it like 2025-03-31, March 2025 or 2025.')
+    if facts.kind is Kind.DATE:
+        return found
+    if not all(map(str.isdigit, found)):
+        raise UserError(f"{facts.name} holds only years, so I can't pick out {mention.text}. Ask about whole years.")
+    return int(found[0]), int(found[1])
+
+
+def _range(attempt: Attempt, mention: Mention, last: Mention, facts: ColumnFacts) -> tuple[object, object]:
+    if (start := dates.decade(mention.words)) is not None:
+        return start, start + 9
+    if (number := amount(mention.words)) is None:
+        raise Misfit
+    if not facts.numeric and facts.kind is not Kind.DATE:
+        held = [value for value in facts.values if number in (amount([word]) for word in spelt(str(value)))]
+        return (attempt.guess(held) if held else mention.text,) * 2
+    value = in_unit_of(facts, number, _unit(attempt, mention) or _unit(attempt, last))
+    # A limit far outside the column's range suggests another column, or another unit.
+    if isinstance(facts.low, float) and isinstance(facts.high, float) and value:
+        attempt.doubtful |= abs(value) > 20 * max(-facts.low, facts.high) or 0 < value < facts.low / 20
+    return value, value
+
+
+def _related(subject: Node, operands: Sequence[Mention], ends: list[tuple[object, object]]) -> Node:
+    relations = [each.relation for each in operands]
+    if len(ends) == 2 and {"between", "outside"} & set(relations):
+        low, high = sorted(
+            [ends[0][0], ends[1][1]], key=lambda end: (0, end) if isinstance(end, int | float) else (1, str(end))
+        )
+        inside = call("between", subject, low, high)
+        return call("not", inside) if "outside" in relations else inside
+    if not set(relations) <= {*SIGNS, "base"}:
+        raise Misfit
+    if set(relations) <= {"is", "not", "base"}:
+        if all(low == high for low, high in ends):
+            return among(subject, [low for low, _ in ends], negated="not" in relations)
+        inside = joined("or", [call("between", subject, *each) for each in ends])
+        return call("not", inside) if "not" in relations else inside
+    if {"is", "not", "base"} & set(relations):
+        raise Misfit
+    limits = zip(relations, ends, strict=True)
+    return joined(
+        "and", [call(SIGNS[how], subject, high if how in ("gt", "le") else low) for how, (low, high) in limits]
+    )
+
+
+def joined(joiner: str, parts: Sequence[Node]) -> Node:
+    return reduce(lambda left, right: Call(joiner, (left, right)), parts)
+
+
+def equality(condition: Node) -> tuple[Node, list[Node]] | None:
+    """The subject and the values of a condition that says "is one of these"."""
+    match condition:
+        case Call("=", (subject, Constant() as value)):
+            return subject, [value]
+        case Call("in", (subject, Items(values))):
+            return subject, list(values)
+    return None

@@ -1,0 +1,202 @@
+"""Applies a follow-up, such as "now only for women" or "as a pie", to the last sentence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.daw.registry import symbol
+from engine.daw.syntax import Call, Items, Name, Node, Step, columns_in
+from engine.errors import UserError
+from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.comparisons import call, joined
+from nlu.translator.building.conditions import conjuncts
+from nlu.translator.building.steps import LEARNING, has, is_a
+
+TAKEN_AS = {"n": ("k", "bins", "periods", "limit"), "by": ("by", "colour"), "colour": ("colour", "by")}
+"""The arguments that a follow-up's slot may set, besides the one of its own name."""
+OF_ROWS = ("histogram", "boxPlot", "scatterplot")
+
+
+def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyone: bool) -> list[Step]:
+    """The last sentence with these steps in place of their likes. The first, `again`, holds arguments to change."""
+    if attempt.last is None:
+        raise UserError("There is nothing to change yet. Ask a whole question first, then tell me what to change.")
+    again, *changes = steps
+    result = [each for each in attempt.last.steps if not (is_a(each, "export") or (everyone and each.name == "filter"))]
+    if has(result, "tableChange", "reading"):
+        # Those have been made, and must not be made a second time.
+        if not has(changes, "export"):
+            raise UserError("That was a change to the table, so there is no answer to adjust. Ask a whole question.")
+        result = []
+    for slot, given in again.options:
+        assert isinstance(given, Items)
+        result = _with_argument(result, slot, given.items)
+    if also:
+        result = _with_argument(result, "colour", also)
+    for change in changes:
+        result = _with_step(result, change)
+    return result
+
+
+def _keys(steps: Sequence[Step]) -> tuple[Node, ...]:
+    return next((each.arguments for each in steps if each.name == "groupBy"), ())
+
+
+def _grouped(steps: list[Step], keys: Sequence[Node]) -> list[Step]:
+    return [
+        Step("groupBy", tuple(dict.fromkeys(keys))),
+        *(each for each in steps if not is_a(each, "groupBy", "combine")),
+    ]
+
+
+def _with_argument(steps: list[Step], slot: str, given: Sequence[Node]) -> list[Step]:
+    if slot == "x":
+        return _about(steps, given[0])
+    if slot == "n" and has(steps, "ranking"):
+        return [replace(each, arguments=tuple(given)) if is_a(each, "ranking") else each for each in steps]
+    if slot in ("by", "colour") and has(steps, "figure"):
+        return _grouped(steps, [*(_keys(steps) if slot == "colour" else ()), *given])
+    if slot in ("stacked", "sort", "facet") and has(steps, "figure") and not has(steps, "barPlot", "linePlot"):
+        steps = _with_step(steps, Step("barPlot"))
+    for place, step in reversed(list(enumerate(steps))):
+        operation = symbol(step.name)
+        operation = symbol(operation.choose) if isinstance(operation.choose, str) and not operation.run else operation
+        if name := next((name for name in TAKEN_AS.get(slot, (slot,)) if name in operation.parameters), None):
+            changed = replace(
+                step, name=operation.name, options=tuple(each for each in step.options if each[0] != "groups")
+            )
+            return [*steps[:place], changed.having(**{name: given[0]}), *steps[place + 1 :]]
+    raise UserError("That change doesn't fit the last answer. Ask the whole question again, with the change in it.")
+
+
+def _about(steps: list[Step], subject: Node) -> list[Step]:
+    """The same question of another column."""
+    old = next(
+        (
+            each
+            for each in steps
+            if each.arguments and not is_a(each, "filter", "groupBy", "ignore", "ranking", "finish")
+        ),
+        None,
+    )
+    if old is None or (isinstance(old.arguments[0], Call) and old.name.startswith("share")):
+        if not has(steps, "figure"):
+            raise Misfit
+        return _with_step(steps, Step("mean", (subject,)))
+    return [
+        replace(each, arguments=tuple(subject if part == old.arguments[0] else part for part in each.arguments))
+        for each in steps
+    ]
+
+
+def _measured(steps: Sequence[Step]) -> list[Node]:
+    """What the last sentence measured or drew."""
+    found = [
+        part
+        for each in steps
+        if is_a(each, "figure", *OF_ROWS)
+        for part in each.arguments[: 1 + is_a(each, "scatterplot")]
+    ]
+    found += [Name(name) for each in steps if is_a(each, "correlation") for name in each.columns]
+    return list(dict.fromkeys(found))
+
+
+def _with_step(steps: list[Step], change: Step) -> list[Step]:
+    old = next((each for each in steps if each.name == change.name), None)
+    others = [each for each in steps if each is not old]
+    match change.name:
+        case "filter":
+            named = set(change.columns)
+            kept = [part for part in conjuncts(old.arguments[0]) if not named & set(columns_in(part))] if old else []
+            return [*others, Step("filter", (joined("and", [*kept, change.arguments[0]]),))]
+        case "style":
+            return [*others, (old or change).having(**dict(change.options))]
+        case "ignore" | "userFeatureSelection":
+            return _with_inputs(steps, change)
+        case "compare" if old:
+            return [*others, old.having(**dict(change.options))]
+    if is_a(change, "compare", *OF_ROWS):
+        return _recast(steps, change)
+    if is_a(change, "figurePlot") and not has(steps, "figure"):
+        return _as_figure_chart(steps, change)
+    if is_a(change, "figure") and not change.arguments and change.name != "count":
+        subjects = [each for each in _measured(steps) if not (change.name == "shareOfTotal" and not has(steps, "sum"))]
+        change = replace(change, arguments=tuple(subjects[:1]))
+    if is_a(change, "figure", "ranking") and not has(steps, "figure"):
+        return (
+            _with_argument(steps, "n", change.arguments)
+            if has(steps, "showRows") and change.name == "top"
+            else _misfit()
+        )
+    family = next((name for name in ("figure", "ranking", "figurePlot") if is_a(change, name)), change.name)
+    return [*(each for each in steps if not is_a(each, family)), change]
+
+
+def _misfit() -> list[Step]:
+    raise Misfit
+
+
+def _with_inputs(steps: list[Step], change: Step) -> list[Step]:
+    columns = tuple(map(Name, change.columns))
+    adding = change.name == "userFeatureSelection"
+
+    def changed(held: Sequence[Node]) -> tuple[Node, ...]:
+        return (
+            tuple(dict.fromkeys([*held, *columns])) if adding else tuple(each for each in held if each not in columns)
+        )
+
+    if adding and has(steps, "figure"):
+        steps = _recast(steps, Step("compare"))
+    for place, step in enumerate(steps):
+        if step.name == "compare":
+            held = dict(step.options).get("adjusting")
+            step = step.having(adjusting=changed(held.items if isinstance(held, Items) else ()))
+        elif is_a(step, "survival"):
+            options = dict(step.options)
+            held_columns = [*step.arguments[2:], *filter(None, [options.get("by")])]
+            kept = tuple((name, value) for name, value in step.options if name == "event")
+            step = Step("cox", (*step.arguments[:2], *changed(held_columns)), kept)
+        else:
+            continue
+        return [*steps[:place], step, *steps[place + 1 :]]
+    if not has(steps, *LEARNING):
+        raise UserError(
+            "The last answer wasn't worked out from a set of columns, so there is none to add or leave out."
+        )
+    earlier = [part for each in steps if each.name == "ignore" and not adding for part in each.arguments]
+    change = change if adding else replace(change, arguments=tuple(dict.fromkeys([*earlier, *columns])))
+    return [*(each for each in steps if each.name != change.name), change]
+
+
+def _recast(steps: list[Step], change: Step) -> list[Step]:
+    """A test or a chart of the rows themselves, on the columns of the last figure or chart."""
+    measured = _measured(steps)
+    drawn = [
+        value for each in steps if is_a(each, *OF_ROWS) for name, value in each.options if name in ("by", "colour")
+    ]
+    keys = [*_keys(steps), *drawn]
+    if change.name == "compare" and not measured and len(keys) == 2:
+        measured = [keys.pop()]
+    if not measured or (change.name == "compare" and not keys):
+        raise UserError("The last answer has no such columns to work from. Ask the whole question, naming the columns.")
+    if change.name == "compare" and isinstance(measured[0], Call) and measured[0].function == "=":
+        measured = [measured[0].operands[0]]
+    grouping = {"by" if change.name in ("compare", "boxPlot") else "colour": key for key in keys[:1]}
+    recast = replace(change, arguments=tuple(measured[: 1 + (change.name == "scatterplot")])).having(**grouping)
+    return [
+        *(each for each in steps if is_a(each, "filter") or (is_a(each, "style") and change.name != "compare")),
+        recast,
+    ]
+
+
+def _as_figure_chart(steps: list[Step], chart: Step) -> list[Step]:
+    if has(steps, "featureImportance"):
+        drawn = Step("featureImportancePlot").having(pie=chart.name == "piePlot")
+        return [*(each for each in steps if each.name != drawn.name), drawn]
+    if chart.name == "figurePlot":
+        return steps
+    kept = [each for each in steps if is_a(each, "filter", "style")]
+    for old in (each for each in steps if is_a(each, "histogram", "boxPlot", "compare")):
+        if by := dict(old.options).get("by"):
+            return [*kept, Step("groupBy", (by,)), Step("mean", old.arguments[:1]), chart]
+        return [*kept, Step("groupBy", (call("bins", old.arguments[0], 5),)), Step("count"), chart]
+    raise UserError("The last answer can't be drawn that way. Ask for a count, a total or an average by group first.")

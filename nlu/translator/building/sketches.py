@@ -1,0 +1,168 @@
+"""Fills a sketch: a DAW sentence with slots for columns. A slot in capitals must be filled, and any other may be."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from engine.daw.checker import check
+from engine.daw.enrichment import supplied
+from engine.daw.parser import parse
+from engine.daw.registry import symbol
+from engine.daw.syntax import Constant, Items, Name, Node, Sentence, Step, columns_in
+from engine.errors import UserError
+from engine.tables.schema import Kind
+from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.comparisons import equality, joined
+from nlu.translator.building.conditions import conjuncts, is_ordered, is_quantity
+from nlu.translator.building.defaults import default, usual
+from nlu.translator.building.followups import edited
+from nlu.translator.building.mentions import Mention
+from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
+from nlu.translator.building.steps import LEARNING, arranged, has
+
+OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTotal", "shareOfSum", "forecast"}
+OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
+OF_ORDERED = {"min", "max", "spread"}
+"""Steps whose columns must be of some kind, which settles what a loose word such as "size" means."""
+
+
+@cache
+def _alternatives(sketch: str) -> list[Sentence]:
+    return [parse(each) for each in sketch.split(" | ")]
+
+
+def build(attempt: Attempt, sketch: str, mentions: Sequence[Mention]) -> Sentence | None:
+    """The first of the sketch's alternatives that can run on the table; None for the sketch of idle talk."""
+    alternatives = _alternatives(sketch)
+    first = alternatives[0].steps[0]
+    if first.name == "nothing":
+        return None
+    if first.name == "decline" and isinstance(reason := first.arguments[0], Constant):
+        raise UserError(str(reason.value))
+    slots = Slots(attempt, mentions, {_slot(name) for each in alternatives for name in each.columns})
+    failures: list[Exception] = []
+    for alternative in alternatives:
+        try:
+            sentence = _filled(slots, alternative)
+            check(supplied(sentence), attempt.scene)
+        except (UserError, Misfit) as failure:
+            failures.append(failure)
+        else:
+            return sentence
+    raise min(failures, key=lambda failure: isinstance(failure, Misfit))
+
+
+def _slot(name: str) -> str:
+    return name.lower() if name.isupper() else name
+
+
+def _filled(slots: Slots, sketch: Sentence) -> Sentence:
+    uses = Counter(name for each in sketch.steps for name in _slots_of(each))
+    taken: Counter[str] = Counter()
+    steps = [filled for each in sketch.steps for filled in _steps(slots, each, uses, taken)]
+    steps += _extras(slots, {_slot(name) for name in uses}, steps)
+    if steps[0].name == "again":
+        also = slots.read("also")
+        steps = edited(slots.attempt, steps, also, everyone=bool(slots.clauses["everyone"]))
+    return arranged(_unfiltered_by_label(steps))
+
+
+def _slots_of(step: Step) -> list[str]:
+    return [name for part in (*step.arguments, *dict(step.options).values()) for name in columns_in(part)]
+
+
+def _fits(step: Step) -> Fits:
+    if step.name in OF_NUMBERS:
+        return is_quantity
+    if step.name in OF_ORDERED:
+        return is_ordered
+    if step.name == "label":
+        return lambda target: isinstance(target.node, Name) and target.facts.kind is not Kind.DATE
+    return lambda target: True
+
+
+def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) -> Iterator[Step]:
+    """The step with its slots filled: left out if it groups by nothing, and repeated for each of several figures."""
+
+    def read(name: str) -> list[Node]:
+        found = slots.read(_slot(name), _fits(step))
+        if not found and name.isupper():
+            found = [default(slots.attempt, _slot(name), slots.read)]
+        if uses[name] > 1 and len(found) > 1 and not (_is_figure(step) and len(found) != uses[name]):
+            if len(found) > uses[name]:
+                raise Misfit
+            taken[name] += 1
+            return found[taken[name] - 1 : taken[name]]
+        return found
+
+    def one(part: Node) -> Node | None:
+        if isinstance(part, Items):
+            items = [each for name in columns_in(part) for each in read(name)]
+            return Items(tuple(items)) if items else None
+        found = read(part.name) if isinstance(part, Name) else [part]
+        if len(found) > 1:
+            raise Misfit
+        return found[0] if found else None
+
+    if step.name == "again":
+        yield step.having(**{_slot(name): found for name in step.columns if (found := read(name))})
+        return
+    options = tuple((name, given) for name, part in step.options if (given := one(part)) is not None)
+    places = [read(part.name) if isinstance(part, Name) else [part] for part in step.arguments]
+    if _is_figure(step) and places and places[0]:
+        for subject in places[0]:
+            rest = tuple(each for found in places[1:] for each in found)
+            yield usual(slots.attempt, subject) if step.name == "usual" else Step(step.name, (subject, *rest), options)
+        return
+    arguments = tuple(each for found in places for each in found)
+    takes_many = any(each.kind is each.VAR_POSITIONAL for each in symbol(step.name).parameters.values())
+    if step.name == "scatterplot" and len(set(arguments)) == 1:
+        raise Misfit
+    if not takes_many and len(arguments) > len(places) and not symbol(step.name).is_a("combine"):
+        raise Misfit
+    if arguments or step.name != "groupBy":
+        yield Step(step.name, tuple(dict.fromkeys(arguments)), options)
+
+
+def _is_figure(step: Step) -> bool:
+    return step.name == "usual" or (step.name != "again" and symbol(step.name).is_a("figure"))
+
+
+def _extras(slots: Slots, filled: set[str], steps: list[Step]) -> Iterator[Step]:
+    """The steps for mentions that the sketch has no slot for."""
+    only = [slots.groups.only] if slots.groups.only else []
+    if conditions := slots.read("where") + only:
+        yield Step("filter", (joined("and", conditions),))
+    using = [] if "using" in filled else slots.read("using")
+    if (using or slots.read("without")) and not (steps[0].name == "again" or has(steps, *LEARNING)):
+        raise Misfit
+    if using:
+        yield Step("userFeatureSelection", (), (("columns", Items(tuple(using))),))
+    if without := slots.read("without"):
+        yield Step("ignore", tuple(without))
+    if looks := {
+        name: found if name == "colours" else found[0] for name in STYLE + LIMITS if (found := slots.read(name))
+    }:
+        yield Step("style").having(**looks)
+    if "export" not in filled and (formats := slots.read("export")):
+        yield Step("export", (formats[0],))
+    if "file" not in filled and slots.clauses["file"]:
+        slots.attempt.file = slots.clauses["file"][0][0].text
+
+
+def _unfiltered_by_label(steps: list[Step]) -> list[Step]:
+    """In "which current customers will leave", the model still has to learn from those who left."""
+    label = next((each.arguments[0] for each in steps if each.name == "label"), None)
+    kept = []
+    for each in steps:
+        if each.name == "filter":
+            parts = [
+                part
+                for part in conjuncts(each.arguments[0])
+                if not ((same := equality(part)) and same[0] == label and len(same[1]) == 1)
+            ]
+            kept += [replace(each, arguments=(joined("and", parts),))] if parts else []
+        else:
+            kept.append(each)
+    return kept

@@ -1,0 +1,136 @@
+"""Reads the mentions of each role as the arguments that fill a sketch's slots."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+
+from engine.daw.syntax import Constant, Name, Node, node
+from engine.daw.work import Scene
+from engine.errors import UserError, closest, unknown
+from nlu.translator.building import defaults
+from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.columns import Groups, expression, groups, key
+from nlu.translator.building.conditions import condition
+from nlu.translator.building.mentions import Clause, Mention
+from nlu.translator.linking.amounts import amount, tidy
+from nlu.translator.linking.targets import Target
+from nlu.translator.network import NO_ROLE
+
+STYLE = ("title", "xLabel", "yLabel", "xUnit", "yUnit", "colours", "greyscale", "format", "xLog", "yLog")
+LIMITS = ("xMin", "xMax", "yMin", "yMax")
+ANYWHERE = (NO_ROLE, "where", "without", "using", "export", "file", "everyone", "also", *STYLE, *LIMITS)
+"""The roles that any sentence can take, as steps of their own."""
+ALSO_FILLED_BY = {
+    "by": ("group", "colour", "facet"),
+    "colour": ("by", "group"),
+    "target": ("x",),
+    "labels": ("group",),
+    "periods": ("horizon",),
+}
+"""Where a sketch has no slot of a role's own name, these slots take its mentions."""
+NUMBERS = ("n", "support", "confidence", *LIMITS)
+TEXTS = ("text", "title", "xLabel", "yLabel", "xUnit", "yUnit", "colours")
+COLUMNS = ("x", "target", "shown", "without", "using", "time", "status", "date")
+KEYS = ("by", "colour", "facet", "also")
+Fits = Callable[[Target], bool]
+
+
+class Slots:
+    def __init__(self, attempt: Attempt, mentions: Sequence[Mention], names: Collection[str]) -> None:
+        """Gives each mention one of the roles that a sketch with these slots can use."""
+        self.attempt, self.names = attempt, names
+        self.clauses: dict[str, list[Clause]] = defaultdict(list)
+        self._read: dict[str, list[Node]] = {}
+        usable = {*ANYWHERE, *names, *(role for name in names for role in ALSO_FILLED_BY.get(name, ()))}
+        before = None
+        for mention in mentions:
+            role = attempt.choose([(role, chance) for role, chance in mention.roles.items() if role in usable])
+            if role == NO_ROLE:
+                continue
+            attempt.used.update(mention.places)
+            if mention.join == "same" and role == before:
+                self.clauses[role][-1].append(mention)
+            else:
+                self.clauses[role].append([mention])
+            before = role
+
+    @cached_property
+    def groups(self) -> Groups:
+        return groups(self.attempt, self.clauses["group"])
+
+    def read(self, slot: str, fits: Fits = lambda target: True) -> list[Node]:
+        """The slot's arguments: none, one or several. `fits` says which columns the step could take."""
+        if slot not in self._read:
+            self._read[slot] = self._fresh(slot, fits)
+        return self._read[slot]
+
+    def _fresh(self, slot: str, fits: Fits) -> list[Node]:
+        if slot == "labels":
+            return self.groups.labels
+        if slot in ("periods", "every"):
+            return defaults.horizon(self.attempt, self.clauses["horizon"], self.clauses["every"]).get(slot, [])
+        borrowed = [role for role in ALSO_FILLED_BY.get(slot, ()) if role not in self.names]
+        roles = [slot, *borrowed]
+        if slot in KEYS:
+            read = [
+                self.groups.keys if role == "group" else [key(self.attempt, each) for each in self.clauses[role]]
+                for role in roles
+            ]
+            return list(dict.fromkeys(each for keys in read for each in keys))
+        clauses = [clause for role in roles for clause in self.clauses[role]]
+        if slot in ("where", "when"):
+            return [condition(self.attempt, clauses)] if clauses else []
+        if slot in ("without", "using"):
+            return [each for clause in clauses for mention in clause for each in self._family(mention)]
+        if slot in COLUMNS:
+            upright = sorted(clauses, key=lambda clause: clause[0].relation == "vertical")
+            return list(dict.fromkeys(expression(self.attempt, clause, fits) for clause in upright))
+        return [self._constant(slot, mention) for clause in clauses for mention in clause]
+
+    def _family(self, mention: Mention) -> list[Node]:
+        """The column named, or all that share the word, as in "without the charge columns"."""
+        links = self.attempt.find([mention], lambda target: target.value is None and isinstance(target.node, Name))
+        sharing = [link.target.node for link in links if link.said > 0.95]
+        following = self.attempt.linker.words[mention.places[-1] + 1 :][:1]
+        if len(sharing) > 1 and links[0].score < 0.95 and (mention.text.endswith("s") or following == ["columns"]):
+            return sharing
+        return [Name(self.attempt.link([mention], lambda target: True).target.facts.name)]
+
+    def _constant(self, slot: str, mention: Mention) -> Node:
+        number = amount(mention.words)
+        if slot in NUMBERS:
+            if number is None:
+                raise Misfit
+            return Constant(tidy(number / 100) if slot in ("support", "confidence") and number > 1 else number)
+        if slot in TEXTS:
+            return Constant(self.attempt.quoted(mention))
+        if slot in ("value", "event"):
+            return Constant(mention.text if number is None else number)
+        if slot == "file":
+            return Constant(file_named(mention.text, self.attempt.scene))
+        if slot == "sheet":
+            return self._sheet(mention, number)
+        return node({"is": True, "false": False}.get(mention.relation, mention.relation))
+
+    def _sheet(self, mention: Mention, number: float | None) -> Node:
+        sheets = self.attempt.sheets
+        if mention.text in sheets or (number is None and (mention.text != "last" or not sheets)):
+            if not (name := closest(mention.text, sheets)):
+                raise unknown("a sheet", mention.text, sheets)
+            return Constant(name)
+        return Constant(number or len(sheets))
+
+
+def file_named(said: str, scene: Scene) -> str:
+    """The thread's file that these words name, by its name or as "the other" or "the first"."""
+    names = list(scene.files)
+    others = [name for name in names if scene.files[name] != scene.schema]
+    by_place = {"first": names[:1], "second": names[1:2]} | dict.fromkeys(("other", "new", "previous"), others[-1:])
+    stems = {name.rpartition(".")[0] or name: name for name in names}
+    if found := by_place.get(said.lower()):
+        return found[0]
+    if stem := closest(said.rpartition(".")[0] or said, stems):
+        return said if said in names else stems[stem]
+    if not names:
+        raise UserError(f'I can\'t find a file called "{said}" in this thread. Attach it, then ask again.')
+    raise unknown("a file", said, names)

@@ -1,0 +1,81 @@
+"""What the network is told of each word: its meaning in and out of context, its shape, and what it matches."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+
+import numpy as np
+
+from engine.daw.syntax import Name
+from engine.tables.schema import Kind
+from nlu.encoder import embed, embed_words
+from nlu.translator.linking.targets import Target, Targets, is_year, likeness
+from nlu.translator.words import SLIGHT, Word
+
+FEW = 15
+"""A column of numbers with no more distinct values than this can serve as groups."""
+SHAPES = [re.compile(shape) for shape in (r"-?[\d.,]*\d\w*", r"(19|20)\d\d", r"\d+[-/]\d.*", r".+\.[a-z]{3,7}")]
+SORTS = [*Kind, "few", "year", "date part"]
+MATCH = 4
+CLUES = 2 * MATCH + len(SORTS) + len(SHAPES) + 3
+
+
+@lru_cache(maxsize=50_000)
+def meaning(text: str) -> np.ndarray:
+    return embed([text])[0]
+
+
+def plain(word: Word) -> str:
+    """The word as the network's own vocabulary has it: every number looks alike."""
+    return re.sub(r"-?[\d.,]*\d", "0", word.text)
+
+
+def in_context(words: Sequence[Word]) -> np.ndarray:
+    return embed_words([word.text for word in words])
+
+
+def clues(question: str, words: Sequence[Word], targets: Targets) -> np.ndarray:
+    """For each word, its best match among columns and among values, that column's sort, and the word's shape."""
+    found = np.zeros((len(words), CLUES), np.float32)
+    texts = [word.text for word in words]
+    asked = targets.asked(texts)
+    for target in targets.touched(asked):
+        _note_matches(found, texts, asked, target)
+    for place, word in enumerate(words):
+        found[place, -len(SHAPES) - 3 :] = [
+            *(bool(shape.fullmatch(word.text)) for shape in SHAPES),
+            len(re.findall('["“”]', question[: word.start])) % 2,
+            place > 0 and question[word.start].isupper(),
+            place > 0 and " " not in question[words[place - 1].end : word.start],
+        ]
+    return found
+
+
+def _note_matches(found: np.ndarray, texts: list[str], asked: list[dict[str, float]], target: Target) -> None:
+    every_key = set().union(*target.keys)
+    hit = [not every_key.isdisjoint(keys) for keys in asked]
+    start = 0 if target.value is None else MATCH
+    for _, stretch in groupby(range(len(texts)), lambda place: hit[place] or texts[place] in SLIGHT):
+        run = [
+            place for place in stretch if hit[place] and (texts[place] not in SLIGHT or texts[place] in target.words)
+        ]
+        if not run:
+            continue
+        alike = [[abs(likeness(asked[place], keys)) for keys in target.keys] for place in run]
+        covered = sum(map(max, zip(*alike, strict=True))) / len(target.keys)
+        for place, row in zip(run, alike, strict=True):
+            strength = max(row) * (1 + covered) / 2 + 0.02 * (len(run) - 1)
+            if strength > found[place, start]:
+                found[place, start : start + MATCH] = strength, covered, place > run[0], place < run[-1]
+                if target.value is None:
+                    found[place, 2 * MATCH : 2 * MATCH + len(SORTS)] = [sort == _sort(target) for sort in SORTS]
+
+
+def _sort(target: Target) -> str:
+    facts = target.facts
+    if not isinstance(target.node, Name):
+        return "date part"
+    if facts.kind is not Kind.NUMBER:
+        return facts.kind
+    return "year" if is_year(facts) else "few" if (facts.distinct or FEW + 1) <= FEW else facts.kind

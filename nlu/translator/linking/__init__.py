@@ -1,0 +1,1 @@
+"""Finds the columns, values, numbers and dates that words stand for."""

@@ -1,0 +1,90 @@
+"""Ranks the columns and values that a few words of a question may stand for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from engine.daw.syntax import Name
+from nlu.translator.features import meaning
+from nlu.translator.linking.amounts import UNITS
+from nlu.translator.linking.targets import Target, Targets, likeness
+from nlu.translator.words import SLIGHT, stem
+
+GENERIC = frozenset(map(stem, ["number", "total", "amount", "level", "score", "value", "column", "rate", "status"]))
+GENERIC |= {"count", "group", "typ", "do", "did", "us", "still", "being", "who", "that", "much", "many", "most", "more"}
+CERTAIN, POSSIBLE = 0.7, 0.4
+"""How much of what was said a link must account for, to be acted on and to be offered."""
+MOST_EMBEDDED = 80
+
+
+@dataclass(frozen=True)
+class Link:
+    target: Target
+    score: float
+    said: float
+    """How much of the words it accounts for."""
+    opposite: bool = False
+
+
+class Linker:
+    """Links stretches of one question. The rest of the question settles what a stretch leaves open."""
+
+    def __init__(self, words: Sequence[str], targets: Targets) -> None:
+        self.words, self.targets = words, targets
+        self.asked = targets.asked(words)
+
+    def links(
+        self, places: Sequence[int], fits: Callable[[Target], bool], among: Iterable[Target] | None = None
+    ) -> list[Link]:
+        """The fitting targets that these words may mean, the likeliest first."""
+        weighty = [place for place in places if self.words[place] not in SLIGHT and self.words[place][-1].isalnum()]
+        weighty = weighty or list(places)
+        touched = self.targets.touched([self.asked[place] for place in weighty]) if among is None else among
+        found = _best(self._link(target, weighty) for target in touched if fits(target))
+        if found and found[0].said >= CERTAIN and (len(found) == 1 or found[0].score - found[1].score > 0.1):
+            return found
+        said = meaning(" ".join(self.words[place] for place in places))
+
+        def cosine(target: Target) -> float:
+            return float(said @ meaning(" ".join(target.words)))
+
+        found = [replace(link, score=link.score + 0.15 * (cosine(link.target) - 0.6)) for link in found[:6]]
+        if among is None and not (found and found[0].said >= CERTAIN):
+            for target in list(filter(fits, self.targets.plainest))[:MOST_EMBEDDED]:
+                near = min(1.2 * cosine(target) - 0.2, CERTAIN + 0.02)
+                found.append(Link(target, 0.8 * near, near))
+        return _best(found)
+
+    def _link(self, target: Target, places: list[int]) -> Link:
+        alike = [[likeness(self.asked[place], keys) for keys in target.keys] for place in places]
+        per_word = [max(row, key=abs, default=0.0) for row in alike]
+        weights = [
+            1.0 if each or (stem(self.words[place]) not in GENERIC and self.words[place] not in UNITS) else 0.2
+            for place, each in zip(places, per_word, strict=True)
+        ]
+        said = sum(abs(each) * weight for each, weight in zip(per_word, weights, strict=True)) / sum(weights)
+        share = 0.4 if target.value is None else 0.55
+        score = said * (1 - share + share * self._covered(target, places)) - 0.03 * (not isinstance(target.node, Name))
+        opposite = min(per_word) < 0 and max(per_word) < 0.85
+        return Link(target, score - 0.1 * (opposite and target.value is not None), said, opposite)
+
+    def _covered(self, target: Target, places: list[int]) -> float:
+        """How much of the target's name was said. Its last word counts most, as it says what the thing is."""
+        weights = [0.4 if word in UNITS or stem(word) in GENERIC else 1.0 for word in target.words]
+        if 1.0 in weights:
+            weights[len(weights) - 1 - weights[::-1].index(1.0)] = 1.6
+        heard = [
+            max(
+                abs(likeness(asked, keys)) * (1 if place in places else 0.7 * (self.words[place] not in SLIGHT))
+                for place, asked in enumerate(self.asked)
+            )
+            for keys in target.keys
+        ]
+        return sum(each * weight for each, weight in zip(heard, weights, strict=True)) / (sum(weights) or 1)
+
+
+def _best(links: Iterable[Link]) -> list[Link]:
+    best: dict[object, Link] = {}
+    for link in sorted(links, key=lambda link: -link.score):
+        if link.said >= POSSIBLE:
+            best.setdefault((link.target.node, link.target.value), link)
+    return list(best.values())

@@ -1,0 +1,1 @@
+"""Trains the network on the corpus. Only the rebuild command imports this."""

@@ -1,0 +1,107 @@
+"""The translator's one entry point."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.daw.syntax import Sentence
+from engine.daw.work import Scene
+from engine.errors import UserError
+from nlu.translator.building.attempt import Attempt, Outcome, search
+from nlu.translator.building.doubts import leaves_out
+from nlu.translator.building.mentions import mentions
+from nlu.translator.building.sketches import build
+from nlu.translator.building.slots import file_named
+from nlu.translator.building.steps import has
+from nlu.translator.linking.links import Linker
+from nlu.translator.linking.targets import targets_of
+from nlu.translator.network import hear, labels
+from nlu.translator.words import split
+
+MOST_WORDS = 90
+MOST_READINGS = 3
+SURE_SHARE = 0.6
+"""The part of all the readings' chances that one must hold to be acted on."""
+SURE_CHANCE = 0.15
+"""Below this the network itself did not believe the reading, however few rivals it has."""
+UNDERSTOOD = 0.002
+EXACT = ("figure", "showRows", "tableChange")
+"""The families whose results are taken as fact, so that no word may be left out."""
+
+
+@dataclass(frozen=True)
+class Translation:
+    """With no readings and no problem, the message was not understood, or is not about the data."""
+
+    readings: tuple[Sentence, ...] = ()
+    """The likeliest first. Each is as asked, not enriched, and passes the checker."""
+    sure: bool = False
+    problem: str | None = None
+    """Why a question that was understood cannot be answered, with a way forward."""
+    file: str | None = None
+    """Another of the thread's files, which the question names and the readings are about."""
+
+
+def translate(question: str, scene: Scene, last: Sentence | None = None, sheets: Sequence[str] = ()) -> Translation:
+    """The question as DAW for the scene's table. `last` is the sentence before, which a follow-up changes."""
+    outcomes = _outcomes(question, scene, last, sheets)
+    said = max(outcomes, key=lambda each: each[0].chance)[0].file if outcomes else None
+    if said is None:
+        return _judged(outcomes)
+    try:
+        file = file_named(said, scene)
+    except UserError as error:
+        return Translation(problem=str(error))
+    if (schema := scene.files[file]) == scene.schema:
+        return _judged(outcomes)
+    other = replace(scene, schema=schema, label=scene.label if scene.label and scene.label in schema else None)
+    return replace(_judged(_outcomes(question, other, last, sheets)), file=file)
+
+
+def _outcomes(
+    question: str, scene: Scene, last: Sentence | None, sheets: Sequence[str]
+) -> list[tuple[Attempt, Outcome]]:
+    words = split(question)
+    if not 0 < len(words) <= MOST_WORDS:
+        return []
+    targets = targets_of(scene.schema)
+    heard = hear(question, words, targets)
+    linker, found = Linker([word.text for word in words], targets), mentions(question, words, heard)
+    sketches = [(labels()["sketch"][place], float(heard.sketch[place])) for place in np.argsort(-heard.sketch)[:10]]
+    return list(
+        search(
+            lambda picks: Attempt(question, scene, linker, last, sheets, picks),
+            lambda attempt: build(attempt, attempt.choose(sketches), found),
+        )
+    )
+
+
+def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:
+    chances: dict[Sentence | str | None, float] = defaultdict(float)
+    likeliest: dict[Sentence | str | None, Attempt] = {}
+    for attempt, outcome in sorted(outcomes, key=lambda each: -each[0].chance):
+        found = str(outcome) if isinstance(outcome, UserError) else outcome
+        chances[found] += attempt.chance * _weight(attempt, outcome)
+        likeliest.setdefault(found, attempt)
+    ranked = sorted(chances, key=lambda found: -chances[found])
+    if not ranked or (best := ranked[0]) is None or chances[best] < UNDERSTOOD:
+        return Translation()
+    if isinstance(best, str):
+        return Translation(problem=best)
+    readings = [each for each in ranked if isinstance(each, Sentence) and chances[each] > chances[best] / 30]
+    attempt = likeliest[best]
+    sure = chances[best] >= max(SURE_SHARE * sum(chances.values()), SURE_CHANCE) and not attempt.doubtful
+    return Translation(tuple(readings[:MOST_READINGS]), sure and not _incomplete(attempt, best))
+
+
+def _incomplete(attempt: Attempt, sentence: Sentence) -> bool:
+    return has(sentence.steps, *EXACT) and leaves_out(attempt, sentence)
+
+
+def _weight(attempt: Attempt, outcome: Outcome) -> float:
+    """People mostly ask what can be answered, and mean all that they say."""
+    if isinstance(outcome, UserError):
+        return 0.3
+    return 0.3 if outcome and _incomplete(attempt, outcome) else 1
