@@ -11,6 +11,7 @@ from sklearn.metrics import precision_recall_curve
 from engine.models.bag import Bag, Model, TestedFold, decide, outputs
 from engine.models.fold import Fold, on_all_cores
 from engine.models.problem import Problem
+from engine.models.quality import Z_95, agreement
 
 PICKS = 15
 MOST_ROWS_WEIGHED = 30_000
@@ -73,10 +74,11 @@ def _cutoff(problem: Problem, folds: Sequence[Fold], predicted: Sequence[np.ndar
     rare = problem.rare
     if rare is None:
         return None
-    cases = np.concatenate([problem.y[fold.test] == rare for fold in folds])
-    if not cases.any():
+    rows = np.concatenate([fold.test for fold in folds])
+    cases, given = problem.y[rows] == rare, np.vstack(predicted)[:, rare]
+    if agreement(cases, given, problem.groups[rows]) < Z_95:
         return None
-    precision, recall, chances = precision_recall_curve(cases, np.vstack(predicted)[:, rare])
+    precision, recall, chances = precision_recall_curve(cases, given)
     best = int((precision * recall / np.maximum(precision + recall, SMALLEST_CHANCE))[:-1].argmax())
     # Halfway to the next lower chance, or else cleanly separated classes would put it hard against the rare one.
     cutoff = min(float(chances[max(best - 1, 0) : best + 1].mean()), 0.5)

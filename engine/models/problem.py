@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.models.codebook import Feature, encode, features_of
 from engine.models.splits import copies
+from engine.operations.preparation.matrix import as_numbers
 from engine.tables.schema import Value
 from engine.tables.table import Table
 
@@ -58,7 +59,7 @@ def pose(table: Table, label: str, columns: Sequence[str], *, classify: bool, se
     if len(classes) == 2:
         yes, counts = table.yes(label), cells.value_counts()
         classes.sort(key=lambda value: -counts.loc[value] if yes is None else value == yes)
-    y = Feature(label, "category", tuple(classes)).encode(cells).astype(int) if classify else cells.to_numpy(float)
+    y = Feature(label, "category", tuple(classes)).encode(cells).astype(int) if classify else as_numbers(cells)
     features = features_of(table, columns)
     groups = copies(table, label, columns)
     return Problem(table, label, features, encode(features, table.frame), y, tuple(classes), groups, seed)

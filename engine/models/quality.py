@@ -42,7 +42,9 @@ def mean_and_error(values: np.ndarray, groups: np.ndarray, weights: np.ndarray) 
 
 def share_of(hits: np.ndarray, groups: np.ndarray) -> Estimate:
     """The share that are true, with Wilson's interval."""
-    share, count = float(hits.mean()), len(hits) ** 2 / (np.bincount(groups) ** 2).sum()
+    share, error = mean_and_error(hits, groups, np.ones(len(hits)))
+    # As many independent rows as would give that error.
+    count = min(share * (1 - share) / error**2, len(hits)) if error else len(np.unique(groups))
     centre = (share + Z_95**2 / (2 * count)) / (1 + Z_95**2 / count)
     half = Z_95 * np.sqrt(share * (1 - share) / count + Z_95**2 / (4 * count**2)) / (1 + Z_95**2 / count)
     return Estimate(share, max(0.0, float(centre - half)), min(1.0, float(centre + half)))
@@ -71,7 +73,7 @@ def _of_classes(model: Model) -> Quality:
     if judged:
         metrics["roc_auc"] = float(np.mean([area_under_curve(y == at, model.predicted[:, at]) for at in judged]))
     needed = norm.isf(norm.sf(Z_SIGNAL) / max(len(judged), 1))
-    signal = any(_agreement(y == at, model.predicted[:, at], groups) > needed for at in judged)
+    signal = any(agreement(y == at, model.predicted[:, at], groups) > needed for at in judged)
     return Quality(metrics, score, int(sizes.argmax()), metrics["baseline_accuracy"], signal, confusion)
 
 
@@ -87,7 +89,7 @@ def _of_amounts(model: Model) -> Quality:
         "baseline_rmse": float(y.std()),
     }
     score = Estimate(mae, max(0.0, mae - Z_95 * spread), mae + Z_95 * spread)
-    signal = _agreement(y, model.decided, groups) > Z_SIGNAL
+    signal = agreement(y, model.decided, groups) > Z_SIGNAL
     return Quality(metrics, score, guess, metrics["baseline_mae"], signal, np.empty((0, 0)))
 
 
@@ -96,7 +98,7 @@ def area_under_curve(cases: np.ndarray, chances: np.ndarray) -> float:
     return float((pd.Series(chances).rank()[cases].mean() - (cases.sum() + 1) / 2) / (~cases).sum())
 
 
-def _agreement(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> float:
+def agreement(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> float:
     """Their rank correlation, in standard deviations of what chance gives."""
     once = np.unique(groups, return_index=True)[1]
     ranks = pd.DataFrame({"truth": truth[once].astype(float), "predicted": predicted[once]}).rank()

@@ -1,5 +1,6 @@
 """Which rows a model learns from, and which it is tested on."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,8 +37,10 @@ def copies(table: Table, label: str, columns: Sequence[str]) -> np.ndarray:
 
 def _alike_by_chance(table: Table, label: str, columns: Sequence[str], patterns: np.ndarray) -> bool:
     sizes = np.bincount(patterns)
-    if len(sizes) < 2 * FOLDS or sizes.max() == 1:
-        return len(sizes) < 2 * FOLDS
+    if sizes.max() == 1:
+        return False
+    if len(sizes) < 2 * FOLDS and math.prod(table.frame[name].nunique() for name in columns) <= 4 * len(sizes):
+        return True
     # True copies share their outcome, and look-alikes often do not.
     disagree = (table.frame[label].groupby(patterns).nunique().to_numpy()[sizes > 1] > 1).mean() > 0.1
     levels = max((table.frame[name].nunique() for name in columns if table.kinds[name] is Kind.CATEGORY), default=0)
@@ -47,6 +50,8 @@ def _alike_by_chance(table: Table, label: str, columns: Sequence[str], patterns:
 def random_splits(y: np.ndarray, groups: np.ndarray, seed: int) -> list[Split]:
     """Every row is tested once. Each fold gets its share of each outcome, and copies stay together."""
     outcomes = y[np.unique(groups, return_index=True)[1]]
+    if len(outcomes) < FOLDS:
+        raise UserError(f"Only {len(outcomes)} rows differ from one another, too few to test a model. Try with more.")
     order = np.lexsort((np.random.default_rng(seed).random(len(outcomes)), outcomes))
     folds = (np.argsort(order) % FOLDS)[groups]
     return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(FOLDS)]

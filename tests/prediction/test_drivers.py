@@ -10,7 +10,7 @@ from tests.samples import answer, said
 
 @cache
 def planted():
-    frame = noise(2000, 8).rename(columns=dict(x0="up", x1="down", x2="bowl", x3="left", x4="right"))
+    frame = noise(2000, 8).set_axis(["up", "down", "bowl", "left", "right", "idle", "spare", "other"], axis=1)
     frame["tier"] = np.random.default_rng(3).choice(["gold", "silver", "tin"], len(frame))
     odds = 2 * frame.up - 1.5 * frame.down + frame.bowl**2 + 2 * frame.left * frame.right + 3 * (frame.tier == "tin")
     return answer("label(churn) prediction featureImportance", frame.assign(churn=by_odds(odds - 2)))
@@ -18,7 +18,7 @@ def planted():
 
 def words(found):
     bars = found.charts[0].data
-    return {name: text.split(": ", 1)[1] for name, text in zip(bars.Column, bars.Words, strict=True)}
+    return dict(zip(bars.Column, bars.Words, strict=True))
 
 
 def test_only_the_planted_drivers_are_drawn_and_longest_first():

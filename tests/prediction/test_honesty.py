@@ -31,7 +31,7 @@ def test_selection_among_many_noise_columns_does_not_inflate_the_score():
 def test_repeated_rows_do_not_inflate_the_score():
     found = answer("label(y) prediction", pd.concat([noise(200, 4).assign(y=coin(200))] * 4))
     assert found.metrics["roc_auc"] < 0.6
-    assert "600 rows repeat" in said(found)
+    assert "600 rows have the same inputs" in said(found)
 
 
 def test_rows_alike_by_chance_are_not_copies():

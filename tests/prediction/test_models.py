@@ -125,7 +125,7 @@ def test_a_class_of_one_row_and_missing_outcomes_are_handled(model):
     frame.loc[0, "y"], frame.loc[1:5, "y"] = "odd", None
     work = attempt(f"label(y) {model} roc", frame).work
     assert "Left out 5 rows with no y" in said(work.answer)
-    assert "judge well: odd" in said(work.answer)
+    assert 'judge well: "odd"' in said(work.answer)
     assert "probability_odd" in work.get(Trained).model.bag.predict(frame)
 
 
@@ -139,7 +139,7 @@ def test_the_confused_classes_are_named():
     kinds = np.repeat(["ant", "bee", "cat", "dog"], [200, 200, 40, 40])
     frame = noise(480, 1) + pd.Series(kinds).map({"ant": 0, "bee": 3.3, "cat": 20, "dog": 20.5}).to_numpy()[:, None]
     found = answer("label(y) kNeighborsClassifier confusionMatrix", frame.assign(y=kinds))
-    assert found.charts[0].title == "cat and dog are confused most"
+    assert found.charts[0].title == '"cat" and "dog" are confused most'
 
 
 def test_a_large_table_is_sampled_and_says_so(monkeypatch):

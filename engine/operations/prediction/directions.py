@@ -7,8 +7,15 @@ import pandas as pd
 
 from engine.models.effects import Band, Effect, Shape
 from engine.models.problem import Problem
-from engine.operations.prediction.verdict import amount, class_name
-from engine.wording import label, number, percent
+from engine.operations.prediction.verdict import amount, class_name, roughly
+from engine.wording import label, number
+
+# From the charts' colour-blind-safe palette.
+COLOURS = {
+    Shape.RISES: ("Higher → more", "#e69f00"),
+    Shape.FALLS: ("Higher → less", "#0072b2"),
+    Shape.DIFFERS: ("Differs by group", "#009e73"),
+}
 
 
 def direction(problem: Problem, effect: Effect) -> str:
@@ -29,32 +36,27 @@ def explanation(problem: Problem, effect: Effect) -> str:
     if effect.highest is None or effect.lowest is None:
         return "no single direction: its effect depends on other columns, or changes from one value to the next"
 
-    def level(band: Band) -> str:
-        size = (
-            percent(round(band.prediction, 2) or band.prediction)
-            if problem.classes
-            else amount(problem, band.prediction)
+    high, low = (
+        (
+            roughly(band.prediction) if problem.classes else amount(problem, band.prediction),
+            _where(problem, effect, band),
         )
-        return f"{size} {_where(problem, effect, band)}"
-
-    ends = (
-        [effect.lowest, effect.highest]
-        if effect.shape in (Shape.RISES, Shape.DIPS)
-        else [effect.highest, effect.lowest]
+        for band in (effect.highest, effect.lowest)
     )
-    figures = ", ".join(map(level, ends))
     if effect.shape in (Shape.RISES, Shape.FALLS):
-        return f"{direction(problem, effect)} ({figures})"
-    subject = class_name(problem, effect.output) if problem.classes else problem.label
-    course = {Shape.PEAKS: "rises, then falls", Shape.DIPS: "falls, then rises"}.get(effect.shape)
-    return f"{subject} {course or 'is highest ' + _where(problem, effect, effect.highest)} ({figures})"
+        first, last = (low, high) if effect.shape is Shape.RISES else (high, low)
+        return f"{direction(problem, effect)} ({' '.join(first)}, {' '.join(last)})"
+    course = {Shape.PEAKS: " rises, then falls: it", Shape.DIPS: " falls, then rises: it"}.get(effect.shape, "")
+    return f"{_subject(problem, effect.output)}{course} is highest {high[1]} ({high[0]}) and lowest {low[1]} ({low[0]})"
 
 
-def colour(problem: Problem, effect: Effect) -> str:
-    """What the bar's colour stands for."""
-    if effect.shape not in (Shape.RISES, Shape.FALLS):
-        return "Depends on the value" if effect.shape is not Shape.DEPENDS else "No single direction"
-    return "Goes up with it" if effect.shape is Shape.RISES else "Goes down with it"
+def colour(effect: Effect) -> tuple[str, str]:
+    """What a bar's colour stands for, and the colour, which is the same on every chart."""
+    return COLOURS.get(effect.shape, ("Other patterns", "#9a9a9a"))
+
+
+def _subject(problem: Problem, output: int) -> str:
+    return problem.label if _plain(problem) else class_name(problem, output)
 
 
 def _plain(problem: Problem) -> bool:
@@ -65,7 +67,7 @@ def _plain(problem: Problem) -> bool:
 def _moves(problem: Problem, output: int, *, up: bool) -> str:
     if not problem.classes:
         return f"{'higher' if up else 'lower'} {problem.label}"
-    return f"{'more' if up else 'less'} {problem.label if _plain(problem) else class_name(problem, output)}"
+    return f"{'more' if up else 'less'} {_subject(problem, output)}"
 
 
 def _where(problem: Problem, effect: Effect, band: Band) -> str:

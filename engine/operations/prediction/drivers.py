@@ -13,14 +13,14 @@ from engine.operations.prediction import directions, verdict
 from engine.operations.prediction.performance import planning
 from engine.operations.prediction.training import Trained, again, offer_giveaways
 from engine.operations.preparation.columns import names
-from engine.wording import counted, listing, percent
+from engine.wording import counted, listing
 
 if TYPE_CHECKING:
     from engine.models.importance import Driver
 
 MOST_IN_HEADLINE = 3
 MOST_DESCRIBED = 5
-MOST_BARS = 10
+MOST_BARS = 8
 HEADLINE_SHARE_OF_TOP = 0.1
 
 
@@ -95,14 +95,13 @@ def feature_importance_plot(work: Work, pie: bool = False) -> Work:
     shown = drivers.named[:MOST_BARS]
     if not shown:
         return work
+    colours = [directions.colour(driver.effect) for driver in shown]
     data = pd.DataFrame(
         {
             "Column": [_name(driver) for driver in shown],
             "Importance": [driver.share for driver in shown],
-            "Direction": [directions.colour(model.problem, driver.effect) for driver in shown],
-            "Words": [
-                f"{percent(round(each.share, 2))}: {directions.direction(model.problem, each.effect)}" for each in shown
-            ],
+            "Direction": [meaning for meaning, _ in colours],
+            "Words": [directions.direction(model.problem, driver.effect) for driver in shown],
         }
     )
     if pie and (rest := 1 - data["Importance"].sum()) > 0.001:
@@ -121,5 +120,6 @@ def feature_importance_plot(work: Work, pie: bool = False) -> Work:
             subtitle=f"Associations, not causes; from a model tested on {counted(len(model.rows), 'unseen row')}",
             x_axis=Axis(""),
             y_axis=Axis("Share of what the model relies on", fractions=True),
+            colours=() if pie else tuple(dict(colours).values()),
         )
     )

@@ -105,7 +105,7 @@ def _method(model: Model, recipe: Recipe) -> list[str]:
         said.append(f"Each tested row was predicted from rows with an earlier {recipe.time} only.")
     if repeats := len(problem.groups) - 1 - int(problem.groups.max()):
         said.append(
-            f"{counted(repeats, 'row repeats', 'rows repeat')} another; none was tested after learning its copy."
+            f"{counted(repeats, 'row has', 'rows have')} the same inputs as another, so I tested them together."
         )
     if recipe.narrowed:
         said.append("The rows left out were left out of learning only: the model is tested on them too.")

@@ -12,24 +12,26 @@ FEW_OF_A_CLASS = 10
 
 
 def class_name(problem: Problem, place: int) -> str:
-    """A class as it can stand alone: "Adelie", but "churned = yes" and "grade = 3"."""
+    """A class as it can stand alone: a word in quotes, but churned = yes and grade = 3."""
     value = problem.classes[place]
     bare = isinstance(value, str) and len(value) > 1 and problem.table.yes(problem.label) is None
-    return str(value) if bare else f"{problem.label} = {label(value)}"
+    return f'"{value}"' if bare else f"{problem.label} = {label(value)}"
 
 
 def amount(problem: Problem, value: float) -> str:
     return number(value, problem.table.units.get(problem.label, ""))
 
 
+def roughly(chance: float) -> str:
+    """To the whole percent, unless that would say never or always."""
+    return percent(round(chance, 2) if 0.01 < chance < 0.99 else min(max(chance, 1e-4), 1 - 1e-4))
+
+
 def headline(model: Model, quality: Quality, scope: str) -> str:
     name = model.problem.label
     if quality.signal:
         return f"I built a model that predicts {name}{scope}. {performance(model, quality)}"
-    return (
-        f"I found no signal: these columns don't predict {name}{scope} better than luck would. "
-        f"{performance(model, quality)}"
-    )
+    return f"I found no signal for {name}{scope} that I can tell from luck. {performance(model, quality)}"
 
 
 def performance(model: Model, quality: Quality) -> str:
@@ -69,7 +71,7 @@ def details(model: Model, quality: Quality) -> list[str]:
         chance = model.bag.cutoff if problem.rare else 1 - model.bag.cutoff
         said.append(
             f"As {class_name(problem, problem.rare)} is rare, a row is flagged once its chance reaches about "
-            f"{percent(round(chance, 2) or chance)}. Overall the model is right "
+            f"{roughly(chance)}. Overall the model is right "
             f"{percent(quality.score.value)} of the time, and always guessing {percent(quality.guess_score)}."
         )
     elif problem.classes and quality.score.low <= quality.guess_score:

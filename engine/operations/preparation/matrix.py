@@ -14,6 +14,8 @@ from engine.tables.table import Table
 from engine.wording import counted, label, listing
 
 MOST_LEVELS = 30
+# Beyond this, squares overflow and scikit-learn's trees refuse the number.
+LARGEST = 1e30
 ROWS_TO_LEARN_FILLING = 20_000
 
 
@@ -94,4 +96,4 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
     if pd.api.types.is_datetime64_any_dtype(cells):
         return (cells.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     numbers = cells.to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return np.where(np.isfinite(numbers), numbers.clip(-LARGEST, LARGEST), np.nan)

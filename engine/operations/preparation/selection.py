@@ -108,7 +108,7 @@ def lasso_plot(work: Work) -> Work:
             pd.DataFrame({"Column": shown.index, "Weight": shown.to_numpy()}),
             x="Column",
             y="Weight",
-            subtitle=f"{len(shown)} of the {counted(len(weights), 'column')} that the lasso kept",
+            subtitle=f"The lasso kept {counted(len(weights), 'column')}",
             x_axis=Axis(""),
             y_axis=Axis("Size of weight, on a common scale"),
         )
