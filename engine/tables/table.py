@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from engine.tables.schema import ColumnFacts, Kind, Schema, Value
@@ -17,6 +18,16 @@ def yes_value(values: Iterable[Value]) -> Value | None:
     """The one that means yes, where these distinct values are a yes and a no in some usual spelling."""
     spelt = {str(value).lower(): value for value in values}
     return next((spelt[yes] for yes, no in YES_AND_NO.items() if spelt.keys() == {yes, no}), None)
+
+
+def distinct_count(cells: pd.Series) -> int:
+    """How many different values there are, missing ones aside."""
+    if not isinstance(cells.dtype, np.dtype) or cells.dtype.kind not in "ifM":
+        return int(cells.nunique())
+    # Sorting a million numbers is several times quicker than hashing them.
+    values = cells.dropna().to_numpy()
+    ordered = np.sort(values.view("int64") if cells.dtype.kind == "M" else values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +69,18 @@ class Table:
         low = high = yes = None
         values: list[Value] = []
         if numeric or kind is Kind.DATE:
-            distinct = cells.nunique()
+            distinct = distinct_count(cells)
             if distinct:
                 ends = (cells.min(), cells.max())
                 low, high = (float(end) if numeric else end.isoformat() for end in ends)
             if numeric and distinct <= MOST_NUMBERS_LISTED:
                 values = cells.value_counts().index.tolist()
         else:
-            counts = cells.value_counts()
+            counts = cells.value_counts(sort=False)
             distinct = int((counts > 0).sum())
-            values = counts.index[: min(distinct, MOST_WORDS_LISTED)].tolist() if kind is not Kind.TEXT else []
+            if kind is not Kind.TEXT:
+                commonest = np.argsort(-counts.to_numpy("int64"), kind="stable")[: min(distinct, MOST_WORDS_LISTED)]
+                values = counts.index[commonest].tolist()
         if kind is Kind.YES_NO:
             # A filter may have left only one of the two.
             yes = 1 if numeric else yes_value(cells.cat.categories)

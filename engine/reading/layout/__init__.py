@@ -1,0 +1,1 @@
+"""Finding the table in a grid: its header, its rows, and what stands around them."""
