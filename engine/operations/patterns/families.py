@@ -1,7 +1,7 @@
 """The families of the pattern operations."""
 
 from engine.daw.registry import Goal, family
-from engine.operations.patterns.products import Clusters, Projection
+from engine.operations.patterns.products import Clusters, Correlations, Projection, Rules
 
 family(
     "clustering",
@@ -31,6 +31,7 @@ family(
     parent="relation",
     goal=Goal.CORRELATE,
     choose="pearson",
+    yields=[Correlations],
     explanation="Measures how closely two columns move together, from -1 (one falls as the other rises) through 0 to "
     "1 (they rise together). It does not show that one causes the other.",
     illustration="Ice cream sales rise with the temperature, and heating bills fall with it.",
@@ -41,6 +42,7 @@ family(
     goal=Goal.RULES,
     confirm=True,
     choose="apriori",
+    yields=[Rules],
     explanation="Finds values that turn up in the same rows more often than chance would have it, as if-then rules.",
     illustration="Of the shoppers who buy bread and butter, 70% also buy milk, against 30% of all shoppers.",
 )

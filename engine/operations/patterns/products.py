@@ -19,3 +19,17 @@ class Projection:
     """Two columns, named as their axes should read, on the table's index. A slow method places only a sample."""
     finding: str
     """Short enough for a chart's title."""
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    matrix: pd.DataFrame | None
+    """None where the answer has its own chart: for one pair, or for one column against the rest."""
+    finding: str
+    part: str = ""
+    """Which columns these are, where they are not all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    table: pd.DataFrame

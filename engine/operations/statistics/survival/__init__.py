@@ -1,4 +1,4 @@
-"""The families of the statistical operations."""
+"""How long until something happens, when for some rows it has not happened yet."""
 
 from engine.daw.registry import Goal, family
 

@@ -1,0 +1,1 @@
+"""Values that turn up together, as if-then rules."""

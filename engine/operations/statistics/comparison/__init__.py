@@ -1,0 +1,1 @@
+"""Is a difference between groups, or a trend, more than chance?"""

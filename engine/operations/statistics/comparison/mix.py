@@ -1,0 +1,40 @@
+"""The answer when the mix of several categories is compared between groups."""
+
+import pandas as pd
+
+from engine.daw.work import Work
+from engine.errors import UserError
+from engine.operations.statistics.comparison.outcome import CAUTION, MOST_GROUPS, small_groups
+from engine.statistics.charts import counts_listing, shares_chart
+from engine.statistics.correlation import cross_counts, independence, strength
+from engine.statistics.variables import (
+    group_name,
+)
+from engine.wording import counted, p_value, percent
+
+
+def tell_mix(work: Work, values: pd.Series, key: pd.Series) -> Work:
+    if values.nunique() > MOST_GROUPS:
+        raise UserError(f"{values.name} has too many values to compare. Ask about one, such as {values.iloc[0]}.")
+    counts = cross_counts(key, values)
+    link, test = independence(counts.to_numpy(), work.seed)
+    differs = f"mix of {values.name} differs by {key.name}{work.scope}"
+    finding = f"The {differs}" if link.clear else f"There is no clear evidence that the {differs}"
+    size = f"{link.value:.2f} out of 1 (Cramér's V, {link.interval(lambda end: f'{end:.2f}')})"
+    evidence = f"{test}, {p_value(link.p)}, {counted(len(key), 'row')}"
+    work = work.lead(f"{finding}: the link is {strength(link.value)}, {size}.")
+    work = work.tell(value=link.value, metrics=link.metrics("strength"))
+    if link.clear:
+        shares, usual = counts.div(counts.sum(axis=1), axis=0), counts.sum() / len(key)
+        group, value = ((shares - usual) / usual**0.5).mul(counts.sum(axis=1) ** 0.5, axis=0).stack().idxmax()
+        work = work.note(
+            f"What stands out most: {values.name} is {value} in {percent(shares.at[group, value])} of the rows for "
+            f"{group_name(key.name, group)}, against {percent(usual[value])} of all.",
+            f"That is unlikely to be chance ({evidence}). {CAUTION}",
+        )
+    else:
+        work = work.note(f"Chance alone could give this ({evidence}). That does not show the groups are alike.")
+    work = work.note(small_groups(key)).show(
+        shares_chart(key, values, finding, f"{p_value(link.p)}, {len(key):,} rows")
+    )
+    return work.show(counts_listing(counts))
