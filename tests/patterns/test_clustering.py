@@ -71,6 +71,10 @@ def test_one_wild_value_does_not_decide_the_clusters():
     assert agreement(attempt("kmeans", pd.DataFrame(points)).work, truth) > 0.95
 
 
+def test_a_category_that_was_picked_counts():
+    assert "Clustered by plan and age" in said(answer("userFeatureSelection(columns: [age, plan]) kmeans"))
+
+
 def test_more_clusters_than_different_rows_are_refused():
     with pytest.raises(UserError, match="3 different rows"):
         answer("kmeans(k: 4)", pd.DataFrame({"x": [2, 5, 9] * 10}))

@@ -65,6 +65,23 @@ def test_adjusting_matches_statsmodels_and_states_the_rows_lost():
     assert f"Used {fit.nobs:.0f} of {len(two)} rows" in found.notes[0]
 
 
+def test_adjusting_many_groups_tests_them_together():
+    fit = smf.ols("spend ~ region + age", customers_frame()).fit(cov_type="HC3", use_t=True)
+    expected = fit.wald_test_terms(scalar=True).table.at["region", "pvalue"]
+    assert answer("compare(spend, by: region, adjusting: [age])").metrics["p"] == pytest.approx(expected)
+
+
+def test_sparse_counts_are_tested_by_simulation():
+    counts = {"red": (5, 1), "green": (2, 4), "blue": (1, 6)}
+    rows = [(team, word, n) for team, pair in counts.items() for word, n in zip(["yes", "no"], pair, strict=True)]
+    frame = repeated(rows, ["team", "won"])
+    observed = stats.chi2_contingency(list(counts.values())).statistic
+    tables = stats.random_table([6, 6, 7], [8, 11])
+    possible = [[[a, 6 - a], [b, 6 - b], [8 - a - b, a + b - 1]] for a in range(7) for b in range(7) if 1 <= a + b <= 8]
+    exact = sum(tables.pmf(each) for each in possible if stats.chi2_contingency(each).statistic >= observed - 1e-9)
+    assert answer("compare(won, by: team)", frame).metrics["p"] == pytest.approx(exact, abs=0.015)
+
+
 def test_trends_match_statsmodels():
     frame = customers_frame().assign(left=lambda f: (f["churned"] == "yes") * 1)
     assert answer("compare(income, by: age)").value == pytest.approx(smf.ols("income ~ age", frame).fit().params["age"])

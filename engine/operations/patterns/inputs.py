@@ -15,12 +15,14 @@ from engine.wording import listing
 
 
 def measured(work: Work, fewest_rows: int, job: str, columns: Sequence[str] = ()) -> tuple[Work, Prepared]:
-    """The prepared inputs, without calendar years unless the person picked them."""
+    """The prepared inputs. Categories and calendar years count only where the person picked them."""
     require_rows(len(work.table), fewest_rows, job)
-    numbers = [name for name in input_columns(work) if work.table.kinds[name] is Kind.NUMBER]
+    inputs, kinds = input_columns(work), work.table.kinds
+    if not columns and any(step.name == "userFeatureSelection" for step in recipe_of(work).steps):
+        columns = [name for name in inputs if kinds[name] is not Kind.DATE]
+    numbers = [name for name in inputs if kinds[name] is Kind.NUMBER]
     years = [name for name in calendar_years(work.table.schema) if name in numbers]
-    picked = columns or any(step.name == "userFeatureSelection" for step in recipe_of(work).steps)
-    if years and len(numbers) > len(years) and not picked:
+    if years and len(numbers) > len(years) and not columns:
         work = exclude(work, years).remark(f"Left out {listing(years)}: a calendar year says when, not what kind.")
     work, prepared = prepare(work, list(dict.fromkeys(columns)))
     require_rows(len(prepared.index), fewest_rows, job)

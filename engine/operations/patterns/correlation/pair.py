@@ -61,7 +61,8 @@ def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: b
         drift = drift_warning(x, y, work.table) if pair.signed else ""
         verdict = f"{drift or f'That is unlikely to be chance ({p_value(estimate.p)}).'} {CAUTION}"
     subtitle = f"{pair.measure} = {decimals(estimate.value)}, {pair.rows:,} rows"
-    return work.note(verdict).show(_chart(work, x, y, said + work.scope, subtitle, trend=not curve))
+    title = said + work.scope + (f", but that reverses {reversal.where}" if reversal else "")
+    return work.note(verdict).show(_chart(work, x, y, title, subtitle, trend=not curve))
 
 
 def _curve(x: pd.Series, y: pd.Series) -> float:

@@ -101,7 +101,9 @@ def _detect(work: Work, columns: tuple[str, ...], detector: Callable[[np.ndarray
 def _chart(evidence: Evidence, odd: pd.Series, named: pd.Index, title: str) -> Chart:
     """The rows by the two columns that say most about the oddest ones."""
     table, leads = evidence.table, [evidence.leading(row) for row in named]
-    up, *others = dict.fromkeys([lead[0] for lead in leads] + leads[0])
+    # A value that only misfits its row shows against the column that it misfits.
+    pair = leads[0][:2] if evidence.misfit.loc[named[0]].max() >= 1 else []
+    up, *others = dict.fromkeys(pair + [lead[0] for lead in leads] + leads[0])
     across = others[0] if others else None
     data = pd.DataFrame(
         {

@@ -109,20 +109,30 @@ def cox(work: Work, time: Quantity, status: Column, *columns: Column, event: Val
         value={effect.contrast: effect.ratio.value for effect in effects},
         metrics={**ranked[0].ratio.metrics("hazard_ratio"), "proportional_hazards_p": overall},
     )
-    drawn = frame.head(MOST_BARS)
-    chart = Chart(
+    return work.show(_chart(frame, f"{subject} is {ranked[0].finding}", rows.size)).show(
+        Listing("Hazard ratios", frame)
+    )
+
+
+def _chart(ratios: pd.DataFrame, title: str, size: str) -> Chart:
+    """As changes, so that the bars start from no difference."""
+    ratios = ratios.head(MOST_BARS)
+    data = (ratios[["hazard ratio", LOW, HIGH]] - 1).assign(
+        comparison=ratios["comparison"], text=ratios["hazard ratio"].map("×{:.2f}".format)
+    )
+    return Chart(
         "bar",
-        f"{subject} is {ranked[0].finding}",
-        drawn,
+        title,
+        data,
         "comparison",
         "hazard ratio",
+        text="text",
         low=LOW,
         high=HIGH,
-        subtitle=f"With 95% intervals; {rows.size}",
+        subtitle=f"Hazard ratios with 95% intervals; {size}",
         x_axis=Axis(""),
-        reference=(1, "no difference"),
+        y_axis=Axis("change in the rate", fractions=True),
     )
-    return work.show(chart).show(Listing("Hazard ratios", frame))
 
 
 def _variable(name: str, table: Table) -> pd.Series:
