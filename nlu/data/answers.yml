@@ -282,6 +282,68 @@ nlu:
       - yes, many thanks
       - 👌
       - :ok_hand:
+      - Yes, I believe that's correct.
+      - Please carry on with it.
+      - yeah man do it
+      - yas
+      - ok cool run it
+      - Go ahead, that's what I need
+      - that plan works
+      - fine, proceed then
+      - I'm okay with this
+      - yep looks about right
+      - let's go with it
+      - sure, sounds sensible
+      - Agreed, please start.
+      - run it run it
+      - go on ahead
+      - yes, you've understood
+      - no concerns, go ahead
+      - okay yes
+      - good enough, go
+      - k go
+      - Yes. Run.
+      - alright, give it a shot
+      - yes exactly, thanks
+      - that's correct, continue
+      - works for me, thanks
+      - pls run
+      - righto
+      - yea sure
+      - ok, I trust you, go ahead
+      - absolutely, please do
+      - I'm okay with that plan
+      - I'm cool with it
+      - I'm comfortable with this
+      - I'm on board
+      - no objection, proceed
+      - no comments, run it
+      - no reservations, go ahead
+      - that's fine, thanks
+      - that works, thank you
+      - fine by me, cheers
+      - looks good, thanks
+      - ok go ahead, thanks
+      - right you are
+      - okay okay, run it
+      - yaa
+      - yess please
+      - yep yep
+      - sure thing, go
+      - aye, go on
+      - that's acceptable
+      - very good, carry on
+      - good by me
+      - suits me
+      - you have my blessing
+      - permission granted
+      - yes, that's the idea
+      - that's the plan, yes
+      - you nailed it, run it
+      - perfect
+      - ok great
+      - ok good
+      - good
   - intent: deny
     examples: |
       - no
@@ -473,6 +535,43 @@ nlu:
       - let's not run it
       - let's not do that
       - never do that
+      - No, I'm afraid that's incorrect.
+      - nope, that's not what i said
+      - nah that's off
+      - That is not the analysis I requested.
+      - no dont run
+      - you've got the wrong end of the stick
+      - please do not go ahead
+      - that's not quite it
+      - umm no
+      - I don't want this plan
+      - no that's all wrong
+      - not what I'm after
+      - don't run this one
+      - I wouldn't say so
+      - no, not like this
+      - nope, you misread it
+      - this doesn't match what I asked
+      - I do not approve
+      - doesn't seem right to me
+      - not this time
+      - no good, sorry
+      - don't proceed with that
+      - you're barking up the wrong tree
+      - you've got it backwards
+      - you have it all wrong
+      - that misses the mark
+      - wide of the mark
+      - you've confused things
+      - that's nothing like what I asked
+      - that has nothing to do with my question
+      - nothing like it
+      - far from it
+      - I'm not okay with this
+      - I'm not on board
+      - I object
+      - that's unacceptable
+      - doesn't work for me, thanks
   - intent: cancel
     examples: |
       - cancel
@@ -648,6 +747,25 @@ nlu:
       - we no longer need it
       - I take back my question
       - I don't want it anymore
+      - Kindly cancel this.
+      - stop stop
+      - pls stop
+      - just cancel it already
+      - eh, forget it
+      - abort please
+      - I'd like to cancel the job
+      - never mind, I worked it out
+      - scrap the whole thing
+      - stop, I've changed my mind
+      - can u stop
+      - no need anymore, thanks
+      - kill the run
+      - forget about this one
+      - don't bother then
+      - let's just stop here
+      - ok nevermind
+      - please stop running that
+      - ignore that request
   - intent: change
     examples: |
       - change
@@ -745,3 +863,17 @@ nlu:
       - mostly right but I want to tweak it
       - ok but let me change a bit
       - different plan please
+      - May I modify the plan?
+      - i wanna change it
+      - need to edit something
+      - can we tweak the plan a little
+      - let me adjust that first
+      - I'd like it done differently
+      - change pls
+      - wait, let me change that
+      - I want to alter one part
+      - could you change it a bit
+      - let's try a different approach
+      - some edits first
+      - hmm, can I amend this
+      - let me rephrase my question

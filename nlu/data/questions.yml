@@ -743,3 +743,91 @@ nlu:
       - what's the exchange rate today
       - book me a flight
       - tell me a joke
+      - Kindly report the mean premium for each county.
+      - avg goals per match
+      - which crops use the most water
+      - graph enrolment since 2010
+      - what's behind the late payments
+      - and for trucks?
+      - same but quarterly
+      - now just the rural ones
+      - no, in miles
+      - no, I meant the net figure
+      - nope, by supplier
+      - yes but only for 2024
+      - yes, without the trainees
+      - ok but make it a line
+      - sure, and add the median
+      - go ahead, but just for Leeds
+      - run it on the top 50
+      - thanks, now per employee
+      - thank you! can I have that as a pdf
+      - hi, which ward is fullest?
+      - cancel rate by channel
+      - how many people cancel in the first month
+      - stop duration by line
+      - explain the refunds
+      - explain row 3
+      - explain why margins fell
+      - change in rainfall per decade
+      - change the bins to 15
+      - change it to a scatter
+      - help tickets per customer
+      - help me see which ads work
+      - examples of overdue accounts
+      - undo events by version
+      - make it 12
+      - as a png
+      - lose the comments column
+      - don't include the pilots
+      - do not drop the blanks
+      - run an anova
+      - do it for each school
+      - why's that so low
+      - and the oldest?
+      - bottom five
+      - who spends the least
+      - is that difference real
+      - what about weekends
+      - forget the chart, give me numbers
+      - go back to the yearly view
+      - yes responses per question
+      - no claims bonus by age
+      - my supervisor thinks older pumps leak more, is she right?
+      - I've got a board paper due and need the main reasons donors lapse
+      - anything look off in there?
+      - just the first half of the year
+      - take out the test orders
+      - order by size
+      - try it with three clusters
+      - the other column
+      - not the count, the share
+      - what's typical
+      - how confident is the model
+      - can you split that by gender
+      - 3 means refunded
+      - how do the two factories compare
+      - predict it for next quarter
+      - okay, now the same for exports
+      - that's wrong, use the invoice date
+      - looks good, but weekly please
+      - give me two lines for an email
+      - which of them are overdue
+      - help me see who is overspending
+      - help me work out which shop is best
+      - help me understand the returns
+      - help me pick the best supplier
+      - help me spot errors in this
+      - help me chart this
+      - help me clean this table
+      - can you help me rank the teams
+      - I need help finding duplicates
+      - help with a forecast please
+      - I need to know what sells
+      - show me how to cut costs from this data
+      - delete it
+      - delete that
+      - remove it
+      - remove that one
+      - get rid of it
+      - erase this file

@@ -162,6 +162,23 @@ nlu:
       - how did you figure that out
       - how do you get this result
       - what's your reasoning
+      - Please clarify the plan.
+      - what's that mean
+      - sorry, I don't understand what you're proposing
+      - can u explain
+      - how did you get this answer
+      - what will it actually do?
+      - put it more simply please
+      - I'm a bit confused, what does this mean?
+      - walk me through this
+      - could you elaborate a little
+      - how was the number calculated?
+      - what do u mean
+      - explain that again but simpler
+      - why did you pick that approach
+      - I don't get this at all
+      - give me more detail on that
+      - what happens if I say yes
   - intent: example
     examples: |
       - example
@@ -235,6 +252,17 @@ nlu:
       - a simple example will do
       - mock up the result for me
       - sample please
+      - Could you provide an example?
+      - example plz
+      - show me an example first
+      - what would the output be like
+      - can I get an example of that
+      - I'd understand better with an example
+      - any example?
+      - give me a real example
+      - can you show a sample of the result
+      - for instance what
+      - illustrate with an example please
   - intent: undo
     examples: |
       - undo
@@ -360,6 +388,20 @@ nlu:
       - I'd like to undo the last thing you did
       - oops, go back
       - my mistake, revert that
+      - Kindly undo the last change.
+      - undo pls
+      - whoops undo that
+      - can u revert that
+      - put it back like it was
+      - go back to the earlier version
+      - roll back please
+      - I need to undo that step
+      - reverse that change
+      - restore the old table
+      - actually, undo it
+      - take that last change back
+      - revert the last thing you did
+      - oh no, put that back
   - intent: help
     examples: |
       - help
@@ -475,3 +517,27 @@ nlu:
       - how can I stop a run
       - can things be undone?
       - how do I attach my data
+      - How might I use this service?
+      - i need help lol
+      - what can u do
+      - how does this thing work?
+      - what am I able to ask
+      - help me get started
+      - what sort of files can I send
+      - I'm not sure how to use you
+      - what are you exactly
+      - could you help
+      - show me the instructions
+      - what do you know how to do
+      - where do I start?
+      - pls help
+      - help lol
+      - I really need help with this bot
+      - um, help?
+      - ok I need help
+      - help, I'm confused about how to use this
+      - please help me use this
+      - any help available?
+      - can somebody help me use this bot
+      - can I undo it later?
+      - will I be able to cancel afterwards

@@ -87,6 +87,16 @@ nlu:
       - hallo
       - namaste
       - salut
+      - Good afternoon!
+      - hey bot
+      - hellooo
+      - hi hi
+      - morning dawbot
+      - yo yo
+      - hello, how are you today?
+      - hey, you there?
+      - hi friend
+      - good evening to you
   - intent: thanks
     examples: |
       - thanks
@@ -218,6 +228,26 @@ nlu:
       - great job, thanks
       - nicely done
       - thank you, that will be all
+      - Thank you, that is most helpful.
+      - thanks!!
+      - ty so much
+      - cheers, that's great
+      - brilliant, thank you
+      - thanks for the help
+      - appreciate that
+      - great, that's what I needed
+      - nice, thanks
+      - good work bot
+      - thank you very much indeed
+      - thx, all good
+      - awesome, thanks a lot
+      - that's most kind
+      - most helpful, thank you
+      - thanks, that was really informative
+      - thank you, this is exactly right
+      - thanks, that clears it up
+      - much obliged, bot
+      - thanks, you made my day
   - intent: aside
     examples: |
       - lol
@@ -621,3 +651,108 @@ nlu:
       - 😬
       - :sweat_smile:
       - :thinking_face:
+      - Marta, can you double check this with payroll?
+      - @jules see the chart
+      - lol that's brutal
+      - I'll walk the team through it on Wednesday
+      - anybody fancy a sandwich
+      - wow, that's way more than I guessed
+      - Sanjay did you know about this?
+      - back after my 2 o'clock
+      - I'm heading out, see you tomorrow
+      - this is going to upset a few people
+      - thanks for flagging, Bea
+      - morning Callum
+      - can we push our meeting to four
+      - I've forwarded it to procurement
+      - please don't cancel it
+      - do not stop
+      - don't undo it yet
+      - my internet keeps dropping
+      - Femi, you were right all along
+      - haha brilliant
+      - let me ask Tess first
+      - someone left their keys in the kitchen
+      - we really need to talk to the vendor
+      - oh dear, that's not good
+      - I'll read this properly tonight
+      - who's joining the call?
+      - Dara, shall we run it?
+      - happy new year everyone
+      - anyone hungry?
+      - anybody want anything from the cafe
+      - fancy a pint later?
+      - who's up for tacos
+      - anyone going to the gym
+      - can we reschedule our sync
+      - can we start the call ten minutes late
+      - could we move the workshop to next week
+      - shall we postpone the retro
+      - my phone died
+      - my camera isn't working
+      - my calendar is a mess
+      - my headset keeps cutting out
+      - zoom crashed again
+      - I can't log in to the portal
+      - I've passed it on to finance
+      - I've added it to the agenda
+      - I've booked the big room
+      - I've told the client already
+      - I just emailed them
+      - I sent you the link
+      - I put it on the shared drive
+      - wow, much bigger than I thought
+      - whoa, I had no idea
+      - that's less than I'd have guessed
+      - gosh, that's a lot
+      - blimey
+      - oh that's bad
+      - oh dear, not ideal
+      - ugh, that's not great news
+      - yikes, that hurts
+      - well that's good news
+      - oh nice, we beat the target
+      - thanks for the heads up, Gil
+      - thanks for checking, Una
+      - thanks for sending this over Pat
+      - good catch, Moira
+      - cheers for that, Stu
+      - nice one Abdul
+      - morning Ellie
+      - hi Jorge
+      - hey Bianca, welcome back
+      - afternoon, Vik
+      - bye Sasha
+      - sorry Ed, I missed your call
+      - you're right, Nell
+      - I agree with you, Kwame
+      - exactly, Lou
+      - not sure, ask Dmitri
+      - Rita said she'd look into it
+      - Gus is handling that
+      - it's with legal now
+      - the client is on the line
+      - the deadline moved
+      - the offsite is in May
+      - payday tomorrow
+      - fire drill at noon
+      - the lift is out of order
+      - later
+      - tomorrow
+      - in a minute
+      - yes, wait
+      - ok hang on
+      - yes but later
+      - run it later
+      - maybe yes, maybe no
+      - perhaps
+      - possibly
+      - probably tomorrow
+      - I'll be right back
+      - be back soon
+      - be right with you
+      - back shortly
+      - will be back
+      - just got back
+      - welcome back
+      - I'll call you back

@@ -10,13 +10,13 @@ roles:
   only: [only, just, use, plus]
   but: [but]
   break: [",", ";", ".", "!", "&", "+", "/", "-", and, then, so, also, as well as]
-  place: [option, choice, number, button, "#"]
+  option: [option, choice, number, button, "#"]
   filler: [a, an, the, of, in, to, with, as, them, those, these, that, this, it, they, their, my, our, i, we, you, me,
            is, are, be, was, were, do, does, will, would, can, could, should, let, please, pls, thanks, thank you, ok,
-           okay, sure, yeah, yep, fine, good, best, right, correct, one, go, go for, go by, go ahead, pick, choose,
+           okay, sure, yeah, yep, fine, good, best, right, correct, go, go for, go by, go ahead, pick, choose,
            select, take, throw, get, want, like, prefer, rather, think, guess, meant, say, need, try, give,
            actually, definitely, probably, obviously, simply, too, instead, anyway, now, hmm, um, sorry, oh, "on", stands for,
-           who, someone, has, have, still, ones, lets, "=", ":", "(", ")", "'", "\"", "?"]
+           who, someone, has, have, still, any, em, i mean, ones, lets, "=", ":", "(", ")", "'", "\"", "?"]
 
 # Filler too, unless a button has the word.
 padding: [mean, come, way, format, style, order, date, match, code, indicate, represent, mark, equal, person, people,
@@ -32,10 +32,11 @@ same:
   gap: [missing, missing value, missing data, blank, empty, empty cell, hole, "null", incomplete]
   total: [sum, sum up, add up, add them up, added up]
   average: [avg, mean, typical]
-  day: [dd, dmy, dd / mm, dd / mm / yyyy, d / m / y, day month, day month year, day then month, day before month, uk,
+  day: [dd, dmy, dd / mm, dd / mm / yyyy, d / m / y, day month, day month year,
+        day / month, day / month / year, day then month, day before month, uk,
         british, european, australian]
   month: [mm, mdy, mm / dd, mm / dd / yyyy, m / d / y, month day, month day year, month then day, month before day,
-          american, usa, us format, us style, us dates]
+          month / day, month / day / year, american, usa, us]
 
 numbers: [zero, one, two, three, four, five, six, seven, eight, nine, ten]
 ordinals:
@@ -47,7 +48,7 @@ ordinals:
   -1: [last, latter, bottom, final]
 
 # What a coded value may stand for, matched by meaning: "2 is dead" chooses 2, and "1 is alive" rules 1 out.
-happened: [dead, died, death, deceased, event, happened, occurred, left, quit, churned, cancelled, failed, failure,
+happened: [dead, died, death, deceased, event, happened, occurred, left, quit, resigned, churned, cancelled, failed, failure,
            relapsed, defaulted, broke, ended, closed, lost, gone, "yes", "true"]
 waiting: [alive, living, survived, censored, stayed, active, ongoing, remaining, retained, working, healthy, open,
           "no", "false"]

@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from nlu.intents.grammar import is_question
 from nlu.intents.terms import Buttons, Term
 
 LONGEST_REPLY = 2_000
 INTERJECTION = re.compile(r"^\s*(?:yes\b[\s,.!]*|(?:no|nope|nah)\s*[,.!-]+\s*)(?=\w)(?!is\b|means\b)", re.IGNORECASE)
-REQUEST = re.compile(r"\s*(?:can|could|would|will) (?:you|we)\b", re.IGNORECASE)
-INVERTED = re.compile(
-    r"\s*(?:is|are|was|were|does|should|has|have|who|(?:do|would|will) (?:i|they|it))\b", re.IGNORECASE
-)
 
 
 @dataclass
@@ -21,6 +18,10 @@ class Clause:
 
     def fits(self) -> frozenset[int] | None:
         """The labels that all its words fit; None where it points at none."""
+        roles = {term.role for term in self.terms}
+        if "place" in roles and roles - {"place", "name"}:
+            # "drop row 2" and "last month" count something other than the buttons.
+            return frozenset()
         pointing = [term.labels for term in self.terms if term.role != "ordinal"]
         # In "the day comes first", "first" is a part of both labels and no ordinal.
         pointing = pointing or [term.labels for term in self.terms]
@@ -31,8 +32,7 @@ def pick(text: str, labels: Sequence[str], several: bool) -> list[str] | None:
     """The labels chosen, in their own order, or None where the reply is not clearly a choice."""
     if text.strip() in labels:
         return [text.strip()]
-    asks = ("?" in text and not REQUEST.match(text)) or INVERTED.match(text)
-    if asks or not labels or len(text) > LONGEST_REPLY:
+    if is_question(text) or not labels or len(text) > LONGEST_REPLY:
         return None
     buttons = Buttons(labels)
     terms = []
@@ -51,7 +51,7 @@ def _clauses(terms: list[Term]) -> list[Clause]:
             clauses.append(Clause(negated=term.role == "not"))
         elif term.role == "waiting":
             clauses[-1].negated = not clauses[-1].negated
-        elif term.labels or term.role in ("name", "ordinal", "drop", "fill"):
+        elif term.labels or term.role in ("name", "place", "ordinal", "drop", "fill"):
             clauses[-1].terms.append(term)
     return clauses
 
@@ -78,7 +78,7 @@ def _mentions(terms: list[Term]) -> list[Term]:
         if joined and term.role == joined[-1].role == "word" and term.labels & joined[-1].labels:
             term = Term("word", term.labels & joined.pop().labels)
         joined.append(term)
-    return [term for term in joined if term.role not in ("filler", "place")]
+    return [term for term in joined if term.role not in ("filler", "option")]
 
 
 def _ticked(terms: list[Term], count: int) -> frozenset[int]:
@@ -87,7 +87,7 @@ def _ticked(terms: list[Term], count: int) -> frozenset[int]:
     unwanted: set[int] = set()
     excluding, before = False, ""
     for term in _mentions(terms):
-        if term.role in ("name", "span", "word", "ordinal"):
+        if term.role in ("name", "place", "span", "word", "ordinal"):
             if len(term.labels) != 1 and term.role != "span":
                 return frozenset()
             (unwanted if excluding else wanted).update(term.labels)

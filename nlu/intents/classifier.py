@@ -1,11 +1,11 @@
 """The dialogue intent of a typed message: the head's reading, unless the message carries more than a command."""
 
 from engine.tables.schema import Schema
+from nlu.intents.grammar import NOT, is_question, marked
 from nlu.intents.head import FALLBACK, shipped
-from nlu.intents.negation import NOT, marked
 from nlu.translator.words import SLIGHT, spelt, stem
 
-ASK = "ask"
+ASK, ASIDE = "ask", "aside"
 COSTLY = frozenset({"affirm", "cancel", "undo"})
 PLEASANT = frozenset({"greet", "thanks"})
 LIKELY, SURE = 0.6, 0.9
@@ -22,14 +22,14 @@ def classify(text: str, schema: Schema | None) -> str:
 
 def _stands(intent: str, probability: float, text: str, schema: Schema | None) -> bool:
     words = marked(text)
-    if intent == "aside":
+    if intent == ASIDE:
         # An aside gets no reply, so a question about the table must not pass for one.
         return probability >= (SURE if schema and _names_column(words, schema) else LIKELY)
     if schema and _is_about_column(words, intent, schema):
         return False
     familiar = shipped().vocabulary(intent)
     extra = [word for word in words if word not in familiar]
-    if intent in COSTLY and not _is_safe(intent, probability, words, extra):
+    if intent in COSTLY and (is_question(text) or not _is_safe(intent, probability, words, extra)):
         return False
     return not extra or not _is_content([word.removeprefix(NOT) for word in extra], intent, schema)
 
@@ -42,13 +42,16 @@ def _is_safe(intent: str, probability: float, words: list[str], extra: list[str]
 
 
 def _is_content(extra: list[str], intent: str, schema: Schema | None) -> bool:
-    """Whether the words that the intent's examples never use say something about the data."""
+    """Whether the words that the intent's examples never use say something of their own."""
     if any(word.isdecimal() for word in extra):
         return True
     if schema and (_names_column(extra, schema) or (intent not in PLEASANT and _names_value(extra, schema))):
         return True
-    alone, probability = shipped().read(" ".join(extra))
-    return alone == ASK and probability >= (LIKELY if intent in COSTLY else SURE)
+    alone, strength = shipped().read(" ".join(extra))
+    if alone == ASIDE:
+        # "yes, later" is no yes, but "ugh, stop" must stop.
+        return intent in COSTLY - {"cancel"} and strength >= SURE
+    return alone == ASK and strength >= (LIKELY if intent in COSTLY else SURE)
 
 
 def _is_about_column(words: list[str], intent: str, schema: Schema) -> bool:

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from nlu.encoder import embed
-from nlu.intents.negation import marked
+from nlu.intents.grammar import marked
 
 LONG = 8
 """Messages of this many words and more count as equally long."""
@@ -17,7 +17,7 @@ LONG = 8
 def _hashed(terms: Sequence[str], buckets: int) -> np.ndarray:
     vector = np.zeros(buckets, np.float32)
     vector[[crc32(term.encode()) % buckets for term in terms]] = 1
-    return vector / max(1, np.linalg.norm(vector))
+    return vector / max(1.0, float(np.linalg.norm(vector)))
 
 
 def features(text: str, settings: Mapping[str, Any]) -> np.ndarray:

@@ -11,7 +11,7 @@ import yaml
 from rapidfuzz.distance import OSA
 
 from nlu.encoder import embed
-from nlu.intents.negation import uncontracted
+from nlu.intents.grammar import uncontracted
 from nlu.translator.linking.likeness import asked_for, filed_under, is_english, near_spellings
 from nlu.translator.words import spelt, split, stem
 
@@ -28,8 +28,8 @@ COUNTED = re.compile(r"\([\d,]+ rows?\)$")
 @dataclass(frozen=True)
 class Term:
     role: str
-    """A role of choice_words.yml, or: "name" for a label or its place, "span" for several places, "word" for a part
-    of a label, "ordinal" for one that is also a word of every label, and "unknown"."""
+    """A role of choice_words.yml, or: "name" for a label, "word" for a part of one, "place" and "span" for where
+    they stand, "ordinal" for a place that is also a word of every label, and "unknown"."""
     labels: frozenset[int] = frozenset()
     """The places of the labels that it fits."""
 
@@ -74,6 +74,7 @@ def _outcome(word: str) -> str:
 class Buttons:
     def __init__(self, labels: Sequence[str]) -> None:
         self.labels = labels
+        self._coded = all(COUNTED.search(label) for label in labels)
         self._names: dict[str, set[int]] = {}
         for place, label in enumerate(labels):
             for name in (label, *filter(None, BRACKETS.split(label))):
@@ -112,9 +113,12 @@ class Buttons:
             return self._at(_phrases("ordinals")[first])
         if span := self._span(words):
             return Term("span", frozenset(span))
-        if len(words) == 2 and first in _lexicon()["roles"]["place"] and (term := self._numbered(last, placed=True)):
+        if len(words) == 2 and first in _lexicon()["roles"]["option"] and (term := self._numbered(last, placed=True)):
             return term
-        if len(words) == 1 and (first != "one" or alone) and (term := self._numbered(first, placed=False)):
+        if key == "one" and not alone:
+            # A pronoun in "the store one", but a count in "remove one".
+            return Term("unknown" if self.stances else "filler")
+        if len(words) == 1 and (term := self._numbered(first, placed=False)):
             return term
         same = _phrases("same").get(key.removesuffix("s")) or _phrases("same").get(key)
         if same and (term := self._guess(same)).role != "unknown":
@@ -126,7 +130,7 @@ class Buttons:
 
     def _at(self, place: int) -> Term:
         count = len(self.labels)
-        return Term("name", frozenset({place % count})) if place < count else Term("unknown")
+        return Term("place", frozenset({place % count})) if place < count else Term("unknown")
 
     def _span(self, words: list[str]) -> range | None:
         """The places of "first three", "last 2" or "2 to 4"."""
@@ -139,11 +143,11 @@ class Buttons:
         return places[first - 1 : last] if first and words[1:-1] in (["-"], ["to"], ["through"]) else None
 
     def _numbered(self, word: str, *, placed: bool) -> Term | None:
-        """A number is a label's value where the labels are numbers, and otherwise its place."""
+        """A number is a label's value where the labels are a column's values, and otherwise its place."""
         if (number := _number(word)) is None:
             return None
         digits, by_place = str(number), self._at(number - 1) if number else Term("unknown")
-        if not any(name.isdecimal() for name in self._names):
+        if not self._coded:
             return by_place if by_place.labels else self._guess(digits)
         by_value = frozenset(self._names.get(digits, ()))
         return Term("name", by_value & by_place.labels if placed else by_value)
@@ -152,18 +156,18 @@ class Buttons:
         """A word that is no whole label and no phrase of ours: part of a label, an ordinal, a slip or an outcome."""
         things = _lexicon()["things"]
         if stem(word) in map(stem, things):
-            on_buttons = {stem(thing) for thing in things} & self._filed.keys() if self.stances else set()
+            on_buttons = {stem(thing) for thing in things} & self._filed.keys() if self.stances else {"column"}
             return Term("filler" if not on_buttons or stem(word) in on_buttons else "unknown")
         fitting = self._fitting(word)
         if word in _phrases("ordinals") and len(fitting) in (0, len(self.labels)):
-            return Term("ordinal" if fitting else "name", self._at(_phrases("ordinals")[word]).labels)
+            return Term("ordinal" if fitting else "place", self._at(_phrases("ordinals")[word]).labels)
         if fitting and not self.stances:
-            return Term("word", fitting)
+            return Term("filler") if len(fitting) == len(self.labels) > 1 else Term("word", fitting)
         if stem(word) in map(stem, _lexicon()["padding"]):
             return Term("filler")
         if meant := _mended(word):
             return self._phrase([meant], alone=False) or self._guess(meant)
-        return Term(_outcome(word) if all(COUNTED.search(label) for label in self.labels) else "unknown")
+        return Term(_outcome(word) if self._coded else "unknown")
 
     def _fitting(self, word: str) -> frozenset[int]:
         """The labels with the word in them, or else with its likeliest other form."""

@@ -9,8 +9,8 @@ import numpy as np
 import yaml
 
 from nlu.intents.features import features
+from nlu.intents.grammar import marked
 from nlu.intents.head import FILE, Head, settings
-from nlu.intents.negation import marked
 
 DATA = Path(__file__).parent.parent / "data"
 

@@ -13,6 +13,7 @@ OPTIONS = ["Option 1", "Option 2", "Option 3"]
 CODES = ["1 (63 rows)", "2 (165 rows)"]
 FLAGS = ["0 (1,204 rows)", "1 (88 rows)"]
 ANSWERS = ["yes (10 rows)", "no (30 rows)"]
+NUMBERS = ["1234 (thousands)", "1.234 (decimals)"]
 COMBINE = ["Total", "Average"]
 MATCHES = ["Use the first match", "Keep every match"]
 KEYS = ["order_id", "StoreCode", "All of these together"]
@@ -31,6 +32,12 @@ SINGLE = [
     (GAPS, None, "don't fill them|drop age|drop that column|should I drop them?|drop them?|fill with zero|3|0|yes|no"),
     (GAPS, None, "fill or drop|dropping is not ok|no drop them|don't not drop them|the gaps|those rows|that one|ok"),
     (GAPS, None, "how many rows have gaps|cancel|explain|why drop them|drop none of them|keep rows without gaps|"),
+    (GAPS, None, "drop row 2|drop the last one|remove one|fill the first"),
+    (GAPS, 0, "I can't drop them|we won't lose any rows|option 1, fill them"),
+    (DATES, None, "last month|2 days"),
+    (OPTIONS, None, "first row|2 rows"),
+    (NUMBERS, 0, "thousands|1234|it's in the thousands|1"),
+    (NUMBERS, 1, "decimal|1.234|2"),
     (GAPS_OUT, 0, "don't leave those rows out|leave them in|do not take them out"),
     (GAPS_OUT, 1, "leave out|drop them|take those rows out|exclude them all"),
     (KEEP, 0, "keep|keep them all|leave them in|leave them|don't leave them out|don’t drop them|include them|use them"),
@@ -63,8 +70,9 @@ SINGLE = [
 ]
 
 SEVERAL = [
+    ("1, 2 and 3|1-3|the first three", [0, 1, 2]),
     (
-        "age, income and plan|plan age income|use age + monthly income + plan|1, 2 and 3|1-3|the first three|age, salary, plan",
+        "age, income and plan|plan age income|use age + monthly income + plan|age, salary, plan",
         [0, 1, 2],
     ),
     ("all|all of them|everything|use all the columns please", [0, 1, 2, 3, 4, 5]),

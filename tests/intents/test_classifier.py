@@ -7,7 +7,7 @@ import pytest
 from engine.tables.schema import ColumnFacts, Kind, Schema
 from nlu.intents import head
 from nlu.intents.classifier import COSTLY, classify
-from nlu.intents.negation import marked
+from nlu.intents.grammar import marked
 from nlu.intents.train import digest, examples
 from nlu.project import project_file
 
@@ -67,7 +67,7 @@ def test_a_negated_command_is_never_obeyed(intent, commands):
     "opening", ["yes", "ok go ahead", "sounds good, run it", "no", "thanks", "cancel that", "undo"]
 )
 def test_a_command_with_content_is_a_question(opening):
-    contents = ["but only for women", "by quarter", "with 7 groups", "and plot the prices", "for Spain only", "top ten"]
+    contents = ["but only for women", "by quarter", "with 7 groups", "and plot the prices", "only in Spain", "top ten"]
     texts = [f"{opening}{pause} {content}" for content in contents for pause in ("", ",")]
     assert [text for text in texts if classify(text, None) != "ask"] == []
 
@@ -102,6 +102,17 @@ def test_columns_and_values_are_not_commands(text):
 )
 def test_commands_work_whatever_the_columns_are_called(text, intent):
     assert classify(text, AWKWARD) == intent
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["run it?", "should I run it", "is it ok", "did you cancel it", "stopped?", "what if I undo", "delete it"],
+        *["yes tomorrow", "go ahead later", "ok, wait", "maybe yes", "can I revert it later?"],
+    ],
+)
+def test_asking_about_a_command_or_putting_it_off_is_not_giving_it(text):
+    assert classify(text, None) not in COSTLY
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "yes " * 5_000, "数据", "\x00", "🤮", "🙅", "=SUM(A1:A9)", "qwfp zxcv"])
