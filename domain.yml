@@ -30,16 +30,12 @@ entities:
   - job
 
 slots:
-  files: &remembered
-    type: any
-    influence_conversation: false
-    mappings:
-      - type: custom
-  current_file: *remembered
-  target: *remembered
-  last: *remembered
-  pending: *remembered
-  held_question: *remembered
+  files: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  current_file: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  target: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  last: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  pending: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  held_question: {type: any, influence_conversation: false, mappings: [{type: custom}]}
 
 actions:
   - action_load_file
