@@ -92,7 +92,7 @@ def _bands(feature: Feature, own: np.ndarray, given: np.ndarray) -> tuple[np.nda
         # A value that fills many rows, such as zero, is a band by itself.
         tied = cuts[1:][np.diff(cuts) == 0]
         edges = np.unique(np.r_[cuts[1:], np.nextafter(tied, -np.inf)])
-    bands = np.searchsorted(edges, both)
+    bands = np.asarray(edges.searchsorted(both))
     return bands[: len(own)], bands[len(own) :]
 
 

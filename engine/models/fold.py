@@ -66,12 +66,10 @@ class Fold:
         problem, recipe = self.problem, self.recipe
         keep = np.ones(len(rows), bool)
         if recipe.gaps == "drop":
-            keep &= ~np.isnan(problem.x[np.ix_(rows, problem.places(set(problem.columns) - recipe.sparse))]).any(axis=1)
+            keep &= ~np.isnan(problem.x[rows][:, problem.places(set(problem.columns) - recipe.sparse)]).any(axis=1)
         if recipe.outlier_share is not None:
             numbers = [name for name in problem.columns if problem.table.kinds[name] is Kind.NUMBER]
-            keep &= ~outlying(
-                pd.DataFrame(problem.x[np.ix_(rows, problem.places(numbers))]), recipe.outlier_share
-            ).values
+            keep &= ~outlying(pd.DataFrame(problem.x[rows][:, problem.places(numbers)]), recipe.outlier_share).values
         return rows[keep] if keep.sum() >= FEWEST_TO_LEARN_FROM else rows
 
     def _with_every_class(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -103,7 +103,7 @@ class _Trial:
             x, given = np.tile(problem.x[self.rows[own]], (len(batch), 1, 1)), problem.x[self.donors[own]]
             for copy, each in zip(x, batch, strict=True):
                 copy[:, places[each]] = given[:, places[each]]
-            predicted = outputs(self.model.folds[at].predictor, np.vstack(x))
+            predicted = outputs(self.model.folds[at].predictor, x.reshape(-1, x.shape[-1]))
             found[np.ix_(batch, own)] = predicted.reshape(len(batch), len(own), -1)
 
         cells = len(sets) * np.bincount(self.folds).max() * problem.x.shape[1]

@@ -40,7 +40,7 @@ def _boosted(folds: Sequence[Fold], rows: int) -> dict[str, list[Any]]:
     views = [fold.for_trees() for fold in folds]
     classes, width = len(folds[0].problem.classes), views[0].x.shape[1]
     cost_of_round = (classes if classes > 2 else 1) * (rows + 3_000) * (width + 5)
-    rounds = int(np.clip(BOOSTING_WORK * max(1, rows / 4_000) ** 0.8 / cost_of_round, 30, 500))
+    rounds = int(np.clip(BOOSTING_WORK * max(1, rows / 4_000) ** 0.7 / cost_of_round, 30, 500))
     leaf = int(np.clip(rows // 40, 2, 20))
     shared = {
         "n_estimators": rounds,

@@ -61,8 +61,8 @@ def time_splits(dates: pd.Series, groups: np.ndarray) -> list[Split]:
     """The later half in stretches, each tested after learning from all before it. Undated rows are not used."""
     when = dates.groupby(groups).transform("min")
     known = np.sort(when.dropna().to_numpy())
-    starts = np.unique(known[np.linspace(len(known) / 2, len(known), FOLDS + 1)[:-1].astype(int)]) if len(known) else []
-    starts = [start for start in starts if start > known[0]]
+    cuts = np.linspace(len(known) / 2, len(known), FOLDS, endpoint=False).astype(int)
+    starts = sorted({known[cut] for cut in cuts if cut and known[cut] > known[0]})
     if len(starts) < 3:
         raise UserError(
             f"{dates.name} has too few different dates to test on later rows. Ask without the split by time."

@@ -7,7 +7,8 @@ from engine.errors import UserError
 from engine.operations.preparation import scores
 from engine.operations.preparation.recipe import input_columns
 from engine.reading.kinds import table_of
-from tests.samples import answer, attempt, said
+from tests.preparation.steps import attempt
+from tests.samples import answer, said
 
 
 def noise(rows=300, columns=8):
@@ -52,7 +53,7 @@ def test_variance_threshold_ignores_units():
 def test_one_of_a_correlated_pair_is_kept():
     frame = noise(columns=3).assign(echo=lambda each: each.x0 / 10 - each.x1)
     assert kept("correlatedFeaturesRemove", frame) == ["x0", "x1", "x2"]
-    assert "echo (like x1)" in said(answer("correlatedFeaturesRemove", frame))
+    assert "echo (like x1)" in said(attempt("correlatedFeaturesRemove", frame).work.answer)
 
 
 def test_the_person_is_offered_every_input_ticked():

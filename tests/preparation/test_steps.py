@@ -6,7 +6,8 @@ from engine.daw.executor import Paused
 from engine.errors import UserError
 from engine.operations.preparation.matrix import prepare
 from engine.operations.preparation.recipe import appended_label, input_columns
-from tests.samples import answer, attempt, customers_frame, said
+from tests.preparation.steps import attempt
+from tests.samples import answer, customers_frame, said
 
 
 def with_gaps(share, rows=200):
@@ -51,7 +52,9 @@ def test_few_gaps_are_dropped_and_more_are_filled(share, rows, word):
 def test_many_gaps_are_asked_about():
     asked = attempt("missingValuesHandle", with_gaps(0.12), recommended=False)
     assert "12% of rows (24 of 200)" in asked.question.text
-    assert str(attempt("missingValuesHandle", with_gaps(0.12)).sentence) == 'missingValuesHandle(action: "fill")'
+    assert (
+        str(attempt("missingValuesHandle", with_gaps(0.12)).sentence.steps[0]) == 'missingValuesHandle(action: "fill")'
+    )
     assert len(attempt('missingValuesHandle(action: "drop")', with_gaps(0.12)).work.table) == 176
 
 

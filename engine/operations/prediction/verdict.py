@@ -83,5 +83,5 @@ def details(model: Model, quality: Quality) -> list[str]:
         said.append(f"Too few rows to learn or judge well: {listing(few, most=4)}.")
     missed = np.flatnonzero((quality.confusion.diagonal() < sizes / 2) & (sizes >= FEW_OF_A_CLASS))
     if missed.size and problem.rare is None:
-        said.append(f"It misses most rows of {listing((class_name(problem, at) for at in missed), most=4)}.")
+        said.append(f"It misses most rows of {listing((class_name(problem, at) for at in missed.tolist()), most=4)}.")
     return said
