@@ -79,13 +79,11 @@ def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None
     rows = turn.scene(request.file).schema.rows
     if any(step.name == "filter" for step in plan.sentence.steps):
         rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
-    asked = plan.clauses(whole=False)
-    added = [clause for clause in plan.clauses() if clause not in asked]
     turn.memory.pending = Pending(state="confirming", request=request)
     turn.say(
         response="utter_confirm",
-        plan=", then ".join(asked),
-        notes=[f"On the way I will {listing(added, most=len(added))}."] if added else [],
+        plan=plan.in_words,
+        notes=[f"First I will {listing(plan.groundwork)}."] if plan.groundwork else [],
         footer=f"{counted(rows, 'row')} of {request.file}",
         topic=turn.memory.pending.id,
         outcome=outcome_of("planned", plan, dataset, rows=rows),

@@ -73,10 +73,7 @@ class Understand(TurnAction):
 
 def _offer(turn: Turn, requests: list[Request]) -> None:
     plans = [plan_of(turn, request) for request in requests]
-    readings = {
-        sentence(", then ".join(plan.clauses(whole=False))): request.asked
-        for plan, request in zip(plans, requests, strict=True)
-    }
+    readings = {sentence(plan.in_words): request.asked for plan, request in zip(plans, requests, strict=True)}
     # A button's label is too short for a reading whose last words may be the ones that differ.
     options = {f"Option {place}": daw for place, daw in enumerate(readings.values(), 1)}
 

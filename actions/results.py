@@ -17,7 +17,7 @@ from engine.wording import sentence
 class ShowProgress(TurnAction):
     def act(self, turn: Turn) -> None:
         job = turn.store.get(Job, turn.entities["job"])
-        progress = job.progress or "It's a large table."
+        progress = job.progress or "This is taking longer than usual."
         if job.status in UNFINISHED and (job.progress or change_job(turn.store, job.id, progress=progress)):
             turn.say(response="utter_progress", progress=sentence(progress), job=job.id, topic=job.id, rewrite=True)
 
@@ -67,13 +67,12 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
             return
         turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
     report = Report.model_validate(run.report).moved(lambda path: turn.store.home / path)
-    reading = sentence(", then ".join(plan.clauses(whole=False)))
     turn.say(
         text=report.headline,
         notes=report.notes,
         grids=report.grids,
         files=report.files,
-        footer=f"Read as: {reading} {dataset.name}, run {run.id}",
+        footer=f"Read as: {plan.in_words} · {dataset.name} · run {run.id}",
         buttons=suggestion_buttons(report.suggestions, dataset.name),
         outcome=outcome_of(
             "answered",

@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from engine.wording import number
 from tests.slack.loopback import LoopbackSlack
 from tests.slack.whole_bot import customers, running_bot
 
@@ -16,7 +17,7 @@ ROUNDS = 5
 READING_SECONDS = 3
 
 
-def one_conversation(slack: LoopbackSlack, file: Path, mean_calls: float) -> dict[str, float]:
+def one_conversation(slack: LoopbackSlack, file: Path, mean_tenure: float) -> dict[str, float]:
     """The seconds of each wait, up to the moment that the message appears in the thread."""
     thread = slack.thread()
     asked = time.perf_counter()
@@ -30,8 +31,8 @@ def one_conversation(slack: LoopbackSlack, file: Path, mean_calls: float) -> dic
     # Nobody asks again in the same instant, and doing so would measure the pacing of posts.
     time.sleep(READING_SECONDS)
     asked = time.perf_counter()
-    thread.say("What is the average total day calls?")
-    thread.wait(f"{mean_calls:.1f}")
+    thread.say("What is the average tenure?")
+    thread.wait(number(mean_tenure))
     waits["question to figure"] = time.perf_counter() - asked
     return waits | {"slowest acknowledgement": max(thread.ack_seconds)}
 
@@ -43,7 +44,7 @@ def main() -> None:
             # A new order of rows makes a new file, so that nothing stored can answer for it.
             file = Path(folder) / f"churn-{seed}.csv"
             table.sample(frac=1, random_state=seed).to_csv(file, index=False)
-            for name, seconds in one_conversation(slack, file, table.total_day_calls.mean()).items():
+            for name, seconds in one_conversation(slack, file, table.tenure.mean()).items():
                 waits[name].append(seconds)
         slack.until(lambda: slack.acked_at.keys() == slack.sent_at.keys(), "every event to be acknowledged")
     print(f"{len(table):,} rows, {table.shape[1]} columns, {ROUNDS} conversations; seconds")

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from rich import box
@@ -61,7 +62,12 @@ class Terminal:
             return file
         # Named after the run too, so that one answer never overwrites another.
         target = self._out / f"{file.path.stem}-{file.path.parent.name[:6]}{file.path.suffix}"
-        shutil.copyfile(file.path, target)
+        try:
+            self._out.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file.path, target)
+        except OSError as error:
+            print(f"I can't write to {self._out}: {error.strerror}. The file stays where it is.", file=sys.stderr)
+            return file
         return SavedFile(path=target, title=file.title)
 
     def _print(self, reply: Reply) -> None:

@@ -138,9 +138,10 @@ def _choose(condition: pd.Series, then: Any, otherwise: Any) -> pd.Series:
 
 
 N, W, D, P, T, L = Type
-SAME = {(kind, kind): T for kind in (N, W, D, T)}
-ORDERED = {(N, N): T, (D, D): T}
-ARITHMETIC = {(N, N): N}
+Signatures = dict[tuple[Type, ...], Type]
+SAME: Signatures = {(kind, kind): T for kind in (N, W, D, T)}
+ORDERED: Signatures = {(N, N): T, (D, D): T}
+ARITHMETIC: Signatures = {(N, N): N}
 
 FUNCTIONS: dict[str, Function] = {
     "and": Function("{} and {}", {(T, T): T}, operator.and_),
@@ -180,7 +181,7 @@ FUNCTIONS: dict[str, Function] = {
     "week": Function("week of {}", {(D,): D}, lambda dates: dates.dt.to_period("W").dt.start_time),
     "day": Function("day of {}", {(D,): D}, lambda dates: dates.dt.normalize()),
     "monthName": Function("month of {}", {(D,): W}, lambda dates: _named(dates.dt.month - 1, calendar.month_name[1:])),
-    "weekday": Function("weekday of {}", {(D,): W}, lambda dates: _named(dates.dt.weekday, calendar.day_name[:])),
+    "weekday": Function("weekday of {}", {(D,): W}, lambda dates: _named(dates.dt.day_of_week, calendar.day_name[:])),
     "hour": Function("hour of {}", {(D,): N}, lambda dates: dates.dt.hour),
     "bins": Function("{} band", {(N, N): W, (N, L): W}, _bins),
     "bands": Function("{} band", {(N, N): W}, _bands),

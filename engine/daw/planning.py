@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.daw import dictionary
-from engine.daw.checker import Checked, check
+from engine.daw.checker import Checked, CheckedStep, check
 from engine.daw.enrichment import enrich, supplied
 from engine.daw.registry import Goal
 from engine.daw.syntax import Sentence
@@ -48,10 +48,17 @@ class Plan:
             for each in self.asked.steps
         )
 
-    def clauses(self, *, whole: bool = True) -> list[str]:
-        """What each step does, in plain words: all the steps, or only those that were asked for."""
-        steps = (self.checked if whole else self.asked).steps
-        return list(dict.fromkeys(filter(None, (each.description for each in steps))))
+    @property
+    def in_words(self) -> str:
+        """What was asked for, as a clause after "I will"."""
+        clauses = _clauses(self.asked.steps)
+        return ", ".join(clauses[:-1]) + ", then " + clauses[-1] if len(clauses) > 1 else "".join(clauses)
+
+    @property
+    def groundwork(self) -> list[str]:
+        """The preparation that enrichment has added, a clause a step."""
+        added = _clauses(each for each in self.checked.steps if each.symbol.is_a("preparation"))
+        return [clause for clause in added if clause not in _clauses(self.asked.steps)]
 
     def told(self, attribute: str) -> list[str]:
         """The explanations or the illustrations of the steps that were asked for."""
@@ -59,13 +66,18 @@ class Plan:
         return list(dict.fromkeys(filter(None, (each.symbol.inherited(attribute) for each in steps))))
 
 
+def _clauses(steps: Iterable[CheckedStep]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (each.description for each in steps))))
+
+
 def make_plan(
     sentence: Sentence, scene: Scene, found: frozenset[Characteristic], extra: Iterable[dictionary.Entry] = ()
 ) -> Plan:
     """Raises `UserError`, with the reason, if the sentence cannot run on this table."""
     asked = check(supplied(sentence), scene)
-    if all(each.symbol.is_a("scope") for each in asked.steps):
-        raise UserError(f"{sentence} asks for nothing. Add a step such as count or describe.")
     found |= label_characteristics(asked.scene.schema, asked.scene.label)
     entries = [*(entry for entry in extra if entry.when <= found), *dictionary.generate(found)]
-    return Plan(asked, check(enrich(asked.sentence, entries), scene))
+    checked = check(enrich(asked.sentence, entries), scene)
+    if not any(each.symbol.inherited("goal") or each.symbol.is_a("export") for each in checked.steps):
+        raise UserError(f"{sentence} asks for nothing. Follow it with a step such as count, prediction or clustering.")
+    return Plan(asked, checked)

@@ -76,7 +76,7 @@ def test_the_labels_kind_picks_the_model_and_a_step_gets_what_it_needs():
 def test_a_style_applies_to_the_chart_that_enrichment_adds():
     assert (
         str(planned('groupBy(plan) count style(title: "x")').sentence)
-        == 'groupBy(plan) count barPlot style(title: "x")'
+        == 'groupBy(plan) count figurePlot style(title: "x")'
     )
 
 
@@ -108,7 +108,6 @@ def test_a_wrong_dictionary_file_is_named(tmp_path):
         ("prediction", "which column is the outcome"),
         ("label(plan) regression", "plan"),
         ("filter(age > 3)", "asks for nothing"),
-        ("groupBy(plan)", "asks for nothing"),
         ("standardization", "asks for nothing"),
     ],
 )

@@ -143,4 +143,4 @@ def test_the_papers_use_case_a_finds_the_subtypes_that_are_confused(thread):
 def test_the_domain_declares_what_the_code_does():
     domain = project_file("domain.yml")
     assert set(domain["actions"]) == set(all_actions(None))
-    assert set(domain["intents"]) == {str(event) for event in Dialogue.events}
+    assert set(domain["intents"]) - {"aside"} == {str(event) for event in Dialogue.events}

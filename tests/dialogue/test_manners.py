@@ -16,7 +16,7 @@ from tests.threads import customers_file, file
         ("mean(agee)", [], 'Did you mean "age"?'),
         ("what is the average altitude?", [], "altitude"),
         ("flibber the jabberwock", [], "Try naming"),
-        ("what drives churned?", [file("loyal.csv", customers_frame().assign(churned="no"))], "one value"),
+        ("what drives churned?", [file("loyal.csv", customers_frame().assign(churned="no"))], "is always no"),
         ("", [], "Ask about your table"),
     ],
 )

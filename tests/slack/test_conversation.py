@@ -2,12 +2,13 @@
 
 import pytest
 
+from engine.wording import number
 from tests.slack.loopback import LoopbackSlack
 from tests.slack.whole_bot import customers, running_bot
 
 PNG = b"\x89PNG\r\n\x1a\n"
 TABLE = customers().head(1500)
-MEAN_CALLS = f"{TABLE.total_day_calls.mean():.1f}"
+MEAN_TENURE = number(TABLE.tenure.mean())
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +26,8 @@ def slack(tmp_path_factory, no_proxy_or_tokens):
 
 def ask_for_the_mean(conversation):
     """Returns once it is answered, and so once all that came before it in the conversation is handled."""
-    conversation.say("What is the average total day calls?")
-    return conversation.wait(MEAN_CALLS)
+    conversation.say("What is the average tenure?")
+    return conversation.wait(MEAN_TENURE)
 
 
 def charts(conversation):
@@ -82,8 +83,8 @@ def test_cancel_runs_nothing(slack, churn):
 def test_the_bot_keeps_out_of_peoples_talk(slack, churn):
     elsewhere, thread = slack.thread(), slack.thread()
     elsewhere.attach(churn, "What drives churn?")
-    thread.attach(churn, "@dawbot What is the average total day calls?")
-    thread.wait(MEAN_CALLS)
+    thread.attach(churn, "@dawbot What is the average tenure?")
+    thread.wait(MEAN_TENURE)
     thread.send("<@U0OTHER> what drives churn, do you think?")
     ask_for_the_mean(thread)
     assert not any("Run" in message.buttons for message in thread.messages)
