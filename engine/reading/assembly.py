@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from engine.errors import unknown
 from engine.reading.cautions import note_cautions
-from engine.reading.grid import cells_of, release_memory, sample_of
+from engine.reading.grid import cells_of, sample_of
 from engine.reading.kinds import table_of
 from engine.reading.layout.columns import Column, unique_names
 from engine.reading.options import ReadOptions
@@ -28,8 +28,6 @@ def table_of_columns(columns: list[Column], delimiter: str, options: ReadOptions
         name = column.name
         values[name], unit = read_column(name, column.cells, column.shown_as, context)
         units[name] = unit or column.unit
-        del column
-        release_memory(len(values[name]))
     return _table(values, units, context)
 
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import zip_longest
+from math import isnan
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.reading.limits import check_shape
+from engine.tables.strings import bytes_of
 
 Row = Sequence[str]
 PADDING = " \t\r\n\0\x1a\u3000"
 SAMPLE = 200
+A_DECIMAL = "0.5"
 
 
 def flags(mask: pa.Array) -> np.ndarray:
@@ -27,7 +28,7 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
 
 def sample_of(texts: pa.Array) -> pa.Array:
     """A few of the texts, from all along the column."""
-    present = texts.drop_null()
+    present = texts.drop_null() if texts.null_count else texts
     return present if len(present) <= SAMPLE else present.take(np.linspace(0, len(present) - 1, SAMPLE, dtype=int))
 
 
@@ -38,13 +39,30 @@ class Cells:
     texts: pa.Array
     codes: np.ndarray | None = None
     """Each row's place in `texts`; None when `texts` has an entry a row."""
+    decimals: np.ndarray | None = None
+    """In a long file, the rows that were parsed straight to numbers, and NaN elsewhere. Their text is `A_DECIMAL`."""
 
     def __len__(self) -> int:
         return len(self.texts if self.codes is None else self.codes)
 
     def spread(self, per_text: np.ndarray) -> np.ndarray:
         """A value for each row, from a value for each text."""
-        return per_text if self.codes is None else per_text[self.codes]
+        return per_text if self.codes is None else per_text.take(self.codes)
+
+    def numbers(self, per_text: np.ndarray) -> np.ndarray:
+        """The number in each row, from the number that each text is."""
+        if self.decimals is None or self.codes is None:
+            return self.spread(per_text)
+        values, written = self.decimals.copy(), np.flatnonzero(np.isnan(self.decimals))
+        values[written] = per_text.take(self.codes[written])
+        return values
+
+    def spelt_out(self) -> "Cells":
+        """These cells with a text of its own for every number."""
+        if self.decimals is None:
+            return self
+        numbers = pa.array(self.decimals, from_pandas=True).cast(pa.string())
+        return cells_of(pc.coalesce(numbers, self.texts.take(self.codes)))
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -54,13 +72,24 @@ class Cells:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     def equal(self, text: str) -> np.ndarray:
-        return self.spread(flags(pc.equal(self.texts, text)))
+        return self._where(flags(pc.equal(self.texts, text)))
+
+    def matching(self, pattern: str) -> np.ndarray:
+        return self._where(matching(self.texts, pattern))
 
     def filled(self) -> np.ndarray:
-        return ~self.equal("")
+        offsets = bytes_of(self.texts)[1]
+        return ~self._where(offsets[1:] == offsets[:-1])
+
+    def _where(self, chosen: np.ndarray) -> np.ndarray:
+        return self.spread(chosen) if chosen.any() else np.zeros(len(self), bool)
 
     def at(self, rows: np.ndarray) -> list[str]:
-        return self.texts.take(rows if self.codes is None else self.codes[rows]).to_pylist()
+        texts = self.texts.take(rows if self.codes is None else self.codes[rows]).to_pylist()
+        if self.decimals is None:
+            return texts
+        numbers = self.decimals[rows].tolist()
+        return [text if isnan(number) else repr(number) for text, number in zip(texts, numbers, strict=True)]
 
     def take(self, rows: np.ndarray) -> "Cells":
         """These rows, given in rising order, without the texts that only other rows had."""
@@ -68,41 +97,25 @@ class Cells:
         span = slice(rows[0], rows[-1] + 1) if unbroken else None
         if self.codes is None:
             return Cells(self.texts[span] if span else self.texts.take(rows))
-        codes = self.codes[span or rows]
-        used = np.zeros(len(self.texts), bool)
-        used[codes] = True
-        return Cells(self.texts.filter(used), (np.cumsum(used) - 1).astype(codes.dtype)[codes])
+        codes, decimals = self.codes[span or rows], None if self.decimals is None else self.decimals[span or rows]
+        used = np.bincount(codes, minlength=len(self.texts)) > 0
+        return Cells(self.texts.filter(used), (np.cumsum(used) - 1).astype(codes.dtype).take(codes), decimals)
 
     def replaced(self, rows: np.ndarray, texts: Sequence[str]) -> "Cells":
-        codes = self.spread(np.arange(len(self.texts)))
-        codes[rows] = len(self.texts) + np.arange(len(rows))
-        return cells_of(pa.concat_arrays([self.texts, pa.array(texts, pa.string())]).take(codes))
+        whole = self.spelt_out()
+        codes = whole.spread(np.arange(len(whole.texts)))
+        codes[rows] = len(whole.texts) + np.arange(len(rows))
+        return cells_of(pa.concat_arrays([whole.texts, pa.array(texts, pa.string())]).take(codes))
 
 
 def cells_of(texts: pa.Array) -> Cells:
-    return _joined([_packed(texts, repeats=True)])
-
-
-def _packed(texts: pa.Array, repeats: bool) -> Cells:
-    if not repeats:
-        return Cells(_tidied(texts))
-    coded = texts.dictionary_encode()
+    coded = tidied(texts).dictionary_encode()
     return Cells(coded.dictionary, coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary))))
 
 
-def _joined(pieces: list[Cells]) -> Cells:
-    texts = pa.concat_arrays([piece.texts for piece in pieces])
-    if pieces[0].codes is None:
-        return Cells(texts)
-    coded = _tidied(texts).dictionary_encode()
-    places = coded.indices.to_numpy().astype(np.min_scalar_type(len(coded.dictionary)))
-    starts = np.cumsum([0, *(len(piece.texts) for piece in pieces)])
-    codes = [piece.spread(places[start:]) for piece, start in zip(pieces, starts, strict=False)]
-    return Cells(coded.dictionary, np.concatenate(codes))
-
-
-def _tidied(texts: pa.Array) -> pa.Array:
-    content = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+def tidied(texts: pa.Array) -> pa.Array:
+    """The texts without padding and invisible characters, and with one spelling of each accent and space."""
+    content, _ = bytes_of(texts)
     if content.max(initial=0) > 127:
         texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), "[\u200b\ufeff\u200e\u200f]", "")
         texts = pc.utf8_trim(pc.replace_substring_regex(texts, "[\xa0\u2007\u2009\u202f]", " "), PADDING)
@@ -136,54 +149,3 @@ class Grid:
     def rows(self, places: Iterable[int]) -> list[Row]:
         wanted = np.fromiter(places, int)
         return list(zip(*(column.at(wanted) for column in self.columns), strict=True))
-
-
-class GridBuilder:
-    """Takes a file a batch of rows at a time, so that its text is never in memory whole."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._pieces: list[list[Cells]] = []
-        self._lengths = [np.zeros(0, np.int16)]
-        self._height = 0
-
-    def add_rows(self, rows: Sequence[Row]) -> None:
-        lengths = np.fromiter(map(len, rows), int)
-        check_shape(self._name, columns=lengths.max(initial=0))
-        self.add_columns([pa.array(texts, pa.string()) for texts in zip_longest(*rows, fillvalue="")], lengths)
-
-    def add_columns(self, columns: Sequence[pa.Array], lengths: np.ndarray) -> None:
-        check_shape(self._name, columns=len(columns))
-        for place, texts in enumerate(columns):
-            if place == len(self._pieces):
-                repeats = self._height > 0 or len(texts) < SAMPLE or len(texts.unique()) < 0.7 * len(texts)
-                self._pieces.append([_blank(self._height, repeats)])
-            self._pieces[place].append(_packed(texts, self._pieces[place][0].codes is not None))
-        for pieces in self._pieces[len(columns) :]:
-            pieces.append(_blank(len(lengths), pieces[0].codes is not None))
-        self._lengths.append(lengths.astype(np.int16))
-        self._height += len(lengths)
-        check_shape(self._name, self._height - len(self._pieces))
-
-    def grid(self) -> Grid:
-        columns = []
-        while self._pieces:
-            columns.append(_joined(self._pieces.pop(0)))
-            release_memory(self._height)
-        return Grid(columns, np.concatenate(self._lengths))
-
-
-def _blank(height: int, repeats: bool) -> Cells:
-    return Cells(pa.array([""]), np.zeros(height, np.uint8)) if repeats else Cells(pa.repeat("", height))
-
-
-def release_memory(rows: int) -> None:
-    """Hands a long column's freed text back to the system; Arrow would keep it, and double the peak."""
-    if rows > 100_000:
-        pa.default_memory_pool().release_unused()
-
-
-def grid_of(name: str, rows: Sequence[Row]) -> Grid:
-    builder = GridBuilder(name)
-    builder.add_rows(rows)
-    return builder.grid()

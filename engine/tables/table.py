@@ -1,17 +1,21 @@
 """A person's table: its rows, and the kind and unit of each column."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from engine.tables.schema import ColumnFacts, Kind, Schema, Value
+from engine.tables.strings import surely_all_differ
 
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "1.0": "0.0"}
 MOST_WORDS_LISTED = 1000
 MOST_NUMBERS_LISTED = 20
+LONG = 20_000
 
 
 def yes_value(values: Iterable[Value]) -> Value | None:
@@ -22,12 +26,24 @@ def yes_value(values: Iterable[Value]) -> Value | None:
 
 def distinct_count(cells: pd.Series) -> int:
     """How many different values there are, missing ones aside."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return int(np.count_nonzero(np.bincount(cells.cat.codes.to_numpy().astype(int) + 1)[1:]))
+    if _all_differ(cells):
+        return int(cells.count())
     if not isinstance(cells.dtype, np.dtype) or cells.dtype.kind not in "ifM":
         return int(cells.nunique())
     # Sorting a million numbers is several times quicker than hashing them.
-    values = cells.dropna().to_numpy()
+    values = (cells.dropna() if cells.hasnans else cells).to_numpy()
     ordered = np.sort(values.view("int64") if cells.dtype.kind == "M" else values)
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+
+
+def _all_differ(cells: pd.Series) -> bool:
+    """Whether a long column of strings, such as of order numbers, is known to repeat none."""
+    if not isinstance(cells.dtype, pd.StringDtype) or len(cells) < LONG or not cells.iloc[:1000].dropna().is_unique:
+        return False
+    texts = pa.array(cells.dropna() if cells.hasnans else cells)
+    return surely_all_differ(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +76,10 @@ class Table:
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(rows=len(self), columns=tuple(self.facts(name) for name in self.frame.columns))
+        # Counting is mostly sorting, which runs outside Python's lock.
+        with ThreadPoolExecutor(2) as pool:
+            facts = (pool.map if len(self) >= LONG else map)(self.facts, self.frame.columns)
+            return Schema(rows=len(self), columns=tuple(facts))
 
     def facts(self, name: str) -> ColumnFacts:
         cells, kind = self.frame[name], self.kinds[name]
@@ -75,6 +94,9 @@ class Table:
                 low, high = (float(end) if numeric else end.isoformat() for end in ends)
             if numeric and distinct <= MOST_NUMBERS_LISTED:
                 values = cells.value_counts().index.tolist()
+        elif _all_differ(cells):
+            distinct = len(cells) - missing
+            values = cells.dropna().iloc[:MOST_WORDS_LISTED].tolist() if kind is not Kind.TEXT else []
         else:
             counts = cells.value_counts(sort=False)
             distinct = int((counts > 0).sum())

@@ -120,7 +120,9 @@ def _cuts(sample: Sequence[str]) -> tuple[int, ...]:
         return ()
     inked = np.array([[sign != " " for sign in line.ljust(width)] for line in lines])
     edges = np.flatnonzero(np.diff(inked.any(axis=0), prepend=False, append=False)).tolist()
-    stretches = [inked[:, start:end].any(axis=1) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    stretches = [
+        np.asarray(inked[:, start:end].any(axis=1)) for start, end in zip(edges[::2], edges[1::2], strict=True)
+    ]
     cuts = []
     for (left, right), end, start in zip(pairwise(stretches), edges[1::2], edges[2::2], strict=False):
         # One space apart in every row is how a date and its time, or two words of a name, look too.

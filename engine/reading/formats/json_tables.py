@@ -14,7 +14,8 @@ from engine.errors import UnreadableFile
 from engine.reading.formats.source import Part
 from engine.reading.formats.text import Text
 from engine.reading.formats.typed_cells import cell_text
-from engine.reading.grid import Grid, GridBuilder, grid_of
+from engine.reading.grid import Grid
+from engine.reading.grid_builder import GridBuilder, grid_of
 from engine.reading.limits import check_shape
 from engine.reading.remarks import Remarks
 

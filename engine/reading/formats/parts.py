@@ -87,7 +87,7 @@ def _zip_parts(source: Source, layers: int) -> list[Part]:
         for member in tables or visible
     }
     if len(inner) == 1:
-        return _parts(*inner.values(), layers + 1)
+        return _parts(inner.popitem()[1], layers + 1)
     return [part for name, member in inner.items() for part in _member_parts(name, member, layers + 1)]
 
 

@@ -13,15 +13,29 @@ def within_line_limit(source: Source) -> Iterator[bytes]:
     ends = quotes = 0
     for block in source.blocks():
         content = np.frombuffer(block, np.uint8)
-        breaks = content == ord("\n" if b"\n" in block else "\r")
+        breaks = _bits(content == ord("\n" if b"\n" in block else "\r"))
         if quotes % 2 or b'"' in block:
-            marks = np.flatnonzero(content == ord('"'))
-            ends += int(np.count_nonzero((np.searchsorted(marks, np.flatnonzero(breaks)) + quotes) % 2 == 0))
-            quotes += len(marks)
-        else:
-            ends += int(np.count_nonzero(breaks))
+            marks = _bits(content == ord('"'))
+            breaks &= ~_between(marks, quotes)
+            quotes += int(np.bitwise_count(marks).sum())
+        ends += int(np.bitwise_count(breaks).sum())
         check_shape(source.name, rows=ends - 1)
         yield block
+
+
+def _bits(mask: np.ndarray) -> np.ndarray:
+    """The mask at 64 places to a word, to get through a gigabyte in well under a second."""
+    packed = np.packbits(mask, bitorder="little")
+    return np.append(packed, np.zeros(-len(packed) % 8, np.uint8)).view("<u8")
+
+
+def _between(marks: np.ndarray, earlier: int) -> np.ndarray:
+    """The places that have an odd number of marks before them, counting `earlier` ones."""
+    odd = marks.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        odd ^= odd << np.uint64(shift)
+    counts = np.bitwise_count(marks).astype(np.int64)
+    return np.where((np.cumsum(counts) - counts + earlier) % 2, ~odd, odd)
 
 
 def within_record_limit(source: Source) -> Iterator[bytes]:

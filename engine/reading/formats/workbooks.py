@@ -11,7 +11,8 @@ from python_calamine import SheetVisibleEnum as Visibility
 from engine.reading.formats.sheet_xml import SheetXml
 from engine.reading.formats.source import Part, Source, locked
 from engine.reading.formats.typed_cells import cell_text
-from engine.reading.grid import Grid, GridBuilder
+from engine.reading.grid import Grid
+from engine.reading.grid_builder import GridBuilder
 from engine.reading.limits import MAX_SHEET_CELLS, check_shape
 from engine.reading.remarks import Remarks
 

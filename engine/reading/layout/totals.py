@@ -6,9 +6,8 @@ from collections import Counter
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
-from engine.reading.grid import Grid, matching
+from engine.reading.grid import Grid
 from engine.reading.layout.profile import Profile
 from engine.reading.values.missing import blanked
 from engine.reading.values.numbers import numbers_in
@@ -91,9 +90,9 @@ def _labels(grid: Grid, profile: Profile, rows: np.ndarray) -> dict[int, str]:
             places = last[[_is(ANY_LABEL, text) for text in column.at(rows[last])]]
         elif len(column.texts) > MOST_CANDIDATES:
             # Among this many different texts, only a row at the end or with blanks is worth a look.
-            places = incomplete[matching(pa.array(column.at(rows[incomplete])), f"(?i){ANY_LABEL}")]
+            places = incomplete[column.take(rows[incomplete]).matching(f"(?i){ANY_LABEL}")]
         else:
-            places = np.flatnonzero(column.spread(matching(column.texts, f"(?i){ANY_LABEL}"))[rows])[:MOST_CANDIDATES]
+            places = np.flatnonzero(column.matching(f"(?i){ANY_LABEL}")[rows])[:MOST_CANDIDATES]
         labels = dict(zip(places.tolist(), column.at(rows[places]), strict=True)) | labels
     return labels
 
@@ -121,7 +120,7 @@ class _Sums:
         for place in [place for place in places if place not in self.describing][:MOST_COLUMNS_ADDED]:
             cells = self._grid.columns[place]
             numbers = numbers_in(blanked(cells.texts))
-            columns.append(cells.spread(numbers.values(numbers.proven_mark or self._likely_mark))[self._rows])
+            columns.append(cells.numbers(numbers.values(numbers.proven_mark or self._likely_mark))[self._rows])
         return np.array(columns).reshape(-1, len(self._rows)).T
 
     @property

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from engine.errors import UserError
 from engine.reading.grid import Cells, cells_of, flags, sample_of
+from engine.reading.names import is_date_name
 from engine.reading.values.context import Context
 from engine.reading.values.date_columns import numbered_dates, written_dates
 from engine.reading.values.missing import blanked
@@ -19,26 +20,29 @@ from engine.tables.schema import Kind
 def read_column(name: str, cells: Cells, shown_as: str, context: Context) -> tuple[pd.Series, str]:
     """The column's values and their unit. `shown_as` is how a sheet displays its numbers, if that matters."""
     wanted = context.options.kinds.get(name)
+    if wanted not in (None, Kind.NUMBER) or is_date_name(name):
+        cells = cells.spelt_out()
     if shown_as.startswith("0") and wanted is not Kind.NUMBER:
         cells, shown_as = _padded(cells, len(shown_as)), ""
     if wanted in (Kind.CATEGORY, Kind.IDENTIFIER, Kind.TEXT):
         return words(name, cells, context.remarks), ""
     texts = blanked(cells.texts)
-    if texts.null_count < len(texts) and (figures := _figures(name, texts, cells.counts, wanted, context)):
+    if texts.null_count < len(texts) and (figures := _figures(name, texts, cells, wanted, context)):
         values, unit = figures
         if shown_as == "%" and values.dtype.kind != "M":
             values, unit = _as_percentages(values, texts), "%"
-        return pd.Series(cells.spread(values), copy=False), unit or shown_as.strip("0")
+        return pd.Series(cells.numbers(values), copy=False), unit or shown_as.strip("0")
     if wanted in (Kind.NUMBER, Kind.DATE):
         raise UserError(f"I can't read {name} as {wanted}s: none of its values looks like one.")
-    return words(name, cells, context.remarks), ""
+    return words(name, cells.spelt_out(), context.remarks), ""
 
 
 def _figures(
-    name: str, texts: pa.Array, counts: np.ndarray, wanted: Kind | None, context: Context
+    name: str, texts: pa.Array, cells: Cells, wanted: Kind | None, context: Context
 ) -> tuple[np.ndarray, str] | None:
     values, unit = plain_numbers(name, texts), ""
     if values is None:
+        counts = cells.counts
         shapes = shapes_of(sample_of(texts))
         could_be = {shape for shape, count in shapes.items() if count >= 0.1 * (shapes.total() - shapes[Shape.EMPTY])}
         if wanted is Kind.DATE or (wanted is None and Shape.DATE in could_be):

@@ -34,7 +34,7 @@ def written_dates(name: str, texts: pa.Array, counts: np.ndarray, context: Conte
     values = dates.month_first if day_first is False else dates.day_first
     if dates.found.any() and (serials := matching(texts, r"[1-5]\d{4}(?:\.\d+)?")).any():
         values[serials] = _excel_dates(texts.filter(serials).cast(pa.float64()).to_numpy())
-    strays = flags(texts.is_valid()) & np.isnat(values)
+    strays = flags(texts.is_valid()) & np.isnat(values) & ~matching(texts, "0[-0/.: ]+")
     if not _are_dates(texts, counts, dates.found, strays, insist):
         return None
     if day_first is not None:

@@ -2,8 +2,12 @@
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from engine.reading.grid import flags
+from engine.tables.strings import bytes_of
 
 
 def _in_any_case(*words: str) -> set[str]:
@@ -16,7 +20,7 @@ ALWAYS = {"", "nan", "NaN", "NAN", "NaT", "null", "NULL", "<NA>", "\\N", "?", ".
 ALWAYS |= ERRORS | _in_any_case("n/a", "n.a.", "n.a", "(null)", "<null>", "[null]", "(blank)", "undefined")
 DASHES = {"-", "–", "—"}
 # Among words these can be answers; among numbers or dates they cannot.
-AMONG_FIGURES = ALWAYS | DASHES | {":", "/", "_", "0000-00-00", "0000-00-00 00:00:00", "00/00/0000"}
+AMONG_FIGURES = ALWAYS | DASHES | {":", "/", "_"}
 AMONG_FIGURES |= _in_any_case("na", "nan", "null", "none", "nil", "missing", "unknown", "blank", "empty", "nd", "n.d.")
 AMONG_FIGURES |= _in_any_case("not available", "not applicable", "no data", "n/d", "k.a.", "tbd", "tba", "tbc")
 REGIONS = {"EU", "EMEA", "APAC", "LATAM", "AF", "OC", "EUW", "EUNE", "ROW", "MEA", "ANZ"}
@@ -26,8 +30,17 @@ _AMONG_FIGURES = pa.array(sorted(AMONG_FIGURES))
 
 def blanked(texts: pa.Array, markers: set[str] | None = None) -> pa.Array:
     """The texts with null for these markers, or else for all that can stand among figures."""
-    missing = pc.is_in(texts, _AMONG_FIGURES if markers is None else pa.array(sorted(markers)))
-    return pc.if_else(missing, pa.scalar(None, pa.string()), texts) if missing.true_count else texts
+    content, offsets = bytes_of(texts)
+    # No marker ends in a digit, which spares a long column of figures the look-up.
+    last = content.take(offsets[1:] - 1) if len(content) else np.zeros(len(texts), np.uint8)
+    possible = np.flatnonzero((last - ord("0") > 9) | (offsets[1:] == offsets[:-1]))
+    found = pc.is_in(texts.take(possible), _AMONG_FIGURES if markers is None else pa.array(sorted(markers)))
+    if not found.true_count:
+        return texts
+    present = np.ones(texts.offset + len(texts), bool)
+    present[texts.offset + possible[flags(found)]] = False
+    buffers = [pa.array(present).buffers()[1], *texts.buffers()[1:]]
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
 
 
 def markers_among_words(name: str, words: set[str], are_categories: bool) -> set[str]:

@@ -35,7 +35,7 @@ def plain_numbers(name: str, texts: pa.Array) -> np.ndarray | None:
             could_be_thousands = matching(sample, r"-?\d+|-?[1-9]\d{0,2}\.\d{3}").all()
             if could_be_thousands or np.count_nonzero(~np.isfinite(values)) > texts.null_count:
                 return None
-        return None if _are_codes(name, texts, values) else values
+        return None if _are_codes(name, texts if kind == pa.int64() else sample, values) else values
     return None
 
 

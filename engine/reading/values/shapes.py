@@ -13,6 +13,7 @@ from engine.reading.values.missing import AMONG_FIGURES
 from engine.reading.values.numbers import NUMBER
 
 DATE = re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(FORMS)))
+PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 A_NUMBER = re.compile(NUMBER)
 LONGEST_FIGURE = 60
 
@@ -31,7 +32,7 @@ def shape_of(text: str) -> Shape:
         return Shape.WORD
     if text in AMONG_FIGURES or not any(map(str.isalnum, text)):
         return Shape.EMPTY
-    if text.isdecimal():
+    if PLAIN_NUMBER.fullmatch(text):
         return Shape.NUMBER
     if DATE.fullmatch(text.lower()):
         return Shape.DATE

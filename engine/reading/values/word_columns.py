@@ -34,7 +34,9 @@ def words(name: str, cells: Cells, remarks: Remarks) -> pd.Series:
     categories = sorted(set(usual.values()))
     places = {category: place for place, category in enumerate(categories)}
     codes = np.array([places[usual[word]] if word else -1 for word in spellings], np.min_scalar_type(-len(places) - 1))
-    return pd.Series(pd.Categorical.from_codes(cells.spread(codes), pd.Index(categories, dtype=STRINGS)))
+    return pd.Series(
+        pd.Categorical.from_codes(cells.spread(codes), pd.Index(categories, dtype=STRINGS), validate=False)
+    )
 
 
 def _usual_spellings(counts: dict[str, int]) -> dict[str, str]:
