@@ -12,7 +12,8 @@ HALF_WAY, TAIL = 0.794, 0.95
 """A bell curve's quantiles here are one and two steps from its middle."""
 STEP = 0.822
 FEWEST_IN_A_TAIL = 10
-LONGEST_TAIL = 1.2
+LONGEST_TAIL, LONGEST_SCORE_TAIL = 1.2, 0.8
+"""The most skew that is put down to the nature of a column, and of a detector's scores."""
 
 
 def limit(rows: int, columns: int) -> float:
@@ -20,24 +21,24 @@ def limit(rows: int, columns: int) -> float:
     return float(-scipy.special.ndtri(FALSE_ALARM / (2 * rows * columns)) * (1 + 15 / rows))
 
 
-def oddness(values: np.ndarray) -> np.ndarray:
+def oddness(values: np.ndarray, longest: float = LONGEST_TAIL) -> np.ndarray:
     """Positive above the median and negative below it; 0 for a gap. Each tail is measured by its own length, so that
     the ordinary long tail of incomes or prices is not taken for a fault."""
     known = ~np.isnan(values)
     scores = np.zeros(len(values))
     if known.any():
-        scores[known] = _upper_tail(values[known]) - _upper_tail(-values[known])
+        scores[known] = _upper_tail(values[known], longest) - _upper_tail(-values[known], longest)
     return scores
 
 
-def _upper_tail(values: np.ndarray) -> np.ndarray:
+def _upper_tail(values: np.ndarray, longest: float) -> np.ndarray:
     distinct, counts = np.unique(values, return_counts=True)
     shares = np.minimum([0.5, HALF_WAY, TAIL], max(0.5, 1 - 1.5 / len(values)))
     marks = distinct[np.searchsorted(counts.cumsum(), shares * len(values))]
     above, scores = values > marks[0], np.zeros(len(values))
     if marks[1] == marks[0] and above.sum() >= FEWEST_IN_A_TAIL:
         # Mostly one value, such as no claims: the others are judged among themselves.
-        scores[above] = _upper_tail(values[above])
+        scores[above] = _upper_tail(values[above], longest)
     elif above.any():
         # Counts and ratings move in steps, so each value is taken to stand for the half step either side of it.
         grain = np.quantile(np.diff(distinct), 0.5, method="lower")
@@ -45,7 +46,7 @@ def _upper_tail(values: np.ndarray) -> np.ndarray:
         middle, half_way, tail = smooth.clip(marks - grain / 2, marks + grain / 2)
         inner, outer = max(half_way - middle, grain / 2), max(tail - half_way, grain / 2)
         # Tukey's g: 0 for a bell curve, 1 for a usual lognormal. What sampling alone would give is taken off.
-        g = np.clip(np.log(outer / inner) / STEP - 2 / np.sqrt(len(values)), 1e-6, LONGEST_TAIL)
+        g = np.clip(np.log(outer / inner) / STEP - 2 / np.sqrt(len(values)), 1e-6, longest)
         scores[above] = np.log1p(np.maximum(values[above] - middle, 0) / (inner + outer) * np.expm1(2 * STEP * g)) / g
     return scores
 

@@ -72,7 +72,7 @@ def test_one_wild_value_does_not_decide_the_clusters():
 
 
 def test_a_category_that_was_picked_counts():
-    assert "Clustered by plan and age" in said(answer("userFeatureSelection(columns: [age, plan]) kmeans"))
+    assert "Clustered by age and plan" in said(answer("userFeatureSelection(columns: [age, plan]) kmeans"))
 
 
 def test_more_clusters_than_different_rows_are_refused():

@@ -97,10 +97,10 @@ def test_several_rows_a_period_ask_for_total_or_average():
 @pytest.mark.parametrize(
     ("daw", "frame", "reason"),
     [
-        ("forecast(sold)", pd.DataFrame({"sold": range(30)}), "needs a column of dates"),
-        ('forecast(sold, every: "day")', dated(range(30)), "too far apart"),
-        ('forecast(sold, every: "year")', dated(range(30)), "at least 6 whole years"),
-        ("forecast(sold, periods: 100)", dated(range(30)), "can't support"),
+        ("forecast(sold)", pd.DataFrame({"sold": np.arange(30) * 2.5}), "needs a column of dates"),
+        ('forecast(sold, every: "day")', dated(np.arange(30) * 2.5), "too far apart"),
+        ('forecast(sold, every: "year")', dated(np.arange(30) * 2.5), "at least 6 whole years"),
+        ("forecast(sold, periods: 100)", dated(np.arange(30) * 2.5), "can't support"),
     ],
 )
 def test_refusals(daw, frame, reason):

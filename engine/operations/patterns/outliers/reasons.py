@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.operations.preparation.matrix import as_numbers
-from engine.patterns.oddness import expectations, limit, oddness
+from engine.patterns.oddness import LONGEST_SCORE_TAIL, expectations, limit, oddness
 from engine.statistics.estimates import rounded
 from engine.tables.table import Table
 from engine.wording import counted, label, listing, number
@@ -106,6 +106,6 @@ def gather(table: Table, numbers: list[str], categories: list[str], scores: pd.S
         for name, each in counts.items()
     }
     usual = pd.DataFrame({name: frame[name].quantile([0.05, 0.95], interpolation="nearest") for name in numbers})
-    mix = pd.Series(oddness(scores.reindex(frame.index).to_numpy()) / bar, frame.index)
+    mix = pd.Series(oddness(scores.to_numpy(), LONGEST_SCORE_TAIL) / bar, frame.index)
     rare = copies <= pd.Series(most, dtype=float)
     return Evidence(table, extreme, misfit.reindex(columns=numbers, fill_value=0), expected, copies, rare, usual, mix)
