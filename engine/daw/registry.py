@@ -33,6 +33,8 @@ class Goal(StrEnum):
     SURVIVAL = "survival"
     PREDICT = "predict"
     DRIVERS = "drivers"
+    EXPLAIN = "explain"
+    WHATIF = "whatif"
 
 
 @dataclass(frozen=True, kw_only=True)
