@@ -56,6 +56,8 @@ class Symbol:
     goal: Goal | None = None
     confirm: bool | None = None
     """Whether a person is asked first, because it is slow or changes data."""
+    outward: bool | None = None
+    """Whether it sends anything beyond the conversation, which is never agreed to by default."""
     needs: Sequence[type] | None = None
     yields: Sequence[type] | None = None
     check: Callable[..., Scene | None] | None = None

@@ -23,7 +23,7 @@ from engine.store.datasets import StoredFiles
 from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
 
 SEED = 0
-LIBRARIES = ("dawbot", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm", "statsmodels", "mlxtend", "matplotlib")
+LIBRARIES = ("dawbot", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm", "statsmodels", "matplotlib")
 
 log = logging.getLogger(__name__)
 
