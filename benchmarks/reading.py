@@ -5,14 +5,12 @@ Run with `python -m benchmarks.reading`. Exits with 1 if a target is missed.
 
 import gzip
 import multiprocessing
-import statistics
 import sys
 import tempfile
 import threading
 import time
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +31,8 @@ MOST_TIME = 2
 MOST_MEMORY = 3
 """Times the loaded table."""
 MOST_REFUSAL_SECONDS = 2
+
+Read = Callable[[Path], pd.DataFrame]
 
 
 def tables() -> Iterator[tuple[str, pd.DataFrame]]:
@@ -64,54 +64,50 @@ def with_dawbot(path: Path) -> pd.DataFrame:
     return table.frame
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int
-    table_bytes: int
+def timed(read: Read, path: Path) -> tuple[float, float]:
+    """Seconds by the clock, and of CPU."""
+    started, cpu_started = time.perf_counter(), time.process_time()
+    read(path)
+    return time.perf_counter() - started, time.process_time() - cpu_started
 
 
-def cost_of(read: Callable[[Path], pd.DataFrame], path: Path, small: Path) -> Cost:
-    """Run in a process of its own. A small file goes first, so that imports are not counted."""
-    read(small)
+def weighed(read: Read, path: Path) -> tuple[float, float]:
+    """Megabytes: how far the process grew, and the table's size. Apart from timing, which watching would slow."""
     process, done = psutil.Process(), threading.Event()
     sizes = [process.memory_info().rss]
 
     def watch() -> None:
-        while not done.wait(0.002):
+        while not done.wait(0.001):
             sizes.append(process.memory_info().rss)
 
     watcher = threading.Thread(target=watch)
     watcher.start()
-    started, cpu_started = time.perf_counter(), time.process_time()
     frame = read(path)
-    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
     done.set()
     watcher.join()
-    return Cost(seconds, cpu_seconds, max(sizes) - sizes[0], int(frame.memory_usage(deep=True).sum()))
+    return (max(sizes) - sizes[0]) / 1e6, frame.memory_usage(deep=True).sum() / 1e6
+
+
+def in_a_fresh_process(measure: Callable[[Read, Path], tuple[float, float]], read: Read, path: Path) -> list[float]:
+    """A small file goes first, so that imports are not counted."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(measure, (read, path.with_stem("small")))
+        return list(pool.apply(measure, (read, path)))
 
 
 def compare(title: str, frame: pd.DataFrame, folder: Path) -> bool:
-    path, small = folder / "table.csv", folder / "small.csv"
+    path = folder / "table.csv"
     frame.to_csv(path, index=False)
-    frame.head(100).to_csv(small, index=False)
-    print(f"\n{title} ({len(frame):,} rows, {path.stat().st_size / 1e6:.0f} MB), median of {REPEATS}")
-    costs: dict[str, list[Cost]] = {"pandas.read_csv": [], "read and profile": []}
-    for _ in range(REPEATS):
-        for runs, read in zip(costs.values(), (with_pandas, with_dawbot), strict=True):
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                runs.append(pool.apply(cost_of, (read, path, small)))
-    medians = [Cost(*map(statistics.median, zip(*map(astuple, runs), strict=True))) for runs in costs.values()]
-    for name, cost in zip(costs, medians, strict=True):
-        print(
-            f"  {name:18} {cost.seconds:5.2f} s ({cost.cpu_seconds:.2f} s of CPU)"
-            f"   peak {cost.peak_bytes / 1e6:4.0f} MB   table {cost.table_bytes / 1e6:4.0f} MB"
-        )
-    plain, ours = medians
-    slower, larger = ours.seconds / plain.seconds, ours.peak_bytes / ours.table_bytes
+    frame.head(100).to_csv(path.with_stem("small"), index=False)
+    print(f"\n{title} ({len(frame):,} rows, {path.stat().st_size / 1e6:.0f} MB), times are the median of {REPEATS}")
+    readers = {"pandas.read_csv": with_pandas, "read and profile": with_dawbot}
+    times = np.median([[in_a_fresh_process(timed, read, path) for read in readers.values()] for _ in range(REPEATS)], 0)
+    sizes = [in_a_fresh_process(weighed, read, path) for read in readers.values()]
+    for name, (seconds, cpu), (peak, table) in zip(readers, times, sizes, strict=True):
+        print(f"  {name:18} {seconds:5.2f} s ({cpu:.2f} s of CPU)   peak {peak:4.0f} MB   table {table:4.0f} MB")
+    slower, larger = times[1, 0] / times[0, 0], sizes[1][0] / sizes[1][1]
     print(f"  time {slower:.2f}x pandas (under {MOST_TIME}), peak {larger:.2f}x the table (under {MOST_MEMORY})")
-    return slower < MOST_TIME and larger < MOST_MEMORY
+    return bool(slower < MOST_TIME and larger < MOST_MEMORY)
 
 
 def files_past_a_limit(path: Path) -> Iterator[str]:

@@ -25,8 +25,11 @@ def table_of(frame: pd.DataFrame, given: Mapping[str, Kind] | None = None) -> Ta
     for label, cells in frame.items():
         name = str(label)
         plain = _plain(cells.set_axis(pd.RangeIndex(len(frame))))
-        kinds[name] = (given or {}).get(name) or _kind(name, plain)
-        columns[name] = _stored_as(name, plain, kinds[name])
+        wanted = (given or {}).get(name)
+        if wanted is Kind.YES_NO and not _is_yes_no(plain):
+            raise UserError(f"I can't read {name} as yes/no: it has values other than a yes and a no. Try a category.")
+        kinds[name] = wanted or _kind(name, plain)
+        columns[name] = _stored_as(plain, kinds[name])
     return Table(pd.DataFrame(columns, index=pd.RangeIndex(len(frame)), copy=False), kinds)
 
 
@@ -73,7 +76,7 @@ def _kind(name: str, cells: pd.Series) -> Kind:
     # With no repeat in a sample of a long column, counting all its values would only confirm it.
     unrepeated = len(sample) >= SAMPLE and sample.is_unique and present > 100_000
     distinct = present if unrepeated else distinct_count(cells)
-    if distinct == 2 and yes_value(cells.dropna().unique()) is not None:
+    if distinct == 2 and _is_yes_no(cells):
         return Kind.YES_NO
     wordy = len(sample) and sample.str.count(r"\s+").mean() >= 4
     if wordy and (distinct > MOST_CATEGORIES or distinct > max(FEW, 0.5 * present) or _are_sentences(sample)):
@@ -112,10 +115,8 @@ def _kind_of_numbers(name: str, cells: pd.Series) -> Kind:
     return Kind.NUMBER
 
 
-def _stored_as(name: str, cells: pd.Series, kind: Kind) -> pd.Series:
+def _stored_as(cells: pd.Series, kind: Kind) -> pd.Series:
     numeric = pd.api.types.is_numeric_dtype(cells)
-    if kind is Kind.YES_NO and not _is_yes_no(cells):
-        raise UserError(f"I can't read {name} as yes/no: it has values other than a yes and a no. Try a category.")
     if kind is Kind.CATEGORY or (kind is Kind.YES_NO and not numeric):
         return cells.astype("category")
     if kind is Kind.TEXT or (kind is Kind.IDENTIFIER and not numeric):
@@ -126,4 +127,4 @@ def _stored_as(name: str, cells: pd.Series, kind: Kind) -> pd.Series:
 def _is_yes_no(cells: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(cells):
         return bool((cells.isna() | (cells == 0) | (cells == 1)).all())
-    return yes_value(cells.dropna().unique()) is not None
+    return yes_value(cells.astype("category").cat.categories) is not None

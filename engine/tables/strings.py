@@ -3,7 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# Even, so that adding the first eight bytes to an equal last eight still multiplies them by an odd number.
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C14)
+BATCH = 1 << 15
 
 
 def bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -17,14 +19,18 @@ def bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def surely_all_differ(texts: pa.Array) -> bool:
     """True if the first and last eight bytes tell all the texts apart: far quicker to see than by hashing them."""
-    content, offsets = bytes_of(texts)
-    padded = np.concatenate([content, np.zeros(8, np.uint8)])
-    eights = np.ndarray(len(content) + 1, "<u8", padded, strides=(1,))
-    starts, ends = offsets[:-1], offsets[1:]
-    keys = eights[np.maximum(starts, ends - 8)]
-    keys *= ODD_MULTIPLIER
-    keys += eights[starts]
-    # Of a shorter text, the eight bytes run into the next one, whose part is shifted out.
-    keys <<= (8 * (8 - np.minimum(ends - starts, 8))).astype(np.uint8)
+    keys = np.empty(len(texts), np.uint64)
+    for start in range(0, len(texts), BATCH):
+        keys[start : start + BATCH] = _keys(texts[start : start + BATCH])
     keys.sort()
     return bool((keys[1:] != keys[:-1]).all())
+
+
+def _keys(texts: pa.Array) -> np.ndarray:
+    """A number for each text, the same for equal ones."""
+    content, offsets = bytes_of(texts)
+    eights = np.ndarray(len(content) + 1, "<u8", np.append(content, np.zeros(8, np.uint8)), strides=(1,))
+    starts, ends = offsets[:-1], offsets[1:]
+    keys = eights[np.maximum(starts, ends - 8)] * MULTIPLIER + eights[starts]
+    # Of a shorter text, the eight bytes run into the next one, whose part is shifted out.
+    return keys << (8 * (8 - np.minimum(ends - starts, 8))).astype(np.uint8)

@@ -27,14 +27,17 @@ def yes_value(values: Iterable[Value]) -> Value | None:
 def distinct_count(cells: pd.Series) -> int:
     """How many different values there are, missing ones aside."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return int(np.count_nonzero(np.bincount(cells.cat.codes.to_numpy().astype(int) + 1)[1:]))
+        return int(np.count_nonzero(np.bincount(cells.cat.codes.to_numpy() + 1)[1:]))
     if _all_differ(cells):
         return int(cells.count())
     if not isinstance(cells.dtype, np.dtype) or cells.dtype.kind not in "ifM":
         return int(cells.nunique())
     # Sorting a million numbers is several times quicker than hashing them.
-    values = (cells.dropna() if cells.hasnans else cells).to_numpy()
-    ordered = np.sort(values.view("int64") if cells.dtype.kind == "M" else values)
+    values = cells.to_numpy()
+    if cells.dtype.kind == "i" and len(values) and values.min() >= 0 and values.max() < len(values):
+        return int(np.count_nonzero(np.bincount(values)))
+    ordered = np.sort(values[~np.isnat(values)].view("int64") if cells.dtype.kind == "M" else values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)] if cells.dtype.kind == "f" else ordered
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
 

@@ -51,6 +51,7 @@ def delimited_grid(text: Text, remarks: Remarks) -> Grid:
                 builder.add_columns(columns, np.full(len(columns[0]), width, np.int16))
             else:
                 builder.add_rows(list(dialect.rows(_lines(block))))
+    pa.default_memory_pool().release_unused()
     grid = builder.grid()
     grid.delimiter = dialect.delimiter
     return grid
