@@ -29,9 +29,9 @@ def steadily() -> Iterator[None]:
 
 def folds_of(problem: Problem, recipe: Recipe) -> list[Fold]:
     if recipe.time:
-        splits = time_splits(problem.table.frame[recipe.time], problem.groups)
+        splits = time_splits(problem.table.frame[recipe.time], problem.groups, recipe.folds)
     else:
-        splits = random_splits(problem.y, problem.groups, problem.seed)
+        splits = random_splits(problem.y, problem.groups, problem.seed, recipe.folds)
     return on_all_cores(lambda split: Fold(problem, split, recipe), splits)
 
 

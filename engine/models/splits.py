@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 
 from engine.errors import UserError
-from engine.operations.preparation.recipe import INPUT_KINDS
+from engine.operations.preparation.recipe import FOLDS, INPUT_KINDS
 from engine.tables.schema import Kind
 from engine.tables.table import Table
-
-FOLDS = 5
 
 
 class Split(NamedTuple):
@@ -47,23 +45,26 @@ def _alike_by_chance(table: Table, label: str, columns: Sequence[str], patterns:
     return bool(disagree and (sizes.mean() >= 10 or len(sizes) <= 3 * levels))
 
 
-def random_splits(y: np.ndarray, groups: np.ndarray, seed: int) -> list[Split]:
+def random_splits(y: np.ndarray, groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Split]:
     """Every row is tested once. Each fold gets its share of each outcome, and copies stay together."""
     outcomes = y[np.unique(groups, return_index=True)[1]]
-    if len(outcomes) < FOLDS:
-        raise UserError(f"Only {len(outcomes)} rows differ from one another, too few to test a model. Try with more.")
+    if len(outcomes) < count:
+        raise UserError(
+            f"Only {len(outcomes)} rows differ from one another, too few to test a model in {count} parts. "
+            "Try with more."
+        )
     order = np.lexsort((np.random.default_rng(seed).random(len(outcomes)), outcomes))
-    folds = (np.argsort(order) % FOLDS)[groups]
-    return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(FOLDS)]
+    folds = (np.argsort(order) % count)[groups]
+    return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(count)]
 
 
-def time_splits(dates: pd.Series, groups: np.ndarray) -> list[Split]:
+def time_splits(dates: pd.Series, groups: np.ndarray, count: int = FOLDS) -> list[Split]:
     """The later half in stretches, each tested after learning from all before it. Undated rows are not used."""
     when = dates.groupby(groups).transform("min")
     known = np.sort(when.dropna().to_numpy())
-    cuts = np.linspace(len(known) / 2, len(known), FOLDS, endpoint=False).astype(int)
+    cuts = np.linspace(len(known) / 2, len(known), count, endpoint=False).astype(int)
     starts = sorted({known[cut] for cut in cuts if cut and known[cut] > known[0]})
-    if len(starts) < 3:
+    if len(starts) < min(count, 3):
         raise UserError(
             f"{dates.name} has too few different dates to test on later rows. Ask without the split by time."
         )

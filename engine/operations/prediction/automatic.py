@@ -1,6 +1,9 @@
 """The prediction families, and the model that they stand for unless another is named."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from engine.daw.registry import Goal, family, operation
 from engine.daw.work import Scene, Work
@@ -10,6 +13,8 @@ from engine.operations.preparation.columns import check_inputs
 from engine.operations.preparation.outcome import check_outcome
 from engine.tables.characteristics import has_classes
 from engine.tables.schema import Kind
+
+Seconds = Annotated[int, Field(ge=1)]
 
 MOST_CLASSES = 100
 HOW = (
@@ -76,10 +81,11 @@ family(
 
 @operation(
     parent="classification",
-    description="build a model that predicts {label}, and test it on rows it has not seen",
+    description="build a model that predicts {label}, and test it on rows it has not seen"
+    "[, spending {seconds} seconds on making it better]",
     example="label(churned) autoClassification",
 )
-def auto_classification(work: Work) -> Work:
+def auto_classification(work: Work, *, seconds: Seconds | None = None, found: str | None = None) -> Work:
     from engine.models.fitting import fit_default
 
     return train(work, "autoClassification", fit_default, classify=True)
@@ -87,10 +93,11 @@ def auto_classification(work: Work) -> Work:
 
 @operation(
     parent="regression",
-    description="build a model that estimates {label}, and test it on rows it has not seen",
+    description="build a model that estimates {label}, and test it on rows it has not seen"
+    "[, spending {seconds} seconds on making it better]",
     example="label(spend) autoRegression",
 )
-def auto_regression(work: Work) -> Work:
+def auto_regression(work: Work, *, seconds: Seconds | None = None, found: str | None = None) -> Work:
     from engine.models.fitting import fit_default
 
     return train(work, "autoRegression", fit_default, classify=False)

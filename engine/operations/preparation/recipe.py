@@ -14,6 +14,7 @@ from engine.tables.schema import Kind, Schema
 from engine.tables.table import Table
 
 INPUT_KINDS = (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO, Kind.DATE)
+FOLDS = 5
 
 Stage = TypeVar("Stage", Scene, Work)
 Selector = Callable[[Table, Sequence[str]], list[str]]
@@ -41,6 +42,7 @@ class Recipe:
     label_appended: bool = False
     time: str | None = None
     """The date by which a model's rows are split into earlier and later."""
+    folds: int = FOLDS
     selectors: tuple[Selector, ...] = ()
     unselected: frozenset[str] = frozenset()
     """What the selectors leave out when they see every row. A model must not go by this."""
