@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from engine.errors import UnreadableFile, UserError, unknown
 from engine.reading.assembly import table_of_columns, table_of_typed
+from engine.reading.formats.delimited import split_again
 from engine.reading.formats.parts import parts_of
 from engine.reading.formats.source import Part, refusing_damage
 from engine.reading.grid import Grid
@@ -105,6 +106,7 @@ class _File:
         if isinstance(content, pa.Table):
             table = table_of_typed(content, self.options, remarks) if content.num_rows and content.num_columns else None
         else:
+            content = split_again(content, self.name)
             columns, tables, chosen = self._columns(content, number, where, remarks)
             table = table_of_columns(columns, content.delimiter, self.options, remarks) if columns else None
         if table is None:

@@ -86,3 +86,11 @@ def test_real_tables_with_many_gaps_are_read_whole(read, source):
     found = read(frame.to_csv(index=False)).table.frame
     assert found.shape == frame.shape
     assert found.sum(numeric_only=True).to_dict() == pytest.approx(frame.sum(numeric_only=True).to_dict())
+
+
+@pytest.mark.parametrize("repeated", [False, True])
+@pytest.mark.parametrize("form", ["{}", "order {:07}", "the same start {} and the same end"])
+def test_distinct_strings_of_a_long_column_are_counted_exactly(form, repeated):
+    cells = [form.format(number) for number in range(40_000)] + [None, form.format(7 if repeated else -1)]
+    facts = table_of(pd.DataFrame({"code": cells})).schema["code"]
+    assert (facts.distinct, facts.missing) == (40_001 - repeated, 1)

@@ -110,7 +110,21 @@ def test_any_bytes_give_a_table_or_a_refusal(read, start, rest):
         assert table.frame.columns.is_unique
 
 
-@pytest.mark.parametrize("odd_row", ["", "7,short\n", '7,"open,1.5\n', '7,"two\nlines",1.5\n', '7, "a, b",1.5\n', "\n"])
+@pytest.mark.parametrize(
+    "odd_row",
+    [
+        "",
+        "7,short\n",
+        "7,a,closed\n",
+        "7,a,NA\n",
+        '7,a,"1,200"\n',
+        "7,a,b,1.5\n",
+        '7,"open,1.5\n',
+        '7,"two\nlines",1.5\n',
+        '7, "a, b",1.5\n',
+        "\n",
+    ],
+)
 def test_a_long_file_reads_the_same_in_blocks(read, monkeypatch, odd_row):
     rows = [f'{number},"shop {number % 7}, York",{number * 0.37:.2f}\n' for number in range(3000)]
     content = "id,shop,amount\n" + "".join(rows[:2000]) + odd_row + "".join(rows[2000:])
@@ -120,3 +134,11 @@ def test_a_long_file_reads_the_same_in_blocks(read, monkeypatch, odd_row):
     monkeypatch.setattr(delimited, "BLOCK", 100)
     assert len(whole) == 3000 + bool(odd_row.strip())
     pd.testing.assert_frame_equal(read(content).table.frame, whole)
+
+
+def test_a_long_file_with_a_title_a_total_and_a_correction(read):
+    amounts = [number * 0.25 for number in range(20_000)]
+    rows = "".join(f"shop {number},{amount}\n" for number, amount in enumerate(amounts))
+    content = f"Takings\nshop,amount\n{rows}All shops,{sum(amounts)}\n"
+    assert read(content).table.frame["amount"].tolist() == amounts
+    assert read(content, kinds={"amount": "identifier"}).table.frame["amount"].astype(float).tolist() == amounts

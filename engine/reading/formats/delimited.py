@@ -1,9 +1,11 @@
 """Delimited and aligned text, a block of lines at a time."""
 
 import io
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -11,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from engine.reading.formats.dialect import RULE, Delimited, Dialect, dialect_of
+from engine.reading.formats.dialect import LINES_SAMPLED, RULE, Delimited, Dialect, dialect_of
 from engine.reading.formats.source import BLOCK, not_a_table
 from engine.reading.formats.text import Text
 from engine.reading.grid import Grid, matching
-from engine.reading.grid_builder import MISSING_DECIMALS, GridBuilder
+from engine.reading.grid_builder import MISSING_DECIMALS, GridBuilder, grid_of
 from engine.reading.limits import check_shape
 from engine.reading.remarks import Remarks
 from engine.tables.strings import bytes_of
@@ -55,6 +57,21 @@ def delimited_grid(text: Text, remarks: Remarks) -> Grid:
     grid = builder.grid()
     grid.delimiter = dialect.delimiter
     return grid
+
+
+def split_again(grid: Grid, name: str) -> Grid:
+    """A spreadsheet that opens a CSV with the wrong delimiter keeps each line in one cell: this undoes that."""
+    if len(grid.columns) != 1 or grid.names is not None:
+        return grid
+    (column,) = grid.columns
+    sample = [f"{line}\n" for line in column.at(np.arange(min(len(column), LINES_SAMPLED)))]
+    dialect = dialect_of(sample)
+    lines = [line for line in sample if line.strip()]
+    tight = all(re.search(rf"{re.escape(dialect.delimiter)}\S", line) for line in lines)
+    if not isinstance(dialect, Delimited) or not tight or len({len(row) for row in dialect.rows(lines)}) != 1:
+        return grid
+    rows = dialect.rows([f"{line}\n" for line in column.at(np.arange(len(column)))])
+    return replace(grid_of(name, list(rows)), delimiter=dialect.delimiter)
 
 
 def _ahead(parse: Callable[[bytes], Columns], blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Columns]]:

@@ -74,7 +74,8 @@ class Spaced:
                 cells = re.findall(rf'"[^"]*"(?!\S)|\S(?:(?!{self.gap}).)*', line.removeprefix("# "))
                 yield [cell.strip('"') for cell in cells]
             elif any(cut < len(line) and " " not in line[cut - 1 : cut + 1] for cut in self.cuts):
-                yield [line]
+                words = line.removeprefix("# ").split()
+                yield words if len(words) == len(self.cuts) + 1 else [line]
             else:
                 yield [line[start:end] for start, end in zip((0, *self.cuts), (*self.cuts, None), strict=True)]
 

@@ -80,8 +80,8 @@ def _records_of_object(whole: dict[str, Any]) -> list[dict[str, Any]] | None:
     if names and rows and len(names) == len(rows[0]):
         labels = [str(name.get("name", name.get("id"))) if isinstance(name, dict) else str(name) for name in names]
         return [dict(zip(labels, row, strict=False)) for row in rows]
-    equally_long = _all(values, list) and len(values) > 1 and len(set(map(len, values))) == 1
-    if equally_long and not any(_all(value, dict) for value in values):
+    equally_long = _all(values, list) and len(set(map(len, values))) == 1
+    if equally_long and not any(_all(value, dict) or _all(value, list) for value in values):
         return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
     alike = _all(values, dict) and len(values) > 1 and values[0].keys() & values[1].keys()
     return _keyed_records(whole) if alike and not any(_all(inner, dict) for inner in values[0].values()) else None

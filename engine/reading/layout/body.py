@@ -16,7 +16,7 @@ from engine.reading.values.shapes import Shape, shape_of
 FOOTNOTE = re.compile(
     r"(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?|key|legend|quelle|fuente|fonte|hinweis|disclaimer)\s*(?:\d*[:.]|$)"
     r"|(?:generated|exported|printed|downloaded|extracted|retrieved|last updated|prepared|produced)"
-    r"(?: (?:on|by|at|from)\b|:)|[*†‡©¹²³]|copyright\b|end of (?:report|file|data)|page \d|[(\[]\w{1,2}[)\]] \w"
+    r"(?: (?:on|by|at|from)\b|:)|[†‡©¹²³]|\*+\S* |copyright\b|end of (?:report|file|data)|page \d|[(\[]\w{1,2}[)\]] \w"
     r"|[(\[]?\d+ (?:rows?|records?)\b|#+ |```|[-=_]{4}",
     re.I,
 )
@@ -147,7 +147,9 @@ def _sections(grid: Grid, profile: Profile, rows: np.ndarray, headings: dict[int
         return None
     keep = np.zeros(len(grid.filled), bool)
     keep[rows] = True
-    if not _labels_recur(grid, profile, keep, starts):
+    (heading,) = grid.rows(starts[:1])
+    indented = not grid.columns[heading.index(headings[starts[0]])].filled()[rows].any()
+    if not (indented or _labels_recur(grid, profile, keep, starts)):
         return None
     texts = pa.array([headings[place].rstrip(":") for place in starts])
     return cells_of(texts.take(np.searchsorted(starts, rows) - 1))

@@ -44,7 +44,7 @@ def usual_width(sizes: np.ndarray) -> int:
 
 
 def is_comment(row: Row) -> bool:
-    return bool(re.match(r"#+ |##|#[^\W\d]|//|sep=", row[0]))
+    return bool(re.match(r"#+ |##|#[^\W\d]|//|% |@(?i:relation|attribute|data)|sep=", row[0]))
 
 
 def is_detail(row: Row) -> bool:
@@ -81,6 +81,13 @@ class Profile:
         agreeing = sum(found is usual for found, usual in shapes)
         return agreeing, sum(found is not Shape.EMPTY for found, _ in shapes) - agreeing
 
+    def breadth(self, row: Row) -> int:
+        """How many of the table's columns the row could tell apart."""
+        return len({row[place] for place in self.used} - {""})
+
+    def is_full(self, row: Row) -> bool:
+        return filled(row) > self.width / 2 and not is_comment(row)
+
     def is_data(self, row: Row) -> bool:
         agreeing, clashing = self.fit(row)
         return agreeing > clashing
@@ -116,7 +123,9 @@ def _are_years(numbers: Sequence[float]) -> bool:
     ordered = list(dict.fromkeys(numbers))
     steps = {after - before for before, after in pairwise(ordered)}
     if len(ordered) < 3:
-        return years and min(ordered) >= 1950 and max(ordered) <= 2050 and all(abs(step) <= 10 for step in steps)
+        # A lone 2000 is as likely an amount.
+        earliest = 1950 if steps else 2001
+        return years and earliest <= min(ordered) <= max(ordered) <= 2050 and all(abs(step) <= 10 for step in steps)
     return years and (min(steps) > 0 or max(steps) < 0)
 
 

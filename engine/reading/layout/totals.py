@@ -45,8 +45,8 @@ def total_rows(grid: Grid, profile: Profile, keep: np.ndarray, headings: list[in
         for place, label in sorted(labels.items())
         if repeats[label] == 1 or sums.bare[place] or _is(SUBTOTAL, label)
     }
-    # A last row with figures and nothing to say whose they are.
-    if sums.bare[-1] == len(sums.describing) > 0:
+    # A last row with figures and no name.
+    if sums.bare[-1] and not grid.columns[sums.describing[0]].at(rows[-1:])[0]:
         candidates.setdefault(len(rows) - 1, "")
     totals: list[int] = []
     starts = [0, *np.searchsorted(rows, headings).tolist()]
@@ -66,7 +66,19 @@ def total_rows(grid: Grid, profile: Profile, keep: np.ndarray, headings: list[in
             is_total = any(sums.adds_up(place, label, terms) for terms in sets)
         if is_total:
             totals.append(place)
+    if (
+        len(totals) > 0
+        and _closes_the_table(totals[0], candidates, len(rows))
+        and sums.adds_up(totals[0], candidates[totals[0]], np.arange(totals[0]))
+    ):
+        totals = list(range(totals[0], len(rows)))
     return rows[totals].tolist() if len(totals) < len(rows) else []
+
+
+def _closes_the_table(place: int, labels: dict[int, str], rows: int) -> bool:
+    """Whether the few rows under this total are sums on it, such as tax and the amount due."""
+    once = list(labels.values()).count(labels[place]) == 1
+    return once and _is(SURELY_A_TOTAL, labels[place]) and rows - place <= min(4, place + 1)
 
 
 def _needs_no_check(label: str, bare: int, at_end: bool, alone: bool) -> bool:
@@ -130,7 +142,7 @@ class _Sums:
     def adds_up(self, place: int, label: str, terms: np.ndarray) -> bool:
         """Whether the row is the sum of these rows. The more it looks like an ordinary row, the more it must sum."""
         if self.bare[place]:
-            fewest = 1 if label else 2
+            fewest = 1 if label else 2 if self.bare[place] == len(self.describing) else 3
         elif len(self.describing) > 1 and Shape.DATE in map(self._profile.figures.get, self.describing):
             return False
         else:

@@ -114,7 +114,8 @@ def _are_strays(name: str, texts: pa.Array, counts: np.ndarray, numbers: Numbers
     if levels and matching(words, r".*\d.*|[A-Z]{1,2}").any() and (stray_rows > 1 or share < 0.95):
         return False
     few_words = len(words) <= 3 and not matching(words, r"[^<>≤≥]*\d.*").any() and not levels
-    return bool(share >= 0.8 or (few_words and len(values) >= (2 if share > 0.5 else 8)))
+    lone_slip = stray_rows == 1 and share > 0.6 and (values % 1).any()
+    return bool(share >= 0.8 or lone_slip or (few_words and len(values) >= (2 if share > 0.5 else 8)))
 
 
 def _decimal_mark(name: str, numbers: Numbers, context: Context) -> str:

@@ -1,5 +1,6 @@
 """A column of words: its spellings of missing, and categories that differ only in case or spacing."""
 
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -41,7 +42,7 @@ def words(name: str, cells: Cells, remarks: Remarks) -> pd.Series:
 
 def _usual_spellings(counts: dict[str, int]) -> dict[str, str]:
     """For each word, the commonest of the spellings that mean the same."""
-    keys = {word: " ".join(word.casefold().split()) for word in counts}
+    keys = {word: " ".join(unicodedata.normalize("NFKC", word).casefold().split()) for word in counts}
     answers = set(keys.values())
     yes_no = answers <= YES | NO and bool(answers & YES) and bool(answers & NO)
     alike = defaultdict(list)
