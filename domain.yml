@@ -34,6 +34,7 @@ slots:
   current_file: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   target: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   last: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  model: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   pending: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   held_question: {type: any, influence_conversation: false, mappings: [{type: custom}]}
 
@@ -92,6 +93,13 @@ responses:
           payload: /explain
         - title: Example
           payload: /example
+        - title: Cancel
+          payload: /cancel
+  utter_confirm_outward:
+    - text: "I will {plan}. People outside this conversation will be able to see it. Go ahead?"
+      buttons:
+        - title: Publish
+          payload: /affirm
         - title: Cancel
           payload: /cancel
   utter_confirm_again:

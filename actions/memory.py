@@ -15,6 +15,16 @@ class Request(BaseModel, frozen=True):
     """The DAW sentence before enrichment."""
     daw: str = ""
     """The enriched one, once it has been planned."""
+    heard: "Request | None" = None
+    """As it was before the thread's model was put in front of it: what a follow-up edits."""
+
+
+class ThreadModel(BaseModel, frozen=True):
+    file: str
+    dataset: str
+    asked: str
+    daw: str
+    """The steps that make it: as asked, and as they ran."""
 
 
 class Pending(BaseModel, frozen=True):
@@ -43,6 +53,7 @@ class Memory(BaseModel):
     current_file: str | None = None
     target: str | None = None
     last: Request | None = None
+    model: ThreadModel | None = None
     pending: Pending | None = None
     held_question: str | None = None
     """Asked before there was a table."""

@@ -1,14 +1,17 @@
 """From a DAW sentence to a plan, and from there to a question, a confirmation or a job."""
 
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from actions.memory import Pending, Request
+from actions.models import with_threads_model
 from actions.outcome import Outcome, Status
 from actions.tables import show_table
 from actions.turn import Turn, button
 from engine.daw import dictionary
 from engine.daw.checker import check
+from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.daw.registry import Goal, symbol
@@ -16,15 +19,17 @@ from engine.daw.syntax import Sentence, Step
 from engine.jobs.ingest import correct
 from engine.jobs.job import count_selected
 from engine.operations.reading import settling
+from engine.store import fitted
 from engine.store.datasets import profile_of
 from engine.store.models import Dataset, Job
 from engine.wording import counted, listing
 
 
 def plan_of(turn: Turn, request: Request) -> Plan:
-    extra = turn.services.settings.pipelines
-    found = profile_of(turn.dataset(request.file)).characteristics
-    return make_plan(parse(request.asked), turn.scene(request.file), found, dictionary.load(extra) if extra else ())
+    dataset, extra = turn.dataset(request.file), turn.services.settings.pipelines
+    found = profile_of(dataset).characteristics
+    plan = make_plan(parse(request.asked), turn.scene(request.file), found, dictionary.load(extra) if extra else ())
+    return replace(plan, fitted=fitted.is_ready(turn.store, dataset, model_steps(plan.sentence)))
 
 
 def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **more: Any) -> Outcome:
@@ -52,7 +57,8 @@ def propose(turn: Turn, request: Request) -> None:
         show_table(turn, file, in_full=True, outcome=Outcome(status="answered", goal=Goal.TRANSFORM, daw=request.asked))
         return
     request = Request(question=request.question, file=file, asked=str(Sentence(steps[len(corrections) :])))
-    plan, dataset = plan_of(turn, request), turn.dataset(file)
+    request = with_threads_model(turn, request)
+    plan, dataset = plan_of(turn, request), turn.dataset(request.file)
     request = request.model_copy(update={"daw": str(plan.sentence)})
     if doubt := next((doubt for doubt in profile_of(dataset).origin.doubts if plan.may_read(doubt.columns)), None):
         options = {choice: f"{settling(doubt, choice)} {request.asked}" for choice in doubt.choices}
@@ -81,12 +87,14 @@ def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None
         rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
     turn.memory.pending = Pending(state="confirming", request=request)
     turn.say(
-        response="utter_confirm",
+        response="utter_confirm_outward" if plan.outward else "utter_confirm",
         plan=plan.in_words,
         notes=[f"First I will {listing(plan.groundwork)}."] if plan.groundwork else [],
         footer=f"{counted(rows, 'row')} of {request.file}",
         topic=turn.memory.pending.id,
-        outcome=outcome_of("planned", plan, dataset, rows=rows),
+        outcome=outcome_of(
+            "asks" if plan.outward and not turn.services.plan_only else "planned", plan, dataset, rows=rows
+        ),
     )
 
 
@@ -119,7 +127,7 @@ def start(turn: Turn, request: Request, plan: Plan) -> None:
     )
     turn.services.jobs.start(turn.store.add(job))
     turn.memory.pending, turn.memory.last = None, request
-    if plan.goal in (Goal.PREDICT, Goal.DRIVERS):
+    if model_steps(plan.sentence).steps:
         turn.memory.target = plan.target
     if not quick:
         turn.say(response="utter_progress", progress=job.progress, job=job.id, topic=job.id)

@@ -40,8 +40,9 @@ def _tell(turn: Turn, attribute: str) -> None:
     if request is None:
         turn.say(response="utter_nothing_planned")
         return
-    first, *rest = plan_of(turn, request).told(attribute)
-    if pending and pending.state == "confirming":
+    plan = plan_of(turn, request)
+    first, *rest = plan.told(attribute)
+    if pending and pending.state == "confirming" and not plan.outward:
         turn.say(response="utter_confirm_again", words=first, notes=rest, topic=pending.id)
     else:
         turn.say(text=first, notes=rest)

@@ -1,8 +1,7 @@
 """Actions that take a question, in English or in DAW."""
 
-from nlu.translator.translate import translate
-
 from actions.memory import Pending, Request
+from actions.models import scene_for_questions, with_threads_model
 from actions.planning import ask, outcome_of, plan_of, propose
 from actions.turn import Turn, TurnAction, suggestion_buttons
 from engine.daw.parser import parse
@@ -12,6 +11,7 @@ from engine.errors import UserError
 from engine.store.datasets import profile_of
 from engine.suggestions import suggest
 from engine.wording import sentence
+from nlu.translator.translate import translate
 
 READINGS_OFFERED = 3
 
@@ -37,7 +37,7 @@ class HoldQuestion(TurnAction):
 class RunSentence(TurnAction):
     def act(self, turn: Turn) -> None:
         file, steps = turn.entities.get("file", turn.file), list(parse(turn.entities["daw"]).steps)
-        target = turn.scene_with_target(file).label
+        target = scene_for_questions(turn, file).label
         # A suggestion, which names its file, is a whole sentence; one that a person wrote takes the thread's target.
         if target and "file" not in turn.entities and all(each.name != "label" for each in steps):
             corrections = sum(symbol(each.name).is_a("reading") for each in steps)
@@ -52,9 +52,10 @@ class Understand(TurnAction):
         memory, file = turn.memory, turn.file
         memory.held_question = None
         earlier = memory.pending.request if memory.pending else memory.last
+        earlier = earlier and (earlier.heard or earlier)
         found = translate(
             turn.text,
-            turn.scene_with_target(file),
+            scene_for_questions(turn, file),
             parse(earlier.asked) if earlier and earlier.file == file else None,
             profile_of(turn.dataset(file)).origin.sheets,
         )
@@ -72,7 +73,7 @@ class Understand(TurnAction):
 
 
 def _offer(turn: Turn, requests: list[Request]) -> None:
-    plans = [plan_of(turn, request) for request in requests]
+    plans = [plan_of(turn, with_threads_model(turn, request)) for request in requests]
     readings = {sentence(plan.in_words): request.asked for plan, request in zip(plans, requests, strict=True)}
     # A button's label is too short for a reading whose last words may be the ones that differ.
     options = {f"Option {place}": daw for place, daw in enumerate(readings.values(), 1)}

@@ -1,10 +1,14 @@
 """Actions on jobs: showing their progress, stopping them, and presenting how they ended."""
 
+from dataclasses import replace
+
 from actions.memory import Pending, Request
+from actions.models import remember_model
 from actions.outcome import Outcome
 from actions.planning import ask, outcome_of, propose
 from actions.turn import Turn, TurnAction, suggestion_buttons
 from engine.daw.executor import Paused
+from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.jobs.job import change_job
@@ -40,6 +44,7 @@ class Present(TurnAction):
         request = Request(question=job.question, file=dataset.name, asked=job.asked, daw=job.daw)
         scene = StoredFiles(turn.store, job.files).scene(dataset.name)
         plan = make_plan(parse(job.asked), scene, profile_of(dataset).characteristics)
+        plan = replace(plan, fitted=job.quick and bool(model_steps(plan.sentence).steps))
         if job.progress or job.status == JobStatus.CANCELLED:
             closing = {JobStatus.ANSWERED: "utter_done", JobStatus.PAUSED: "utter_needs_decision"}
             seconds = f"{job.age:.1f}"
@@ -47,7 +52,9 @@ class Present(TurnAction):
             turn.say(response=response, seconds=seconds, topic=job.id, rewrite=True)
         match job.status:
             case JobStatus.ANSWERED:
-                _present(turn, turn.store.get(Run, job.id), request, plan, dataset)
+                run = turn.store.get(Run, job.id)
+                remember_model(turn, job, run, dataset.name)
+                _present(turn, run, request, plan, dataset)
             case JobStatus.PAUSED:
                 paused = Paused.model_validate(job.ending)
                 pending = Pending(state="asking", request=request, paused=paused)

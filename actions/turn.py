@@ -1,7 +1,7 @@
 """The base of every action, and what an action has to hand during its turn."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from rasa_sdk import Action, Tracker
@@ -65,10 +65,6 @@ class Turn:
 
     def scene(self, file: str) -> Scene:
         return StoredFiles(self.store, self.memory.files).scene(file)
-
-    def scene_with_target(self, file: str) -> Scene:
-        scene, target = self.scene(file), self.memory.target
-        return replace(scene, label=target) if target and target in scene.schema else scene
 
 
 class TurnAction(Action):

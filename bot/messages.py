@@ -55,6 +55,9 @@ class Button(BaseModel, frozen=True):
     id: str
     label: str
     primary: bool = False
+    """The recommended choice."""
+    outward: bool = False
+    """Agrees to something that leaves the conversation, and so is never recommended."""
 
 
 class Reply(BaseModel, frozen=True):

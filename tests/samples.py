@@ -53,6 +53,9 @@ def other_files():
 class Shelf(dict):
     table = dict.__getitem__
 
+    def model(self, steps, problem):
+        return None
+
 
 def attempt(daw, table=None, files=None, *, recommended=True):
     """Enriches, checks and runs a sentence. Returns `Finished`, or `Paused` at a question that is not to be taken."""

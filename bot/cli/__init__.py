@@ -23,9 +23,9 @@ Target = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column t
 Out = Annotated[Path | None, typer.Option(file_okay=False, help="Copy charts and tables to this folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object for each question.")]
 Plan = Annotated[bool, typer.Option("--plan", help="Stop at the plan.")]
-Yes = Annotated[
-    bool, typer.Option("--yes", help="Agree to publishing, deleting and outside calls (no step makes any).")
-]
+DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="The order in dates.")]
+Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Agree to publishing, which is otherwise left unanswered.")]
 
 
 @app.command()
@@ -50,7 +50,9 @@ def ask(
     """Ask questions as one thread, taking the recommended choice wherever there is one."""
     from bot.cli.script import Script
 
-    raise typer.Exit(Script(file, target, out, as_json=json, plan_only=plan).ask(questions, separately=separately))
+    raise typer.Exit(
+        Script(file, target, out, as_json=json, plan_only=plan, agreeing=yes).ask(questions, separately=separately)
+    )
 
 
 @app.command()
@@ -66,7 +68,7 @@ def run(
     """Run a DAW sentence, enriched like any other."""
     from bot.cli.script import Script
 
-    raise typer.Exit(Script(file, target, out, as_json=json, plan_only=plan).run(daw))
+    raise typer.Exit(Script(file, target, out, as_json=json, plan_only=plan, agreeing=yes).run(daw))
 
 
 @app.command()
@@ -75,8 +77,8 @@ def inspect(
     csv: Annotated[bool, typer.Option("--csv", help="Print the table as read, as plain CSV.")] = False,
     sheet: Annotated[str | None, typer.Option(help="A sheet's name, or its place from 1.")] = None,
     header_row: Annotated[int | None, typer.Option(min=0, help="The header's row from 1, or 0 for none.")] = None,
-    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="The order in dates.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")] = None,
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
 ) -> None:
     """Show what was read: size, column kinds, characteristics and notes."""
     from bot.cli.inspection import inspect_file
@@ -86,6 +88,24 @@ def inspect(
     inspect_file(
         file, ReadOptions(sheet=which, header_row=header_row, day_first=day_first, decimal=decimal), as_csv=csv
     )
+
+
+@app.command()
+def predict(
+    run: str,
+    file: File,
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The CSV or Excel file to write.")],
+    day_first: DayFirst = None,
+    decimal: Decimal = None,
+) -> None:
+    """Score new rows, in order, with a run's model."""
+    from bot.cli.startup import prepared_settings
+    from engine.jobs.predicting import predict as score
+    from engine.reading.options import ReadOptions
+    from engine.store.database import open_store
+
+    options = ReadOptions(day_first=day_first, decimal=decimal)
+    print(*score(open_store(prepared_settings().home), run, file, options, out), sep="\n")
 
 
 @app.command()

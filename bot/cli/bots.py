@@ -6,7 +6,7 @@ import threading
 
 from bot.channels.slack.app import Slack
 from bot.channels.slack.settings import SlackSettings
-from bot.cli.session import prepared_settings
+from bot.cli.startup import prepared_settings
 from bot.dialogue.desk import Desk
 
 

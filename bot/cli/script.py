@@ -23,6 +23,7 @@ class Script:
     out: Path | None
     as_json: bool
     plan_only: bool
+    agreeing: bool
 
     def ask(self, questions: list[str], *, separately: bool) -> int:
         """Returns the exit status."""
@@ -55,10 +56,13 @@ class Script:
 
     def _through_to_the_end(self, person: Session, message: dict[str, Any]) -> list[Reply]:
         replies = latest = person.send(**message)
-        while latest and not self.plan_only and (chosen := [each for each in latest[-1].buttons if each.primary]):
-            latest = person.send(button=chosen[0].id)
+        while latest and not self.plan_only and (chosen := self._recommended(latest[-1])):
+            latest = person.send(button=chosen)
             replies = replies + latest
         return replies
+
+    def _recommended(self, reply: Reply) -> str | None:
+        return next((each.id for each in reply.buttons if each.primary or (self.agreeing and each.outward)), None)
 
 
 def _json_line(question: str, outcome: Outcome, replies: list[Reply], seconds: float) -> str:

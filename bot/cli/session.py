@@ -1,35 +1,19 @@
 """A person at the terminal, in one thread at a time."""
 
 import getpass
-import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from bot.channels.terminal import Terminal
+from bot.cli.startup import prepared_settings
 from bot.dialogue.desk import Desk
 from bot.messages import Attachment, Event, Place, Reply
-from engine.errors import UnreadableFile, UserError
-from engine.logs import log_to
+from engine.errors import UnreadableFile
 from engine.reading.limits import refuse_if_too_large
-from engine.settings import Settings
-from engine.store.database import open_store
 from engine.store.models import new_id
-
-
-def prepared_settings(*handlers: logging.Handler) -> Settings:
-    """The settings, with their home folder and its log ready."""
-    try:
-        settings = Settings()
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"DAWBOT_{str(problem['loc'][0]).upper()} is wrong: {problem['msg']}.") from None
-    log_to(open_store(settings.home).home, *handlers)
-    return settings
 
 
 def attachment(file: Path) -> Attachment:

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from functools import partial
 from typing import Self
 
-from nlu.intents.classifier import classify
 from sqlalchemy import select
 
 from actions.catalogue import all_actions
@@ -24,6 +23,7 @@ from engine.jobs.supervisor import Supervisor
 from engine.settings import Settings
 from engine.store.database import open_store
 from engine.store.models import Conversation, Job, JobStatus, Message, SeenEvent
+from nlu.intents.classifier import classify
 
 TICK_SECONDS = 1.0
 CLOSING_SECONDS = 5.0

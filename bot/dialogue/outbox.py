@@ -22,18 +22,18 @@ def enqueue(session: Session, conversation_id: str, message: dict[str, Any], pro
     if name := message.get("response"):
         wording = project_file("domain.yml")["responses"][name][0]
         text = wording["text"].format_map(message)
-        buttons += [
-            {
-                "title": each["title"],
-                "payload": each["payload"].format_map(message),
-                "primary": each["payload"] == "/affirm",
-            }
-            for each in wording.get("buttons", [])
-        ]
+        for each in wording.get("buttons", []):
+            agrees, outward = each["payload"] == "/affirm", name == "utter_confirm_outward"
+            payload = each["payload"].format_map(message)
+            buttons.append(
+                each | {"payload": payload, "primary": agrees and not outward, "outward": agrees and outward}
+            )
     topic = message.get("topic")
     shown = []
     for each in buttons:
-        shown.append(Button(id=new_id(), label=each["title"], primary=each["primary"]))
+        shown.append(
+            Button(id=new_id(), label=each["title"], primary=each["primary"], outward=each.get("outward", False))
+        )
         session.add(
             StoredButton(
                 id=shown[-1].id,

@@ -4,12 +4,11 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from nlu.intents.choices import pick
-from nlu.intents.classifier import classify
-
 from actions.memory import Pending
 from actions.questions import is_daw
 from engine.tables.schema import Schema
+from nlu.intents.choices import pick
+from nlu.intents.classifier import classify
 
 ANSWERS = {"affirm", "deny", "change"}
 PLEASANTRIES = {"aside", "greet", "thanks"}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from engine.daw.alignment import align
 from engine.daw.dictionary import Entry
+from engine.daw.models import needs_model
 from engine.daw.parser import parse
 from engine.daw.registry import symbol, symbols
 from engine.daw.syntax import Sentence, Step
@@ -55,7 +56,11 @@ def _merged(asked: Sequence[Step], pipeline: Sequence[Step]) -> Sentence:
     i = j = 0
     for next_i, next_j in [*align(asked, pipeline, _fills)[1], (len(asked), len(pipeline))]:
         steps += asked[i:next_i]
-        steps += [slot for slot in pipeline[j:next_j] if not any(_fills(step, slot) for step in asked)]
+        # A model's usual report is for when nothing else is asked of it.
+        if next_i < len(asked) or not any(
+            needs_model(step) and not symbol(step.name).is_a("subject") for step in asked[i:]
+        ):
+            steps += [slot for slot in pipeline[j:next_j] if not any(_fills(step, slot) for step in asked)]
         steps += asked[next_i : next_i + 1]
         i, j = next_i + 1, next_j + 1
     # A style or an export applies to the charts and tables that enrichment has just added.

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from engine.answer import Pause, Question
 from engine.daw.checker import Checked, CheckedStep
 from engine.daw.parser import parse_expression
-from engine.daw.syntax import Sentence
+from engine.daw.syntax import Sentence, Step
 from engine.daw.work import Work
 
 
@@ -47,13 +47,15 @@ class Paused(BaseModel, frozen=True):
 
 def execute(checked: Checked, work: Work, starting: Callable[[CheckedStep], object] = id) -> Finished | Paused:
     """Runs every step, telling `starting` of each, unless one has to ask."""
-    steps, records = [], []
+    steps: list[Step] = []
+    records = []
     for position, each in enumerate(checked.steps):
         starting(each)
         started, before = time.perf_counter(), work.answer
         assert each.symbol.run is not None
         try:
-            work = each.symbol.run(replace(work, decisions={}), *each.arguments.args, **each.arguments.kwargs)
+            work = replace(work, so_far=(*steps, each.step), decisions={})
+            work = each.symbol.run(work, *each.arguments.args, **each.arguments.kwargs)
         except Pause as pause:
             return Paused(question=pause.question, position=position)
         steps.append(each.step.having(**work.decisions))

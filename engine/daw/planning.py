@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from engine.daw import dictionary
 from engine.daw.checker import Checked, CheckedStep, check
 from engine.daw.enrichment import enrich, supplied
+from engine.daw.models import model_steps
 from engine.daw.registry import Goal
 from engine.daw.syntax import Sentence
 from engine.daw.work import ChartPlan, Scene
@@ -18,6 +19,16 @@ class Plan:
     asked: Checked
     checked: Checked
     """The enriched sentence."""
+    fitted: bool = False
+    """Whether its model is stored already, so that only the steps after it are new work."""
+
+    @property
+    def _new_steps(self) -> tuple[CheckedStep, ...]:
+        return self.asked.steps[len(model_steps(self.asked.sentence).steps) if self.fitted else 0 :]
+
+    @property
+    def outward(self) -> bool:
+        return any(each.symbol.inherited("outward") for each in self.checked.steps)
 
     @property
     def sentence(self) -> Sentence:
@@ -38,7 +49,7 @@ class Plan:
 
     @property
     def needs_confirming(self) -> bool:
-        return any(each.symbol.inherited("confirm") for each in self.asked.steps)
+        return any(each.symbol.inherited("confirm") for each in self._new_steps)
 
     def may_read(self, columns: Iterable[str]) -> bool:
         """Whether the answer may depend on any of these columns: many steps use columns that they do not name."""
@@ -51,18 +62,21 @@ class Plan:
     @property
     def in_words(self) -> str:
         """What was asked for, as a clause after "I will"."""
-        clauses = _clauses(self.asked.steps)
+        clauses = _clauses(self._new_steps)
+        if self.fitted:
+            filters = _clauses(each for each in self.asked.steps if each.symbol.name == "filter")
+            clauses = [*filters, f"use the model of {self.target}", *clauses]
         return ", ".join(clauses[:-1]) + ", then " + clauses[-1] if len(clauses) > 1 else "".join(clauses)
 
     @property
     def groundwork(self) -> list[str]:
         """The preparation that enrichment has added, a clause a step."""
         added = _clauses(each for each in self.checked.steps if each.symbol.is_a("preparation"))
-        return [clause for clause in added if clause not in _clauses(self.asked.steps)]
+        return [clause for clause in added if clause not in _clauses(self.asked.steps) and not self.fitted]
 
     def told(self, attribute: str) -> list[str]:
         """The explanations or the illustrations of the steps that were asked for."""
-        steps = [each for each in self.asked.steps if not each.symbol.is_a("scope")] or self.asked.steps
+        steps = [each for each in self._new_steps if not each.symbol.is_a("scope", "subject")] or self.asked.steps
         return list(dict.fromkeys(filter(None, (each.symbol.inherited(attribute) for each in steps))))
 
 

@@ -67,6 +67,13 @@ class Files(Protocol):
 
     def table(self, name: str) -> Table: ...
 
+    def model(self, steps: Sentence, problem: object) -> Any | None:
+        """The model that these steps gave before on this table, if any. May raise `OutdatedModel`."""
+
+
+class OutdatedModel(Exception):
+    """A stored model can no longer be loaded."""
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -93,6 +100,8 @@ class Work(_Shelf):
     label: str | None = None
     seed: int = 0
     answer: Answer = field(default_factory=Answer)
+    so_far: tuple[Step, ...] = ()
+    """The steps that have run, with their decisions, and the one that is running."""
     decisions: Mapping[str, object] = field(default_factory=dict)
 
     @property

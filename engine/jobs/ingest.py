@@ -12,7 +12,7 @@ from engine.errors import UserError
 from engine.reading.options import ReadOptions
 from engine.reading.reader import read_file
 from engine.store import datasets
-from engine.store.database import open_store
+from engine.store.database import keep, open_store
 from engine.store.datasets import Origin, StoredFiles
 from engine.store.models import Dataset
 from engine.tables.table import Table
@@ -29,7 +29,7 @@ def ingest(home: Path, conversation_id: str, user: str, name: str, path: Path) -
     """Takes over the file at `path`, and returns the id of its dataset."""
     store = open_store(home)
     table, origin = _read(path, name, ReadOptions())
-    source_hash = datasets.keep(path, store.folder(conversation_id, "sources"))
+    source_hash = keep(path, store.folder(conversation_id, "sources"))
     dataset = Dataset(
         conversation_id=conversation_id, user=user, name=name, source_hash=source_hash, corrections="", changes=""
     )

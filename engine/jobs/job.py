@@ -1,9 +1,6 @@
 """One job, from its row in the database to its run. The same function serves a worker and the command line."""
 
 import logging
-import platform
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +8,21 @@ from sqlalchemy import update
 
 from engine.daw.checker import Checked, CheckedStep, check
 from engine.daw.executor import Finished, Paused, execute
+from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.syntax import Sentence
 from engine.daw.work import ChartPlan, NewVersion, Selection, Work
 from engine.errors import UserError
 from engine.jobs import warmup
 from engine.jobs.publish import publish
-from engine.store import datasets
+from engine.operations.prediction.training import Trained
+from engine.store import datasets, fitted
 from engine.store.database import Store, open_store
 from engine.store.datasets import StoredFiles
 from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
+from engine.versions import versions
 
 SEED = 0
-LIBRARIES = ("dawbot", "pandas", "numpy", "scipy", "scikit-learn", "lightgbm", "statsmodels", "matplotlib")
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +61,8 @@ def count_selected(home: Path, file_ids: dict[str, str], name: str, sentence: Se
 
 
 def _answer(store: Store, job: Job) -> None:
-    dataset, files = store.get(Dataset, job.dataset_id), StoredFiles(store, job.files)
+    dataset = store.get(Dataset, job.dataset_id)
+    files = StoredFiles(store, job.files, dataset)
     checked = check(parse(job.daw), files.scene(dataset.name))
     _warm_for(checked)
 
@@ -76,6 +76,7 @@ def _answer(store: Store, job: Job) -> None:
     if isinstance(ran, Paused):
         change_job(store, job.id, status=JobStatus.PAUSED, ending=ran.model_dump(mode="json"))
         return
+    keep_model(store, dataset, checked.sentence, ran)
     report = publish(ran.work.answer, store.folder(job.conversation_id, "runs", job.id))
     selection = ran.work.find(Selection)
     run = Run(
@@ -84,7 +85,7 @@ def _answer(store: Store, job: Job) -> None:
         dataset_hash=dataset.content_hash,
         daw=str(ran.sentence),
         seed=SEED,
-        versions=_versions(),
+        versions=versions(),
         steps=[record.model_dump(mode="json") for record in ran.records],
         rows=selection.rows if selection else len(table),
         report=report.moved(lambda path: path.relative_to(store.home)).model_dump(mode="json"),
@@ -115,6 +116,8 @@ def _keep_version(store: Store, job: Job, dataset: Dataset, checked: Checked, ra
     return datasets.save(store, row, version.table, datasets.profile_of(dataset).origin).id
 
 
-@cache
-def _versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: metadata.version(name) for name in LIBRARIES}
+def keep_model(store: Store, dataset: Dataset, planned: Sentence, ran: Finished) -> None:
+    if trained := ran.work.find(Trained):
+        decided = model_steps(ran.sentence)
+        undecided = Sentence((*decided.steps[:-1], model_steps(planned).steps[-1]))
+        fitted.save(store, dataset, {decided, undecided, model_steps(planned)}, trained.model)

@@ -1,5 +1,6 @@
 """Opens the store: one SQLite database and one folder of files, both private to the account."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -68,6 +69,14 @@ class Store:
 def open_store(home: Path) -> Store:
     """The process's one store for this home."""
     return Store(home)
+
+
+def keep(path: Path, folder: Path, suffix: str = "") -> str:
+    """Moves a finished file into the folder under its content's hash, and returns the hash."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    path.replace(folder / (digest + suffix))
+    return digest
 
 
 def alembic_config(connection: Connection) -> "Config":

@@ -1,17 +1,19 @@
 """Keeps uploaded files as they came, and each version of their tables as Parquet."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel
 
+from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
 from engine.reading.options import Doubt, ReadOptions
-from engine.store.database import Store
+from engine.store import fitted
+from engine.store.database import Store, keep
 from engine.store.models import Dataset, new_id
 from engine.tables.characteristics import Characteristic, characteristics
 from engine.tables.schema import Kind, Schema
@@ -38,14 +40,6 @@ class Profile(BaseModel, frozen=True):
 
 def profile_of(dataset: Dataset) -> Profile:
     return Profile.model_validate(dataset.profile)
-
-
-def keep(path: Path, folder: Path, suffix: str = "") -> str:
-    """Moves a finished file into the folder under its content's hash, and returns the hash."""
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    path.replace(folder / (digest + suffix))
-    return digest
 
 
 def source_path(store: Store, dataset: Dataset) -> Path:
@@ -98,6 +92,11 @@ class StoredFiles:
 
     store: Store
     ids: Mapping[str, str]
+    subject: Dataset | None = None
+    """The dataset that the sentence runs on, where its stored models may be reused."""
+
+    def model(self, steps: Sentence, problem: object) -> Any | None:
+        return fitted.load(self.store, self.subject, steps, problem) if self.subject else None
 
     def table(self, name: str) -> Table:
         return load(self.store, self.ids[name])

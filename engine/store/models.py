@@ -106,6 +106,18 @@ class Dataset(InConversation):
     profile: Mapped[dict[str, Any]]
 
 
+class StoredModel(InConversation):
+    __tablename__ = "models"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    daw: Mapped[str]
+    """The steps that make it."""
+    content_hash: Mapped[str]
+    fingerprint: Mapped[str]
+    """Of the code and the libraries that made it."""
+
+
 class JobStatus(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from engine.daw.registry import camel_case
-from engine.daw.syntax import Name, Step, step
-from engine.daw.work import Work
+from engine.daw.syntax import Name, Sentence, Step, step
+from engine.daw.work import OutdatedModel, Work
 from engine.errors import UserError
 from engine.models.bag import Model
 from engine.models.giveaways import giveaways
@@ -23,6 +23,7 @@ MOST_ROWS = 300_000
 MOST_CELLS = 6_000_000
 FEWEST_SAMPLED = 2_000
 MOST_COLUMNS = 300
+REFITTED = "The stored model no longer loads, as after an upgrade, so I fitted it again by the same steps."
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,11 @@ def train(
     if len(problem.columns) > MOST_COLUMNS and not recipe.selectors:
         recipe = replace(recipe, selectors=(best(problem.label, MOST_COLUMNS, work.seed),))
         work = work.remark(f"Of {len(problem.columns):,} columns, the model uses the {MOST_COLUMNS} most promising.")
-    model = fit(problem, recipe)
+    try:
+        stored = work.files.model(Sentence(work.so_far), problem)
+    except OutdatedModel:
+        work, stored = work.remark(REFITTED), None
+    model = stored or fit(problem, recipe)
     settings = {camel_case(name): value for name, value in model.settings.items()}
     trained = Trained(model, quality_of(model), step(name, **settings), tuple(telling if rest else ()))
     work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)

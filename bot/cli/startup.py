@@ -1,0 +1,21 @@
+"""What every command that keeps anything does first."""
+
+import logging
+
+from pydantic import ValidationError
+
+from engine.errors import UserError
+from engine.logs import log_to
+from engine.settings import Settings
+from engine.store.database import open_store
+
+
+def prepared_settings(*handlers: logging.Handler) -> Settings:
+    """The settings, with their home folder and its log ready."""
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UserError(f"DAWBOT_{str(problem['loc'][0]).upper()} is wrong: {problem['msg']}.") from None
+    log_to(open_store(settings.home).home, *handlers)
+    return settings

@@ -1,0 +1,95 @@
+"""Keeps fitted models, so that a thread reuses one until the data or the request changes.
+
+They are pickled, which takes a hundredth of the time that skops does. Only a file that this store wrote is ever loaded:
+the database holds its hash. A model from other code or other library versions is not loaded at all, but fitted again.
+"""
+
+import hashlib
+import io
+import pickle
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import select
+
+from engine.daw.syntax import Sentence
+from engine.daw.work import OutdatedModel
+from engine.store.database import Store, keep
+from engine.store.models import Dataset, StoredModel, new_id
+from engine.versions import versions
+
+
+@cache
+def _fingerprint() -> str:
+    source = sorted((Path(__file__).parent.parent / "models").rglob("*.py"))
+    return hashlib.sha256(b"".join([str(versions()).encode(), *(path.read_bytes() for path in source)])).hexdigest()
+
+
+def _find(store: Store, dataset: Dataset, sentence: Sentence) -> StoredModel | None:
+    with store.transaction() as session:
+        query = select(StoredModel).filter_by(dataset_id=dataset.id, daw=str(sentence))
+        return session.scalar(query.order_by(StoredModel.id.desc()).limit(1))
+
+
+def dumps(model: Any) -> bytes:
+    """The model without its problem, which holds the rows and is posed afresh from the dataset."""
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, obj: object) -> str | None:
+            return "problem" if obj is model.problem else None
+
+    content = io.BytesIO()
+    Pickler(content).dump(model)
+    return content.getvalue()
+
+
+def loads(content: bytes, problem: object) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, _: object) -> object:
+            return problem
+
+    return Unpickler(io.BytesIO(content)).load()
+
+
+def _content(store: Store, row: StoredModel | None) -> bytes | None:
+    if row is None or row.fingerprint != _fingerprint():
+        return None
+    path = store.folder(row.conversation_id, "models") / row.content_hash
+    content = path.read_bytes() if path.exists() else b""
+    return content if hashlib.sha256(content).hexdigest() == row.content_hash else None
+
+
+def is_ready(store: Store, dataset: Dataset, sentence: Sentence) -> bool:
+    return _content(store, _find(store, dataset, sentence)) is not None
+
+
+def load(store: Store, dataset: Dataset, sentence: Sentence, problem: object) -> Any | None:
+    """The model that these steps gave on this dataset, if they have run before."""
+    row = _find(store, dataset, sentence)
+    if content := _content(store, row):
+        return loads(content, problem)
+    if row:
+        raise OutdatedModel
+    return None
+
+
+def save(store: Store, dataset: Dataset, sentences: set[Sentence], model: Any) -> None:
+    """Keeps the model under each of the sentences that stand for it."""
+    new = [sentence for sentence in sentences if not is_ready(store, dataset, sentence)]
+    if not new:
+        return
+    folder = store.folder(dataset.conversation_id, "models")
+    partial = folder / f"{new_id()}.partial"
+    partial.write_bytes(dumps(model))
+    content_hash = keep(partial, folder)
+    for sentence in new:
+        store.add(
+            StoredModel(
+                conversation_id=dataset.conversation_id,
+                dataset_id=dataset.id,
+                daw=str(sentence),
+                content_hash=content_hash,
+                fingerprint=_fingerprint(),
+            )
+        )
