@@ -5,7 +5,9 @@ from typing import Literal
 
 import pandas as pd
 
-ChartKind = Literal["bar", "line", "scatter", "histogram", "box", "pie", "heatmap", "pairs"]
+ChartKind = Literal[
+    "bar", "line", "scatter", "histogram", "box", "pie", "heatmap", "pairs", "waterfall", "beeswarm", "spider"
+]
 ImageFormat = Literal["png", "svg", "pdf"]
 NO_GROUP = "(missing)"
 """The name of the group of rows that have none. It is drawn in pale grey."""
@@ -38,6 +40,9 @@ class Chart:
     | histogram | the raw numbers    |                 |            |
     | box       | the groups, if any | the raw numbers |            |
     | heatmap   | the columns        | the rows        | the number |
+    | spider    | the spokes         | from 0 to 1     |            |
+    | waterfall | the steps          | a start, each change, the total |
+    | beeswarm  | the groups         | the raw numbers | a shade, 0 to 1 |
     | pairs     | every column of the data but `colour`             |
 
     Bars may be drawn lying down; `x_axis` still means the groups.
@@ -58,6 +63,8 @@ class Chart:
     low: str | None = None
     high: str | None = None
     """An interval: whiskers on bars and points, a band around a line."""
+    strands: tuple[str, ...] = ()
+    """Further columns like `y`, drawn as pale lines behind a line."""
     subtitle: str = ""
     x_axis: Axis = field(default_factory=Axis)
     y_axis: Axis = field(default_factory=Axis)

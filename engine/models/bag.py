@@ -64,6 +64,8 @@ class Model:
     """For each of `rows`, the place of the class chosen, or the amount."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Those of a named model, given or found."""
+    study: Mapping[str, Any] = field(default_factory=dict)
+    """For later steps, as plain data: which named model it is, and its leaderboard or its updates."""
     cut_to: int | None = None
     """How many of a fold's training rows were learned from, if not all."""
 

@@ -1,32 +1,25 @@
 """The models that can be asked for by name. A setting that is not given is searched for, and written back."""
 
-from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from engine.daw.registry import operation
 from engine.daw.work import Work
-from engine.operations.prediction.training import train
+from engine.operations.prediction.zoo.fitting import Depth, Positive, Trees, named
 
-MOST_ROWS = 30_000
-
-Trees = Annotated[int, Field(ge=1, le=1_000)]
-Depth = Annotated[int, Field(ge=0)]
 MinSplit = Annotated[int, Field(ge=2)]
 Neighbours = Annotated[int, Field(ge=1, le=1_000)]
-Positive = Annotated[float, Field(gt=0, le=1e6)]
-Rate = Annotated[float, Field(gt=0, le=2)]
+Weights = Literal["uniform", "distance"]
+Distance = Annotated[int, Field(ge=1, le=2)]
+Base = Literal["tree", "extraTree", "svm"]
 
+NEIGHBOURS = (
+    "Finds the k rows most like the one in question and goes by them, equally or with the nearest counting most. "
+    "With p = 1 the columns' differences are added up; with p = 2 the distance is a straight line."
+)
 FOREST = "Grows many decision trees, each on a random draw of the rows, and averages them. A depth of 0 means no limit."
-ADA_BOOST = "Adds small decision trees one after another, each paying most attention to the rows missed so far."
-
-
-def _named(work: Work, name: str, *, classify: bool, **given: object) -> Work:
-    from engine.models.catalogue import LEARNERS
-    from engine.models.search import fit_named
-
-    return train(work, name, partial(fit_named, LEARNERS[name], given), classify=classify, most_rows=MOST_ROWS)
+ADA_BOOST = "Adds small models one after another, each paying most attention to the rows missed so far."
 
 
 @operation(
@@ -43,7 +36,7 @@ def random_forest_classifier(
     depth: Depth | None = None,
 ) -> Work:
     shape = {"trees": trees, "criterion": criterion, "min_split": min_split, "depth": depth}
-    return _named(work, "randomForestClassifier", classify=True, **shape)
+    return named(work, "randomForestClassifier", classify=True, **shape)
 
 
 @operation(
@@ -54,17 +47,19 @@ def random_forest_classifier(
     example="label(churned) logisticRegression",
 )
 def logistic_regression(work: Work, c: Positive | None = None) -> Work:
-    return _named(work, "logisticRegression", classify=True, c=c)
+    return named(work, "logisticRegression", classify=True, c=c)
 
 
 @operation(
     parent="classification",
     description="predict {label} from the most similar rows, and test that on rows not seen",
-    explanation="Finds the k rows most like the one in question, and lets them vote.",
+    explanation=NEIGHBOURS,
     example="label(churned) kNeighborsClassifier",
 )
-def k_neighbors_classifier(work: Work, k: Neighbours | None = None) -> Work:
-    return _named(work, "kNeighborsClassifier", classify=True, k=k)
+def k_neighbors_classifier(
+    work: Work, k: Neighbours | None = None, weights: Weights | None = None, p: Distance | None = None
+) -> Work:
+    return named(work, "kNeighborsClassifier", classify=True, k=k, weights=weights, p=p)
 
 
 @operation(
@@ -73,8 +68,8 @@ def k_neighbors_classifier(work: Work, k: Neighbours | None = None) -> Work:
     explanation=ADA_BOOST,
     example="label(churned) adaBoostClassifier",
 )
-def ada_boost_classifier(work: Work, trees: Trees | None = None, rate: Rate | None = None) -> Work:
-    return _named(work, "adaBoostClassifier", classify=True, trees=trees, rate=rate)
+def ada_boost_classifier(work: Work, trees: Trees | None = None, base: Base | None = None) -> Work:
+    return named(work, "adaBoostClassifier", classify=True, trees=trees, base=base)
 
 
 @operation(
@@ -86,7 +81,7 @@ def ada_boost_classifier(work: Work, trees: Trees | None = None, rate: Rate | No
     example="label(churned) logisticRegressionForest",
 )
 def logistic_regression_forest(work: Work, c: Positive | None = None) -> Work:
-    return _named(work, "logisticRegressionForest", classify=True, c=c)
+    return named(work, "logisticRegressionForest", classify=True, c=c)
 
 
 @operation(
@@ -97,7 +92,7 @@ def logistic_regression_forest(work: Work, c: Positive | None = None) -> Work:
     example="label(churned) supportVectorTree",
 )
 def support_vector_tree(work: Work, depth: Depth | None = None) -> Work:
-    return _named(work, "supportVectorTree", classify=True, depth=depth)
+    return named(work, "supportVectorTree", classify=True, depth=depth)
 
 
 @operation(
@@ -107,7 +102,7 @@ def support_vector_tree(work: Work, depth: Depth | None = None) -> Work:
     example="label(spend) linearRegression",
 )
 def linear_regression(work: Work) -> Work:
-    return _named(work, "linearRegression", classify=False)
+    return named(work, "linearRegression", classify=False)
 
 
 @operation(
@@ -117,8 +112,8 @@ def linear_regression(work: Work) -> Work:
     "when columns are many or alike.",
     example="label(spend) ridgeRegression",
 )
-def ridge_regression(work: Work, alpha: Positive | None = None) -> Work:
-    return _named(work, "ridgeRegression", classify=False, alpha=alpha)
+def ridge_regression(work: Work, alpha: Annotated[float, Field(ge=0, le=1e6)] | None = None) -> Work:
+    return named(work, "ridgeRegression", classify=False, alpha=alpha)
 
 
 @operation(
@@ -130,7 +125,7 @@ def ridge_regression(work: Work, alpha: Positive | None = None) -> Work:
 def random_forest_regressor(
     work: Work, trees: Trees | None = None, min_split: MinSplit | None = None, depth: Depth | None = None
 ) -> Work:
-    return _named(work, "randomForestRegressor", classify=False, trees=trees, min_split=min_split, depth=depth)
+    return named(work, "randomForestRegressor", classify=False, trees=trees, min_split=min_split, depth=depth)
 
 
 @operation(
@@ -139,5 +134,5 @@ def random_forest_regressor(
     explanation=ADA_BOOST,
     example="label(spend) adaBoostRegressor",
 )
-def ada_boost_regressor(work: Work, trees: Trees | None = None, rate: Rate | None = None) -> Work:
-    return _named(work, "adaBoostRegressor", classify=False, trees=trees, rate=rate)
+def ada_boost_regressor(work: Work, trees: Trees | None = None, base: Base | None = None) -> Work:
+    return named(work, "adaBoostRegressor", classify=False, trees=trees, base=base)

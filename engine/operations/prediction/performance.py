@@ -1,45 +1,36 @@
 """A closer look at how a model did on the rows that it had not seen."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from engine.answer import Listing
 from engine.charts.spec import Axis, Chart
 from engine.daw.registry import Goal, family, operation
-from engine.daw.work import ChartPlan, Scene, Work
-from engine.errors import UserError
+from engine.daw.work import Work
 from engine.models.quality import area_under_curve
-from engine.operations.prediction.automatic import Predicts
+from engine.operations.prediction.reports.judged import (
+    MOST_POINTS,
+    checking,
+    curve_classes,
+    judged,
+    thinned,
+    unseen,
+    where,
+)
+from engine.operations.prediction.reports.judged import planning as planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import class_name
+from engine.operations.using.subject import Subject, brief
 from engine.wording import counted, label, listing, percent
 
-MOST_CURVES = 6
 MOST_CLASSES_DRAWN = 12
 MOST_PAIRS_NAMED = 3
-MOST_POINTS = 2_000
-POINTS_ON_CURVE = 200
 
 
-def planning(scene: Scene, kind: str) -> Scene:
-    """The scene with a chart of the outcome as its main one, unless it has one already."""
-    return scene.put(scene.find(ChartPlan) or ChartPlan(kind=kind, columns=(scene.required_label(),)))
-
-
-def _checking(*, classes: bool, chart: str | None) -> Callable[[Scene], Scene]:
-    def check(scene: Scene) -> Scene:
-        if scene.get(Predicts).classes != classes:
-            has, ask = ("amounts", "how far off it is") if classes else ("classes", "its confusion matrix")
-            raise UserError(f"That doesn't apply to a model of {scene.label}, which predicts {has}. Ask for {ask}.")
-        return planning(scene, chart) if chart else scene
-
-    return check
-
-
-def _tested(work: Work) -> str:
-    return f"{counted(len(work.get(Trained).model.rows), 'row')} that the model had not seen"
+def _told(work: Work, subject: Subject, *findings: str) -> Work:
+    """Of some rows, the finding leads. Of all of them, it adds to the model's own report."""
+    first, *rest = findings
+    return brief(work).lead(first).note(*rest) if subject.scope else work.note(*findings)
 
 
 family(
@@ -57,12 +48,14 @@ family(
     explanation="Counts the tested rows by what they really are and what the model said. The diagonal holds those it "
     "got right; a large number elsewhere marks two classes that look alike.",
     example="label(plan) classification confusionMatrix",
-    check=_checking(classes=True, chart="heatmap"),
+    check=checking(classes=True, chart="heatmap"),
 )
 def confusion_matrix(work: Work) -> Work:
-    trained = work.get(Trained)
-    problem, counts = trained.model.problem, trained.quality.confusion
+    subject = judged(work, classes=True)
+    problem, scope = subject.model.problem, where(work, subject)
     names = [label(value) for value in problem.classes]
+    counts = np.zeros((len(names), len(names)), int)
+    np.add.at(counts, (subject.truth.astype(int), subject.decided), 1)
     sizes = counts.sum(axis=1)
     # Relative to the classes' sizes, or the two largest would always seem the most alike.
     mixed = np.triu(counts + counts.T, 1) / np.maximum(sizes + sizes[:, None], 1)
@@ -73,31 +66,34 @@ def confusion_matrix(work: Work) -> Work:
 
     if not pairs:
         title = f"The model gets {problem.label} right in every row"
+        told = [f"{title}{scope}." if subject.scope else ""]
     elif len(names) == 2:
         title = f"The model spots {counts[1, 1]:,} of the {counted(int(sizes[1]), 'row')} with {class_name(problem, 1)}"
-        work = work.note(f"{mistaken(1, 0)}, and {mistaken(0, 1)}." if problem.rare is None else "")
+        both = f"{mistaken(1, 0)}, and {mistaken(0, 1)}."
+        told = [f"{title}{scope}.", both] if subject.scope else [both if problem.rare is None else ""]
     else:
         first, second = pairs[0]
         title = f"{class_name(problem, first)} and {class_name(problem, second)} are confused most"
         rest = listing(
             f"{names[a]} with {names[b]} ({counted(int(counts[a, b] + counts[b, a]), 'row')})" for a, b in pairs[1:]
         )
-        work = work.note(
-            f"{title}: {mistaken(first, second)}, and {mistaken(second, first)}.", rest and f"Next: {rest}."
-        )
+        told = [
+            f"{title}{subject.scope}: {mistaken(first, second)}, and {mistaken(second, first)}.",
+            rest and f"Next: {rest}.",
+        ]
     named = list(dict.fromkeys([*(at for pair in pairs for at in pair), *np.argsort(-sizes, kind="stable")]))
     drawn = sorted(named[:MOST_CLASSES_DRAWN])
     cells = [(names[real], names[said], counts[real, said]) for real in drawn for said in drawn]
     some = f"; {len(drawn)} of {len(names)} classes" if len(drawn) < len(names) else ""
-    return work.show(
+    return _told(work, subject, *told).show(
         Chart(
             "heatmap",
-            title + work.scope,
+            title + scope,
             pd.DataFrame(cells, columns=["Actual", "Predicted", "Rows"]),
             x="Predicted",
             y="Actual",
             value="Rows",
-            subtitle=_tested(work) + some,
+            subtitle=unseen(subject) + some,
             x_axis=Axis(f"Predicted {problem.label}"),
             y_axis=Axis(f"Actual {problem.label}"),
         )
@@ -110,27 +106,23 @@ def confusion_matrix(work: Work) -> Work:
     explanation="Flagging more rows catches more real cases and raises more false alarms; the ROC curve shows that "
     "trade. The area under it is 0.5 for guessing and 1 for a perfect model.",
     example="label(churned) classification roc",
-    check=_checking(classes=True, chart="line"),
+    check=checking(classes=True, chart="line"),
 )
 def roc(work: Work) -> Work:
     from sklearn.metrics import roc_curve
 
-    trained = work.get(Trained)
-    model, problem = trained.model, trained.model.problem
-    if "roc_auc" not in trained.quality.metrics:
-        raise UserError(f"The tested rows all have the same {problem.label}, so there is no curve to draw.")
-    sizes = trained.quality.confusion.sum(axis=1)
-    curves = []
-    for place in [1] if len(sizes) == 2 else np.argsort(-sizes, kind="stable")[: min(MOST_CURVES, (sizes > 0).sum())]:
-        cases, chances = problem.y[model.rows] == place, model.predicted[:, place]
-        alarms, caught, _ = roc_curve(cases, chances)
-        kept = np.unique(np.linspace(0, len(alarms) - 1, POINTS_ON_CURVE).round().astype(int))
-        name = f"{label(problem.classes[place])} ({area_under_curve(cases, chances):.2f})"
+    subject = judged(work, classes=True)
+    problem, truth = subject.model.problem, subject.truth.astype(int)
+    places, curves = curve_classes(subject), []
+    areas = {place: area_under_curve(truth == place, subject.outputs[:, place]) for place in np.unique(truth)}
+    for place in places:
+        alarms, caught, _ = roc_curve(truth == place, subject.outputs[:, place])
+        kept, name = thinned(len(alarms)), f"{label(problem.classes[place])} ({areas[place]:.2f})"
         curves.append(pd.DataFrame({"False alarms": alarms[kept], "Caught": caught[kept], "Class (area)": name}))
-    area = trained.quality.metrics["roc_auc"]
-    case = f"a row with {class_name(problem, 1)}" if len(sizes) == 2 else f"a row of a given {problem.label}"
-    title = f"The model ranks {case} above another {percent(area)} of the time{work.scope}"
-    return work.note(f"{title} (area under the ROC curve {area:.2f}; guessing gets 0.5).").show(
+    area = float(np.mean(list(areas.values())))
+    case = f"a row with {class_name(problem, places[0])}" if len(places) == 1 else f"a row of a given {problem.label}"
+    title = f"The model ranks {case} above another {percent(area)} of the time{where(work, subject)}"
+    return _told(work, subject, f"{title} (area under the ROC curve {area:.2f}; guessing gets 0.5).").show(
         Chart(
             "line",
             title,
@@ -138,7 +130,7 @@ def roc(work: Work) -> Work:
             x="False alarms",
             y="Caught",
             colour="Class (area)" if len(curves) > 1 else None,
-            subtitle=f"{_tested(work)}; the diagonal is guessing",
+            subtitle=f"{unseen(subject)}; the diagonal is guessing",
             x_axis=Axis("Other rows falsely flagged", fractions=True),
             y_axis=Axis("Real cases caught", fractions=True),
             diagonal=True,
@@ -154,25 +146,24 @@ def roc(work: Work) -> Work:
     example="label(spend) regression regressionPerformance",
     goal=Goal.PREDICT,
     needs=[Trained],
-    check=_checking(classes=False, chart="scatter"),
+    check=checking(classes=False, chart="scatter"),
 )
 def regression_performance(work: Work) -> Work:
-    trained = work.get(Trained)
-    model, problem = trained.model, trained.model.problem
-    share = trained.quality.metrics["r2"]
-    explained = percent(share) if share > 0 and trained.quality.signal else "none"
-    title = f"The model accounts for {explained} of the variation in {problem.label}{work.scope}"
-    points = pd.DataFrame({"Actual": problem.y[model.rows], "Predicted": model.decided})
+    subject = judged(work, classes=False)
+    problem, share = subject.model.problem, _explained(subject)
+    explained = percent(share) if share > 0 and work.get(Trained).quality.signal else "none"
+    title = f"The model accounts for {explained} of the variation in {problem.label}{where(work, subject)}"
+    points = pd.DataFrame({"Actual": subject.truth, "Predicted": subject.decided})
     some = f"A random {MOST_POINTS:,} of " if len(points) > MOST_POINTS else ""
     unit = problem.table.units.get(problem.label, "")
-    return work.note(f"{title}.").show(
+    return _told(work, subject, f"{title}.").show(
         Chart(
             "scatter",
             title,
             points.sample(min(len(points), MOST_POINTS), random_state=work.seed),
             x="Actual",
             y="Predicted",
-            subtitle=some + _tested(work),
+            subtitle=some + unseen(subject),
             x_axis=Axis(f"Actual {problem.label}", unit),
             y_axis=Axis(f"Predicted {problem.label}", unit),
             diagonal=True,
@@ -188,15 +179,22 @@ def regression_performance(work: Work) -> Work:
     example="label(spend) regression tableRegression",
     goal=Goal.PREDICT,
     needs=[Trained],
-    check=_checking(classes=False, chart=None),
+    check=checking(classes=False, chart=None),
 )
 def table_regression(work: Work) -> Work:
-    metrics = work.get(Trained).quality.metrics
+    subject = judged(work, classes=False)
+    truth = subject.truth
+    errors, squared = np.abs(truth - subject.decided), float(((truth - subject.decided) ** 2).mean())
     rows = [
-        ("Average error (MAE)", metrics["mae"], metrics["baseline_mae"]),
-        ("Root mean squared error", metrics["rmse"], metrics["baseline_rmse"]),
-        ("Mean squared error", metrics["rmse"] ** 2, metrics["baseline_rmse"] ** 2),
-        ("R²", metrics["r2"], 0.0),
+        ("Average error (MAE)", errors.mean(), np.abs(truth - np.median(truth)).mean()),
+        ("Root mean squared error", np.sqrt(squared), truth.std()),
+        ("Mean squared error", squared, truth.var()),
+        ("R²", _explained(subject), 0.0),
     ]
     frame = pd.DataFrame(rows, columns=["Measure", "Model", "Best constant guess"])
-    return work.show(Listing(f"Errors in {work.label}, on {_tested(work)}", frame))
+    return work.show(Listing(f"Errors in {work.label}{subject.clause}, on {unseen(subject)}", frame))
+
+
+def _explained(subject: Subject) -> float:
+    variance = subject.truth.var()
+    return float(1 - ((subject.truth - subject.decided) ** 2).mean() / variance) if variance else 0.0

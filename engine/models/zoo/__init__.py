@@ -1,0 +1,1 @@
+"""The models that can be asked for by name: building, tuning, comparing and updating them."""

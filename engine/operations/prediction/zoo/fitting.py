@@ -1,0 +1,83 @@
+"""What the named models' steps share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from engine.daw.registry import symbol
+from engine.daw.syntax import Step
+from engine.daw.work import Scene, Work
+from engine.models.bag import Model
+from engine.operations.prediction.training import Trained, train
+from engine.operations.prediction.zoo.tuning import Tuning, mention_search
+from engine.tables.characteristics import has_classes
+from engine.wording import label, listing
+
+MOST_ROWS = 30_000
+
+Trees = Annotated[int, Field(ge=1, le=1_000)]
+Depth = Annotated[int, Field(ge=0, le=1_000)]
+Positive = Annotated[float, Field(gt=0, le=1e6)]
+
+SETTINGS = {
+    "alpha": "restraint (alpha)",
+    "base": "kind of model boosted",
+    "c": "freedom to fit (c)",
+    "criterion": "splitting rule",
+    "k": "neighbours (k)",
+    "kernel": "kind of border",
+    "min_leaf": "fewest rows in a leaf",
+    "min_split": "fewest rows to split",
+    "p": "kind of distance (p)",
+    "rate": "learning rate",
+    "units": "hidden units",
+    "weights": "weighting",
+}
+
+
+def check_as(scene: Scene, *, classify: bool) -> Scene:
+    check = symbol("classification" if classify else "regression").check
+    assert check is not None
+    return check(scene) or scene
+
+
+def check_either(scene: Scene, **_: object) -> Scene:
+    """For a model that takes classes or amounts, whichever the outcome holds."""
+    return check_as(scene, classify=has_classes(scene.schema, scene.required_label()))
+
+
+def wants_classes(work: Work) -> bool:
+    assert work.label is not None
+    return has_classes(work.table.schema, work.label)
+
+
+def setting_value(name: str, value: object) -> str:
+    return "no limit" if (name, value) == ("depth", 0) else label(value)
+
+
+def in_words(settings: Mapping[str, object]) -> str:
+    return listing(f"{SETTINGS.get(name, name)} {setting_value(name, value)}" for name, value in settings.items())
+
+
+def named(work: Work, name: str, *, classify: bool, **given: object) -> Work:
+    """The work with the named model trained. A setting that is None is searched for, and written back."""
+    from engine.models.zoo.catalogue import learner_named
+    from engine.models.zoo.search import fit_named
+
+    asked = work.find(Tuning) or Tuning()
+    fit = partial(fit_named, learner_named(name, classify=classify), given, asked.method, asked.trials)
+    work = train(work, name, fit, classify=classify, most_rows=MOST_ROWS)
+    return mention_search(work) if given else work
+
+
+def train_as(work: Work, asked: Step, fit: Callable[..., Model], *, classify: bool) -> Work:
+    """Trains a model whose step has arguments other than settings, which follow-ups must repeat."""
+    work = train(work, asked.name, fit, classify=classify, most_rows=MOST_ROWS)
+    suggestions = tuple(
+        each.model_copy(update={"daw": str(asked).join(each.daw.rsplit(asked.name, 1))})
+        for each in work.answer.suggestions
+    )
+    return work.put(replace(work.get(Trained), step=asked)).tell(suggestions=suggestions)
