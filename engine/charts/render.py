@@ -35,7 +35,9 @@ def figure_of(chart: Chart) -> "Figure":
     from engine.charts.theme import BODY
 
     page = Page(chart.title, chart.subtitle)
-    needed = {"line": [chart.x], "pairs": []}.get(chart.kind, [chart.x, chart.y, chart.value])
+    needed = {"line": [chart.x], "beeswarm": [chart.x, chart.y], "pairs": []}.get(
+        chart.kind, [chart.x, chart.y, chart.value]
+    )
     data = chart.data.dropna(subset=list(filter(None, [*needed, chart.colour, chart.facet])))
     if data.empty:
         page.paragraph("There is nothing to draw: no row has the values that this chart needs.", BODY)

@@ -58,12 +58,12 @@ def effect_of(
 ) -> Effect:
     """The partial dependence on a column, from predictions `before` and `after` the rows took it from the donors.
 
-    Of a date's parts, and of three or more classes, it describes the one that moves most.
+    Both are encoded rows. Of a date's parts, and of three or more classes, it describes the one that moves most.
     """
     curves = []
     for place in problem.places({column}):
-        given = problem.x[donors, place]
-        own, bands = _bands(problem.features[place], problem.x[rows, place], given)
+        given = donors[:, place]
+        own, bands = _bands(problem.features[place], rows[:, place], given)
         # What a row's other columns contribute averages out in every band; taking it away only removes noise.
         steadied = after - (before - _means(before, own, weights)[own])
         means, sizes = _means(steadied, bands, weights), np.bincount(bands, weights)
@@ -80,7 +80,7 @@ def effect_of(
         return Effect(feature, Shape.DEPENDS)
     if problem.classes:
         curve = curve.assign(prediction=curve["prediction"].clip(0, 1))
-    return _described(feature, output, curve)
+    return described(feature, output, curve)
 
 
 def _bands(feature: Feature, own: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +101,8 @@ def _means(values: np.ndarray, bands: np.ndarray, weights: np.ndarray) -> np.nda
     return sums / np.bincount(bands, weights).clip(min=1e-12)[:, None]
 
 
-def _described(feature: Feature, output: int, curve: pd.DataFrame) -> Effect:
+def described(feature: Feature, output: int, curve: pd.DataFrame) -> Effect:
+    """The shape of a curve that has, for each band in order, its `min`, `max`, `prediction` and `error`."""
     known = curve.dropna()
     whole, within = (np.ptp(each["prediction"]) if len(each) else 0 for each in (curve, known))
     if feature.part not in ("number", "date") or within < whole / 2:

@@ -1,16 +1,14 @@
 """How much the tested model relies on each column: how much worse it does on unseen rows with it shuffled."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.models.bag import Model, outputs
 from engine.models.effects import Effect, effect_of
-from engine.models.fitting import steadily
-from engine.models.fold import on_all_cores
 from engine.models.quality import mean_and_error
-from engine.models.twins import near_duplicates
+from engine.models.twins import input_sets
 
 PREDICTIONS = 40_000
 MOST_PREDICTIONS = 200_000
@@ -34,65 +32,83 @@ class Driver:
     """Of the first column."""
 
 
-def drivers_of(model: Model) -> list[Driver]:
-    """The most important first. Of very many columns, only those that move the predictions most are measured."""
+def drivers_of(model: Model, among: np.ndarray, seed: int, asked: Collection[str] = ()) -> list[Driver]:
+    """The most important first, `among` the rows at these places in `model.rows`.
+
+    Of very many columns, only those `asked` about and those that move the predictions most are measured.
+    """
+    from engine.models.fitting import steadily
+
     problem = model.problem
-    sets = near_duplicates(problem, {name for fold in model.folds for name in fold.columns})
+    sets = input_sets(model)
     # Each class has trees of its own to walk.
-    budget = int(np.clip(2 * len(problem.y), PREDICTIONS, MOST_PREDICTIONS) / max(1, len(problem.classes) / 3))
+    budget = int(np.clip(2 * len(among), PREDICTIONS, MOST_PREDICTIONS) / max(1, len(problem.classes) / 3))
     with steadily():
         if len(sets) > MOST_MEASURED:
             # Screened without the outcome, so that the measure that follows is not flattered by the choice.
-            trial = _Trial(model, min(budget // 2, CELLS_TO_SCREEN // problem.x.shape[1]) // len(sets))
+            trial = _Trial(model, among, min(budget // 2, CELLS_TO_SCREEN // problem.x.shape[1]) // len(sets), seed)
             moved = [((shuffled - trial.predicted) ** 2).sum() for shuffled in trial.shuffling(sets)]
-            sets = [sets[place] for place in np.argsort(moved)[::-1][:MOST_MEASURED]]
-        trial = _Trial(model, budget // len(sets))
+            leading = np.argsort(moved)[::-1][:MOST_MEASURED]
+            sets = [each for at, each in enumerate(sets) if at in leading or set(each) & set(asked)]
+        trial = _Trial(model, among, budget // len(sets), seed)
         shuffles = trial.shuffling(sets)
-    truth = problem.truth[trial.rows]
+    truth, own, given = problem.truth[trial.rows], problem.x[trial.rows], problem.x[trial.donors]
     before = ((trial.predicted - truth) ** 2).sum(axis=1)
     harms = [
         mean_and_error(((shuffled - truth) ** 2).sum(axis=1) - before, problem.groups[trial.rows], trial.weights)
         for shuffled in shuffles
     ]
+    effects = [
+        effect_of(problem, columns[0], own, given, trial.predicted, shuffled, trial.weights)
+        for columns, shuffled in zip(sets, shuffles, strict=True)
+    ]
+    return ranked(sets, harms, effects)
+
+
+def ranked(
+    sets: Sequence[Sequence[str]], harms: Sequence[tuple[float, float]], effects: Sequence[Effect]
+) -> list[Driver]:
+    """The drivers, most important first, from the harm that losing each set of columns does and its standard error."""
     total = sum(max(harm, 0) for harm, _ in harms) or 1.0
     drivers = [
         Driver(
             tuple(columns),
             max(harm, 0) / total,
             harm > Z_CLEAR * error and harm / total >= SMALLEST_CLEAR_SHARE,
-            effect_of(problem, columns[0], trial.rows, trial.donors, trial.predicted, shuffled, trial.weights),
+            effect,
         )
-        for columns, (harm, error), shuffled in zip(sets, harms, shuffles, strict=True)
+        for columns, (harm, error), effect in zip(sets, harms, effects, strict=True)
     ]
     return sorted(drivers, key=lambda driver: -driver.share)
 
 
 class _Trial:
-    """So many tested rows, each with a donor of its fold whose cells stand in for its own."""
+    """So many of the tested rows, each with a donor among them whose cells stand in for its own."""
 
-    def __init__(self, model: Model, size: int) -> None:
+    def __init__(self, model: Model, among: np.ndarray, size: int, seed: int) -> None:
         self.model, problem = model, model.problem
-        random = np.random.default_rng(problem.seed)
-        tested = model.rows
+        random = np.random.default_rng(seed)
+        among, tested = np.sort(among), model.rows
         # A rare class gets more than its share of the places, and a weight that undoes this.
         strata = problem.y[tested] if problem.classes else np.zeros(len(tested), int)
-        sizes = np.bincount(strata)
+        sizes = np.bincount(strata[among])
         wanted = (
             np.ceil(max(size, 1) * np.sqrt(sizes) / np.sqrt(sizes).sum()).astype(int).clip(max=MOST_SHUFFLES * sizes)
         )
-        drawn = [np.resize(random.permutation(np.flatnonzero(strata == at)), count) for at, count in enumerate(wanted)]
+        drawn = [np.resize(random.permutation(among[strata[among] == at]), count) for at, count in enumerate(wanted)]
         places = np.sort(np.concatenate(drawn))
         self.rows, self.predicted = tested[places], model.predicted[places]
         self.weights = sizes[strata[places]] / wanted[strata[places]]
-        self.folds = np.repeat(np.arange(len(model.folds)), [len(fold.test) for fold in model.folds])[places]
-        self.donors = np.concatenate(
-            [np.resize(random.permutation(fold.test), (self.folds == at).sum()) for at, fold in enumerate(model.folds)]
-        )
-        for at in range(len(model.folds)):
-            self.donors[self.folds == at] = random.permutation(self.donors[self.folds == at])
+        folds = np.repeat(np.arange(len(model.folds)), [len(fold.test) for fold in model.folds])
+        self.folds, self.donors = folds[places], np.empty_like(places)
+        for at in np.unique(self.folds):
+            own, peers = self.folds == at, tested[among[folds[among] == at]]
+            self.donors[own] = random.permutation(np.resize(random.permutation(peers), own.sum()))
 
     def shuffling(self, sets: Sequence[Sequence[str]]) -> np.ndarray:
         """For each set of columns, the predictions for the rows when those columns come from the donors."""
+        from engine.models.fold import on_all_cores
+
         problem = self.model.problem
         places = [problem.places(columns) for columns in sets]
         found = np.empty((len(sets), *self.predicted.shape))

@@ -2,12 +2,18 @@
 
 import pandas as pd
 
+from engine.models.bag import Model
 from engine.models.problem import Problem
 from engine.operations.preparation.scores import alike
 from engine.tables.characteristics import STRONG_CORRELATION
 
 ROWS_TO_COMPARE_COLUMNS = 2_000
 FEWEST_ROWS_A_VALUE = 20
+
+
+def input_sets(model: Model) -> list[list[str]]:
+    """The columns that any fold uses, with near-duplicates together."""
+    return near_duplicates(model.problem, {name for fold in model.folds for name in fold.columns})
 
 
 def near_duplicates(problem: Problem, used: set[str]) -> list[list[str]]:

@@ -18,4 +18,4 @@ def warm() -> None:
     table = Table(pd.DataFrame({"x": rows, "y": rows % 2}), {"x": Kind.NUMBER, "y": Kind.YES_NO})
     model = fit_default(pose(table, "y", ["x"], classify=True, seed=0), Recipe())
     quality_of(model)
-    drivers_of(model)
+    drivers_of(model, rows, 0)

@@ -24,13 +24,17 @@ def draw(page: Page, chart: Chart) -> None:
     shown = (series.codes >= 0) & (facets.codes >= 0) & ~np.isnan(x)
     in_view = shown & x_scale.holds(x)
     band = interval(chart)
-    y_scale = scale_of(chart.y_axis, cells[in_view], guided(chart), *(end[in_view] for end in band)).widened(0.05, 0.05)
+    strands = [positions(chart.data[name], chart.y_axis) for name in chart.strands]
+    reach = (each[in_view] for each in band + strands)
+    y_scale = scale_of(chart.y_axis, cells[in_view], guided(chart), *reach).widened(0.05, 0.05)
 
     for facet, panel in enumerate(facet_panels(page, facets, x_scale, y_scale)):
         draw_guides(panel.axes, chart)
         for lane, look in enumerate(looks):
             rows = np.flatnonzero(shown & (facets.codes == facet) & (series.codes == lane))
             rows = _outline(rows[np.argsort(x[rows], kind="stable")], x, y, x_scale)
+            for strand in strands:
+                panel.axes.plot(x[rows], strand[rows], color=look.colour, alpha=0.22, linewidth=0.8)
             if band:
                 step: Literal["post"] | None = "post" if chart.steps else None
                 shade: dict[str, Any] = {"color": look.colour, "alpha": 0.18, "linewidth": 0}

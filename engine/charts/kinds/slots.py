@@ -93,3 +93,9 @@ def slots_for(
     named = chart.text is not None and chart.kind == "bar"
     lying = not groups.is_sequence and (named or not fits)
     return Slots(groups, lanes, lying, group_scale(chart.x_axis, groups, downward=lying))
+
+
+def lying_slots(chart: Chart) -> Slots:
+    """A slot for every group, from the top down."""
+    groups = groups_of(chart.data, chart.x)
+    return Slots(groups, 1, True, group_scale(chart.x_axis, groups, downward=True))

@@ -5,6 +5,7 @@ import math
 
 import pandas as pd
 
+from engine.models.codebook import Feature
 from engine.models.effects import Band, Effect, Shape
 from engine.models.problem import Problem
 from engine.operations.prediction.verdict import amount, class_name, roughly
@@ -27,8 +28,8 @@ def direction(problem: Problem, effect: Effect) -> str:
         return f"{cause} → {_moves(problem, effect.output, up=effect.shape is Shape.RISES)}"
     whose = "" if _plain(problem) else f"{class_name(problem, effect.output)} "
     if effect.shape is Shape.DIPS:
-        return f"{whose}lowest {_where(problem, effect, effect.lowest)}"
-    return f"{whose}highest {_where(problem, effect, effect.highest)}"
+        return f"{whose}lowest {where(problem, effect.feature, effect.lowest)}"
+    return f"{whose}highest {where(problem, effect.feature, effect.highest)}"
 
 
 def explanation(problem: Problem, effect: Effect) -> str:
@@ -39,7 +40,7 @@ def explanation(problem: Problem, effect: Effect) -> str:
     high, low = (
         (
             roughly(band.prediction) if problem.classes else amount(problem, band.prediction),
-            _where(problem, effect, band),
+            where(problem, effect.feature, band),
         )
         for band in (effect.highest, effect.lowest)
     )
@@ -70,23 +71,28 @@ def _moves(problem: Problem, output: int, *, up: bool) -> str:
     return f"{'more' if up else 'less'} {_subject(problem, output)}"
 
 
-def _where(problem: Problem, effect: Effect, band: Band) -> str:
-    feature = effect.feature
+def where(problem: Problem, feature: Feature, band: Band) -> str:
+    """A band of values, such as "at 18 to 28", "for Basic" or "on Fridays"."""
     if math.isnan(band.low):
         return "when empty"
+    ends = " to ".join(dict.fromkeys(value(problem, feature, end) for end in (band.low, band.high)))
+    return {"category": "for {}", "month": "in {}", "day_of_week": "on {}s", "hour": "around {}"}.get(
+        feature.part, "at {}"
+    ).format(ends)
+
+
+def value(problem: Problem, feature: Feature, code: float) -> str:
+    """A feature's number as the table would show it."""
     match feature.part:
         case "category":
-            return f"for {label(feature.levels[int(band.low)])}"
+            return label(feature.levels[int(code)])
         case "month":
-            return f"in {calendar.month_name[int(band.low)]}"
+            return calendar.month_name[int(code)]
         case "day_of_week":
-            return f"on {calendar.day_name[int(band.low)]}s"
+            return calendar.day_name[int(code)]
         case "hour":
-            return f"around {int(band.low):02}:30"
+            return f"{int(code):02}:30"
         case "date":
-            ends = [pd.Timestamp(math.floor(end), unit="D").date().isoformat() for end in (band.low, band.high)]
-        case _:
-            unit = problem.table.units.get(feature.column, "")
-            years = 1900 <= band.low <= band.high <= 2100 and band.low.is_integer() and not unit
-            ends = [label(end) if years else number(end, unit) for end in (band.low, band.high)]
-    return "at " + " to ".join(dict.fromkeys(ends))
+            return pd.Timestamp(math.floor(code), unit="D").date().isoformat()
+    unit = problem.table.units.get(feature.column, "")
+    return label(code) if 1900 <= code <= 2100 and code.is_integer() and not unit else number(code, unit)

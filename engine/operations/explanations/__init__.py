@@ -1,0 +1,1 @@
+"""Why the model predicts what it does: overall, for one column, and for one row."""

@@ -1,0 +1,154 @@
+"""Whether an explanation holds up: by other methods, with other random draws, and when its columns are hidden."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from engine.charts.spec import Axis, Chart
+from engine.daw.registry import Goal, operation
+from engine.daw.work import Work
+from engine.explaining.measures import agreement, prediction_change, stability
+from engine.explaining.medley import medley
+from engine.explaining.probe import Probe, dealt
+from engine.explaining.shapley import shapley
+from engine.models.importance import drivers_of
+from engine.operations.explanations import telling
+from engine.operations.explanations.probing import MOST_PLAYERS, is_tested_group, probe_of, sizes
+from engine.operations.explanations.row import scores_of
+from engine.operations.prediction.performance import planning
+from engine.operations.prediction.training import Trained
+from engine.operations.using.subject import Subject, subject_of
+from engine.wording import listing, percent
+
+SEEDS = 3
+MOST_NAMED = 3
+SHARE_OF_TOP_NAMED = 0.2
+MOST_DRAWN = 6
+GOOD_AGREEMENT = 0.7
+GOOD_STEADINESS = 0.85
+OTHER_CHOICES = 6
+PREDICTIONS_A_MASK = 2_000
+MOST_DONORS = 300
+
+
+@operation(
+    description="check whether the explanation of {label} holds up",
+    explanation="Explains the predictions by several methods and with several random draws, and sees whether they name "
+    "the same columns. Then hides those columns, to see whether the predictions really change.",
+    illustration="Three methods all name support calls, and hiding that column changes the predictions most.",
+    example="label(churned) prediction trustCheck",
+    goal=Goal.EXPLAIN,
+    needs=[Trained],
+    check=lambda scene: planning(scene, "bar"),
+)
+def trust_check(work: Work) -> Work:
+    subject, trained = subject_of(work), work.get(Trained)
+    if not trained.quality.signal:
+        return work.lead(f"No: this model's explanations of {trained.model.problem.label} would be only noise.")
+    rows, probe = probe_of(subject, work.seed)
+    if len(subject) > 1:
+        probe = probe.leading(MOST_PLAYERS, work.seed)
+    methods, repeats = _explanations(subject, probe, work.seed)
+    main = repeats[0]
+    order = np.argsort(-np.abs(main), kind="stable")
+    # Columns that push opposite ways could cancel out when hidden together.
+    named = [at for at in order if main[at] * main[order[0]] >= SHARE_OF_TOP_NAMED * main[order[0]] ** 2][:MOST_NAMED]
+    names = listing(telling.together(probe.players[at]) for at in named)
+    metrics = {"agreement": agreement(list(methods.values())), "seed_agreement": agreement(repeats)}
+    metrics |= _masking(rows, probe, named, work.seed)
+    tests = {
+        "the methods differ": metrics["agreement"] >= GOOD_AGREEMENT,
+        "it changes from one random draw to the next": metrics["seed_agreement"] >= GOOD_STEADINESS,
+        "other columns matter as much": not metrics["prediction_change"] <= metrics["prediction_change_others"],
+    }
+    doubts = [doubt for doubt, passed in tests.items() if not passed]
+    about, scope = f"the explanation of {trained.model.problem.label}", work.scope + subject.scope
+    finding = f"Take care with {about}{scope}: {listing(doubts)}" if doubts else f"Yes, {about} holds up{scope}"
+    work = telling.told(
+        work,
+        f"{finding}.",
+        f"It rests on {names}. {listing(methods)} agree on {_whole(metrics['agreement'])} of the weight that they give "
+        f"the columns, and {SEEDS} random draws on {_whole(metrics['seed_agreement'])}.",
+        _hiding(metrics, "that column" if len(named) == 1 else "those columns", len(subject)),
+        "That shows it is true to the model, which can itself be wrong.",
+    )
+    known = {name: value for name, value in metrics.items() if math.isfinite(value)}
+    chart = _chart(finding, methods, {telling.together(probe.players[at]): at for at in order[:MOST_DRAWN]})
+    return work.tell(metrics=work.answer.metrics | known).show(chart)
+
+
+def _whole(share: float) -> str:
+    return percent(round(share, 2))
+
+
+def _explanations(subject: Subject, probe: Probe, seed: int) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
+    """The players' scores by each method, and by the default one with each seed, the work's own first."""
+    seeds = range(seed, seed + SEEDS)
+    if len(subject) == 1:
+        repeats = [scores_of(probe_of(subject, each)[1], "shap", each) for each in seeds]
+        others = {each.upper(): scores_of(probe, each, seed) for each in ("lime", "medley")}
+        return {"SHAP": repeats[0]} | others, repeats
+    methods = {"SHAP": sizes(shapley(probe, seed)), "MEDLEY": sizes(medley(probe, seed))}
+    if not is_tested_group(subject):
+        return methods, [methods["SHAP"], *(sizes(shapley(probe, each)) for each in seeds[1:])]
+    shares = [{each.columns: each.share for each in drivers_of(subject.model, subject.tests, at)} for at in seeds]
+    # Shuffling is scored by squared errors, and the other methods by plain distances.
+    repeats = [np.sqrt([found.get(player, 0) for player in probe.players]) for found in shares]
+    return {"Shuffling": repeats[0]} | methods, repeats
+
+
+def _masking(rows: Subject, probe: Probe, named: list[int], seed: int) -> dict[str, float]:
+    """The median prediction change on hiding the named players, all but those, and as many others.
+
+    A hidden value is averaged over those of other rows: a typical value in its place would leave most rows unchanged.
+    """
+    random, players = np.random.default_rng(seed), np.arange(len(probe.players))
+    rest = np.delete(players, named)
+    choices = [random.permutation(rest)[: len(named)] for _ in range(OTHER_CHOICES if rest.size else 0)]
+    kept = np.array([~np.isin(players, hidden) for hidden in (named, rest, *choices)])
+    each = np.arange(len(rows))
+    count = min(MOST_DONORS, PREDICTIONS_A_MASK // len(rows))
+    donors = dealt(random, len(probe.pool), len(rows) * count).reshape(len(rows), count)
+    masked = probe.mixed(each[:, None], kept[:, None, None], probe.pool, donors).mean(axis=2)
+    output = np.zeros(len(rows), int)
+    if rows.model.problem.classes:
+        output = np.where(np.isnan(rows.truth), rows.decided, rows.truth).astype(int)
+    changes = prediction_change(rows.outputs[each, output], masked[:, each, output])
+    medians = pd.DataFrame(changes).median(axis=1)
+    return {
+        "prediction_change": float(medians[0]),
+        "prediction_change_others": float(medians[2:].mean()),
+        "prediction_change_kept": float(medians[1]),
+        "stability": stability(changes[1]),
+        "undefined_changes": float(np.isnan(changes[0]).sum()),
+    }
+
+
+def _hiding(metrics: dict[str, float], them: str, rows: int) -> str:
+    hidden, others = metrics["prediction_change"], metrics["prediction_change_others"]
+    if math.isnan(hidden):
+        return f"The predictions are 0, so I can't say by what share hiding {them} changes anything."
+    against = "" if math.isnan(others) else f", against {percent(others)} for as many other columns"
+    which = "a typical" if rows > 1 else "the"
+    return f"Hiding {them} changes {which} prediction by {percent(hidden)} of its size{against}."
+
+
+def _chart(title: str, methods: dict[str, np.ndarray], drawn: dict[str, int]) -> Chart:
+    bars = [
+        (name, method, scores[at] / (np.abs(scores).sum() or 1))
+        for name, at in drawn.items()
+        for method, scores in methods.items()
+    ]
+    return Chart(
+        "bar",
+        title,
+        pd.DataFrame(bars, columns=["Column", "Method", "Share"]).assign(Words=lambda each: each.Share.map(_whole)),
+        x="Column",
+        y="Share",
+        colour="Method",
+        text="Words",
+        subtitle="Bars of like length mean that the methods agree",
+        x_axis=Axis(""),
+        y_axis=Axis("Share of the method's weight", fractions=True),
+    )
