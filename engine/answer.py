@@ -26,6 +26,15 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """A file that is neither a table nor a chart, such as a model."""
+
+    title: str
+    suffix: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Answer:
     headline: str = ""
     notes: tuple[str, ...] = ()
@@ -34,6 +43,7 @@ class Answer:
     """What was done on the way: rows dropped, gaps filled, samples taken. Shown after the notes."""
     listings: tuple[Listing, ...] = ()
     charts: tuple[Chart, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     value: JsonValue = None
     metrics: dict[str, float] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -13,3 +13,6 @@ class Settings(BaseSettings):
     workers: int = Field(default=1, ge=1)
     job_seconds: float = Field(default=600, gt=0)
     pipelines: Path | None = None
+    pages_repository: SecretStr | None = None
+    """Where model sites are pushed. The address may hold a token."""
+    pages_branch: str = "gh-pages"

@@ -6,7 +6,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from pydantic import BaseModel
 
-from engine.answer import Answer, Listing
+from engine.answer import Answer, Attachment, Listing
 from engine.charts.spec import Chart
 from engine.daw.expressions import words
 from engine.daw.syntax import Node, Sentence, Step, step
@@ -129,7 +129,9 @@ class Work(_Shelf):
     def remark(self, *remarks: str) -> "Work":
         return self.tell(remarks=tuple(dict.fromkeys(self.answer.remarks + tuple(filter(None, remarks)))))
 
-    def show(self, result: Chart | Listing) -> "Work":
+    def show(self, result: Chart | Listing | Attachment) -> "Work":
+        if isinstance(result, Attachment):
+            return self.tell(attachments=(*self.answer.attachments, result))
         if isinstance(result, Chart):
             return self.tell(charts=(*self.answer.charts, result))
         return self.tell(listings=(*self.answer.listings, result))

@@ -37,6 +37,8 @@ def publish(answer: Answer, folder: Path) -> Report:
             grids.append(grid)
         if listing.file or not listing.in_chat or (len(grid.rows), len(grid.header)) != listing.frame.shape:
             export.write(listing.frame, new_file(listing.title, listing.file or "csv"))
+    for attachment in answer.attachments:
+        new_file(attachment.title, attachment.suffix).write_bytes(attachment.content)
     return Report(
         headline=answer.headline,
         notes=answer.notes + answer.remarks,

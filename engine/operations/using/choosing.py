@@ -18,7 +18,7 @@ from engine.operations.changes.matching import key_codes, schema_of_file
 from engine.operations.prediction.training import Trained
 from engine.operations.using import views
 from engine.operations.using.scoring import file_subject
-from engine.operations.using.subject import Subject, learned_only, subject_of, table_rows
+from engine.operations.using.subject import Subject, learned_only, model_of, subject_of, table_rows
 from engine.operations.using.typed import check_values, typed_subject
 from engine.tables.schema import Kind, Value
 from engine.wording import counted, label, listing
@@ -137,7 +137,7 @@ def for_bottom(work: Work, n: Count = 1, of: Value | None = None) -> Work:
     check=lambda scene, file: views.turned_to(scene, schema_of_file(scene, file)),
 )
 def for_file(work: Work, file: str) -> Work:
-    subject, remarks = file_subject(work.get(Trained).model, work.files.table(file), file)
+    subject, remarks = file_subject(model_of(work), work.files.table(file), file)
     return work.put(subject).remark(*remarks)
 
 
@@ -150,5 +150,5 @@ def for_file(work: Work, file: str) -> Work:
     check=check_values,
 )
 def for_values(work: Work, *conditions: Condition) -> Work:
-    subject, remarks = typed_subject(work.get(Trained).model, conditions)
+    subject, remarks = typed_subject(model_of(work), conditions)
     return work.put(subject).remark(*remarks)

@@ -1,55 +1,49 @@
 """Types a second file's column as the model's training table has it. The two files' kinds were inferred separately."""
 
 import re
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
 from engine.errors import UserError
+from engine.reading.values.missing import AMONG_FIGURES
 from engine.reading.values.word_columns import NO, YES
-from engine.tables.schema import Kind
+from engine.tables.schema import Kind, Value
 from engine.tables.spelling import spelt
 from engine.tables.table import Table
-from engine.wording import counted, label, listing
+from engine.wording import CURRENCIES, counted, label, listing
 
-NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
+NUMERAL = re.compile(rf"[{CURRENCIES}]?([+-]?(?:\d{{1,3}}(?:,\d{{3}})+|\d{{0,15}})\.?\d*) ?[%{CURRENCIES}]?")
+MONTH = re.compile(r"\d{4}-\d\d")
+RANGE_MARGIN = 0.25
 
 
 def like(table: Table, name: str, cells: pd.Series, source: str) -> tuple[pd.Series, list[str]]:
     """The cells as the table's column of that name would hold them, and remarks on those that the model can't use."""
-    ours, kind = table.frame[name], table.kinds[name]
-    if not cells.count():
-        return ours.iloc[:0].reindex(cells.index), [f"{name} is empty in {source}, so the model does without it."]
-    if kind in (Kind.NUMBER, Kind.DATE):
-        return _measures(ours, _dates(cells) if kind is Kind.DATE else _numbers(cells), cells, source)
-    return _categories(ours, cells, source, yes=table.yes(name) if kind is Kind.YES_NO else None)
+    ours = table.frame[name]
+    read, remarks = (_measures if table.kinds[name] in (Kind.NUMBER, Kind.DATE) else _categories)(ours, cells, source)
+    if not read.count() and not remarks:
+        remarks = [f"{name} is empty in {source}, so the model does without it."]
+    return read, remarks
 
 
-def _numbers(cells: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells
-    return pd.to_numeric(spelt(cells), errors="coerce").astype(float)
-
-
-def _dates(cells: pd.Series) -> pd.Series:
-    if pd.api.types.is_datetime64_any_dtype(cells):
-        return cells
-    return pd.to_datetime(spelt(cells), format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
-
-
-def _measures(ours: pd.Series, read: pd.Series, cells: pd.Series, source: str) -> tuple[pd.Series, list[str]]:
-    what = "numbers" if pd.api.types.is_numeric_dtype(ours) else "dates"
-    lost, remarks = cells[read.isna() & cells.notna()], []
-    if len(lost) > cells.count() / 2:
-        raise UserError(
-            f'The model learned from {what} in {ours.name}, but {source} has values such as "{label(lost.iloc[0])}" '
-            f"there. Write them as {what} and try again."
-        )
-    if len(lost):
-        remarks.append(
-            f"{counted(len(lost), 'value')} of {ours.name} in {source} could not be read, and count as gaps."
-        )
+def _measures(ours: pd.Series, cells: pd.Series, source: str) -> tuple[pd.Series, list[str]]:
+    numeric = pd.api.types.is_numeric_dtype(ours)
+    read, remarks = cells, []
+    if not (pd.api.types.is_numeric_dtype if numeric else pd.api.types.is_datetime64_any_dtype)(cells):
+        texts = spelt(cells).mask(lambda texts: texts.isin(AMONG_FIGURES))
+        if numeric:
+            read = pd.to_numeric(texts.map(_loosely, na_action="ignore"), errors="coerce").astype(float)
+        else:
+            read = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+        lost = texts[read.isna()].dropna()
+        if len(lost) > texts.count() / 2:
+            what = "plain numbers" if numeric else "dates like 2025-03-31"
+            raise UserError(f'I can\'t use "{lost.iloc[0]}" for {ours.name} in {source}. Write it as {what}.')
+        if len(lost):
+            remarks.append(f"I could not read {ours.name} in {counted(len(lost), 'row')} of {source}, so it is a gap.")
     low, high = ours.min(), ours.max()
-    margin = (high - low) / 4
+    margin = (high - low) * RANGE_MARGIN
     if beyond := int(((read < low - margin) | (read > high + margin)).sum()):
         remarks.append(
             f"In {counted(beyond, 'row')} of {source}, {ours.name} is far outside what the model learned from "
@@ -59,9 +53,12 @@ def _measures(ours: pd.Series, read: pd.Series, cells: pd.Series, source: str) -
 
 
 def _loosely(text: str) -> str:
-    """The same for spellings that differ in case, spacing, or a number's leading and trailing zeros."""
+    """The same for spellings that differ in case or spacing, or in how a number or a month is written."""
     text = " ".join(text.casefold().split())
-    return label(float(text)) if NUMERAL.fullmatch(text) and len(text) <= 15 else text
+    numeral = NUMERAL.fullmatch(text)
+    if numeral and 0 < sum(map(str.isdigit, text)) <= 15:
+        return label(float(numeral[1].replace(",", "")))
+    return f"{text}-01" if MONTH.fullmatch(text) else text
 
 
 def _as_answer(text: str) -> str:
@@ -69,28 +66,42 @@ def _as_answer(text: str) -> str:
     return "1" if text in YES else "0" if text in NO else text
 
 
-def _categories(ours: pd.Series, cells: pd.Series, source: str, yes: object) -> tuple[pd.Series, list[str]]:
-    levels = ours.dropna().unique().tolist()
-    theirs = spelt(cells)
-    left, matched = theirs.dropna().unique().tolist(), {}
-    answers = (
-        yes is not None
-        or ({_as_answer(label(level)) for level in levels} >= {"0", "1"}
-        and any(_loosely(label(level)) in YES for level in levels))
-    )
-    for key in (str, _loosely, *([_as_answer] if answers else [])):
-        keys = pd.Series(levels, [key(label(level)) for level in levels], object)
-        known = keys[~keys.index.duplicated(keep=False)].to_dict()
-        matched |= {text: known[key(text)] for text in left if key(text) in known}
-        left = [text for text in left if text not in matched]
-    values = theirs.astype(object).map(matched | {text: text for text in left})
+def matched(levels: Sequence[Value], texts: Iterable[str]) -> dict[str, Value]:
+    """The level that each text stands for, where exactly one does: spelt the same, or else loosely so."""
+    loose = {_loosely(label(level)) for level in levels}
+    # F is no beside T, and not beside M.
+    answers = bool(loose & {"yes", "true"}) or {_as_answer(text) for text in loose} == {"0", "1"}
+    keys: list[Callable[[str], str]] = [str, _loosely, *[_as_answer] * answers]
+    found: dict[str, Value] = {}
+    for key in keys:
+        keyed = pd.Series(levels, [key(label(level)) for level in levels], object)
+        known = keyed[~keyed.index.duplicated(keep=False)].to_dict()
+        found = {text: known[key(text)] for text in texts if key(text) in known} | found
+    return found
+
+
+def gap_word(ours: pd.Series) -> Value | None:
+    """In a column without gaps, its one value, such as "None", that a reader may take for a gap in another file."""
+    words = [level for level in ours.unique().tolist() if level in AMONG_FIGURES]
+    return words[0] if len(words) == 1 and not ours.hasnans else None
+
+
+def _categories(ours: pd.Series, cells: pd.Series, source: str) -> tuple[pd.Series, list[str]]:
+    texts, remarks = spelt(cells), []
+    theirs = texts.dropna().unique().tolist()
+    found = matched(ours.dropna().unique().tolist(), theirs)
+    new = [text for text in theirs if text not in found]
+    values = texts.astype(object).map({text: found.get(text, text) for text in theirs}).astype(object)
+    if texts.hasnans and (word := gap_word(ours)) is not None and word not in found.values():
+        values = values.mask(texts.isna(), word)
+        remarks.append(f'Where {source} has no {ours.name}, I took it for "{word}", which is how training spells it.')
+    if new:
+        examples = listing((f'"{text}"' for text in new), "or", most=3)
+        rows = counted(int(texts.isin(new).sum()), "row")
+        remarks.append(
+            f"The model has never met {ours.name} {examples}, so it does without that in {rows} of {source}."
+        )
     if pd.api.types.is_numeric_dtype(ours):
-        read = pd.to_numeric(values, errors="coerce")
-    else:
-        read = values.astype(pd.CategoricalDtype([*ours.astype("category").cat.categories.union(left, sort=False)]))
-    if not left:
-        return read, []
-    return read, [
-        f"The model has never met {ours.name} {listing((f'“{text}”' for text in left), 'or', most=3)}, so for "
-        f"{counted(int(theirs.isin(left).sum()), 'row')} of {source} it does without that column."
-    ]
+        return pd.to_numeric(values.mask(texts.isin(new))), remarks
+    categories = dict.fromkeys([*ours.astype("category").cat.categories, *new])
+    return values.astype(pd.CategoricalDtype(list(categories))), remarks

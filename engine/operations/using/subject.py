@@ -38,6 +38,8 @@ class Subject:
     """Whether the rows were singled out by number, id or rank."""
     aim: int | None = None
     """The class that was asked about, if one was."""
+    as_sent: pd.DataFrame | None = None
+    """All of a second file, before its columns were matched to the model's."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -147,9 +149,21 @@ class Subject:
         return self.take(np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False)))
 
 
+@dataclass(frozen=True, eq=False)
+class Recut:
+    """The model at a cut-off that was asked for. It lasts for the sentence, and leaves the stored model alone."""
+
+    model: Model
+
+
+def model_of(work: Work) -> Model:
+    model, recut = work.get(Trained).model, work.find(Recut)
+    return recut.model if recut and recut.model.problem is model.problem else model
+
+
 def table_rows(work: Work) -> Subject:
     """Every row of the table, even those that the model learned from and was never tested on."""
-    model, table = work.get(Trained).model, every_row(work)
+    model, table = model_of(work), every_row(work)
     return Subject(model, table, model.problem.table.frame.index[model.rows].get_indexer(table.frame.index))
 
 
@@ -166,14 +180,14 @@ def subject_of(work: Work, *, untested: bool = False) -> Subject:
     or when none was tested, it also gives those that the model never met, such as rows with no outcome yet.
     """
     subject = work.find(Subject)
-    if subject is None or subject.model is not work.get(Trained).model:
+    if subject is None or subject.model is not model_of(work):
         subject = table_rows(work)
         subject = subject.take(~learned_only(subject))
     tested = subject.tests != UNTESTED
     return subject if untested or subject.picked or tested.all() or not tested.any() else subject.take(tested)
 
 
-def brief(work: Work) -> Work:
+def brief(work: Work, *, score: bool = True) -> Work:
     """The work with the model's own report cut down to remarks, for a step that has its own headline. Call it first."""
     trained = work.get(Trained)
     model, quality = trained.model, trained.quality
@@ -183,4 +197,5 @@ def brief(work: Work) -> Work:
         "" if quality.signal else f"I found no signal for {model.problem.label}, so don't act on this model.",
         *(note for note in work.answer.notes if f"{model.problem.label} away" in note),
     ]
-    return work.tell(headline="", notes=(), suggestions=()).note(*warnings).remark(verdict.performance(model, quality))
+    work = work.tell(headline="", notes=(), suggestions=()).note(*warnings)
+    return work.remark(verdict.performance(model, quality)) if score else work

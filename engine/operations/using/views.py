@@ -8,11 +8,13 @@ import pandas as pd
 
 from engine.daw.arguments import ExpressionOf
 from engine.daw.functions import Type
-from engine.daw.syntax import Node, columns_in
-from engine.daw.work import Scene
+from engine.daw.registry import symbol
+from engine.daw.syntax import Node, Step, columns_in
+from engine.daw.work import Scene, Work
 from engine.errors import UserError, unknown
 from engine.operations.changes.matching import namesakes
 from engine.operations.prediction.automatic import Predicts
+from engine.operations.prediction.training import again
 from engine.operations.prediction.verdict import class_name
 from engine.operations.using.subject import Subject
 from engine.tables.schema import ColumnFacts, Kind, Schema, Value
@@ -133,3 +135,17 @@ def score_name(subject: Subject) -> str:
 def ranked(subject: Subject, *, lowest: bool) -> np.ndarray:
     """The rows' places, from the highest score or the lowest; ties keep their order."""
     return np.argsort(scores(subject) * (1 if lowest else -1), kind="stable")
+
+
+def offer(work: Work, question: str, *steps: Step) -> Work:
+    """Offers these steps on the same model, cut-off and rows."""
+    kept = (each for each in work.so_far if symbol(each.name).is_a("subject", "cutoff"))
+    return again(work, question, *kept, *steps)
+
+
+def rows_of(work: Work, subject: Subject) -> str:
+    """The subject in words, with the filter that its rows passed before the model."""
+    if subject.source != "table" or len(subject) == 1:
+        return subject.words
+    joined = " where " in subject.clause and work.scope
+    return subject.words + (work.scope.replace(" where", " and", 1) if joined else work.scope)

@@ -1,0 +1,1 @@
+"""A static site about a model, and its publication on GitHub Pages."""
