@@ -1,9 +1,11 @@
 """A file's cells as trimmed text, before anything is known of headers or kinds."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import isnan
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +26,13 @@ def flags(mask: pa.Array) -> np.ndarray:
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts are, as a whole, of this pattern."""
     return flags(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def normalized(texts: pa.Array, form: Literal["NFC", "NFKC"], among: str) -> pa.Array:
+    """The texts in a Unicode form, where they hold one of `among`. Arrow's own does not compose in all its versions."""
+    chosen = pc.match_substring_regex(texts, among).fill_null(False)
+    changed = [unicodedata.normalize(form, text) for text in texts.filter(chosen).to_pylist()]
+    return pc.replace_with_mask(texts, chosen, pa.array(changed)) if changed else texts
 
 
 def sample_of(texts: pa.Array) -> pa.Array:
@@ -117,7 +126,9 @@ def tidied(texts: pa.Array) -> pa.Array:
     """The texts without padding and invisible characters, and with one spelling of each accent and space."""
     content, _ = bytes_of(texts)
     if content.max(initial=0) > 127:
-        texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), "[\u200b\ufeff\u200e\u200f]", "")
+        texts = pc.replace_substring_regex(
+            normalized(texts, "NFC", among=r"\pM|[\x{1100}-\x{11ff}]"), "[\u200b\ufeff\u200e\u200f]", ""
+        )
         texts = pc.utf8_trim(pc.replace_substring_regex(texts, "[\xa0\u2007\u2009\u202f]", " "), PADDING)
     elif content.min(initial=127) <= ord(" "):
         texts = pc.ascii_trim(texts, PADDING[:-1])

@@ -24,8 +24,9 @@ from engine.tables.schema import Kind
 from engine.tables.table import Table
 
 FRONT_MATTER = re.compile(
-    r"(?:^|[\W_])(?:cover|contents|toc|index|notes?|read ?me|about|info|information|instructions?|intro|introduction"
-    r"|meta ?data|definitions|glossary|dictionary|codebook|licen[cs]e)(?:$|[\W_])",
+    r"(?:.*/)?[\W\d_]*(?:cover(?:.?(?:page|sheet))?|(?:table.of.)?contents|toc|index|notes?|read.?me|about"
+    r"|info(?:rmation)?|instructions?|intro(?:duction)?|meta.?data(?:_.*)?|definitions|glossary"
+    r"|(?:data.)?dictionary|codebook|licen[cs]e)(?:\.\w+)?",
     re.I,
 )
 MOST_PARTS_TRIED = 12
@@ -61,6 +62,9 @@ class _File:
 
     def read(self) -> Reading:
         wanted = self.options.sheet
+        if wanted is None and len(self.parts) > 1 and (self.options.kinds or self.options.header_row is not None):
+            # A correction is of the sheet that the person was shown, and would not fit a cover before it.
+            wanted = self._uncorrected().sheet
         if wanted is None:
             return self._first_table()
         names = [part.name for part in self.parts]
@@ -69,7 +73,7 @@ class _File:
         stacked = re.fullmatch(r"(?:(.*), )?table (\d+)", str(wanted), re.I)
         if stacked and (place := _place_among(stacked[1], names) if stacked[1] else 0) is not None:
             return self._read(self.parts[place], int(stacked[2]))
-        offered = replace(self, options=ReadOptions())._first_table().sheets or names
+        offered = self._uncorrected().sheets or names
         if (place := _place_among(wanted, offered)) is None:
             if isinstance(wanted, int) or not offered[0]:
                 raise UserError(f"{self.name} has only {counted(len(offered), 'table')}, so I can't use {wanted!r}.")
@@ -77,18 +81,21 @@ class _File:
         sheet = offered[place] if len(offered) > 1 else None
         return replace(self, options=self.options.model_copy(update={"sheet": sheet})).read()
 
+    def _uncorrected(self) -> Reading:
+        return replace(self, options=ReadOptions())._first_table()
+
     def _first_table(self) -> Reading:
         """The first part with a real table; covers, notes and lone lists only if there is nothing else."""
         fallback, refusal = None, _NoTable(f"{self.name} has no sheet with a table.")
-        for part in sorted(self.parts, key=lambda part: bool(FRONT_MATTER.search(part.name)))[:MOST_PARTS_TRIED]:
+        for part in sorted(self.parts, key=lambda part: bool(FRONT_MATTER.fullmatch(part.name.strip())))[
+            :MOST_PARTS_TRIED
+        ]:
             try:
                 reading = self._read(part, None)
             except _NoTable as error:
                 refusal = error
                 continue
-            table = reading.table
-            figures = table.names(Kind.NUMBER, Kind.DATE)
-            if len(table.kinds) > 2 or (len(table.kinds) == 2 and (figures or len(table) > 15)) or len(table) > 50:
+            if _is_substantial(reading.table):
                 return reading
             fallback = fallback or reading
         if fallback is None:
@@ -140,6 +147,14 @@ class _File:
         below = offered[place + 1].start if place + 1 < len(offered) else len(grid.filled)
         remarks.skipped(int(np.count_nonzero(grid.filled[span.end : below])), "further line", "below the table")
         return columns_under(grid, header, start, span.end, where, remarks), len(offered), place + 1
+
+
+def _is_substantial(table: Table) -> bool:
+    """Whether this is more than the few lines of a cover or a list of contents."""
+    width = len(table.kinds)
+    if table.names(Kind.NUMBER, Kind.DATE):
+        return width > 1 or len(table) > 2
+    return width > 2 or len(table) > (15 if width == 2 else 50)
 
 
 def _place_among(wanted: int | str, names: Sequence[str]) -> int | None:

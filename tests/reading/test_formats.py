@@ -167,6 +167,22 @@ def test_a_sheet_that_cannot_be_used(read, sheet, message):
         read(workbook(SHEETS), sheet=sheet)
 
 
+def test_a_sheet_is_not_passed_over_for_a_word_in_its_name(read):
+    assert read(workbook({"Price index": SHEETS["2024"], "Costs": SHEETS["Costs"]})).sheet == "Price index"
+
+
+def test_a_correction_is_of_the_sheet_that_was_read(read):
+    content = workbook({"Welcome": [["Made in May"], ["by the shop"]], "Costs": SHEETS["Costs"]})
+    assert read(content, kinds={"c": "category"}).table.names(Kind.CATEGORY) == ["c"]
+
+
+def test_a_stray_value_far_down_and_across_is_refused(read):
+    rows = [[number, number] for number in range(15_000)]
+    content = workbook({"a": rows}, lambda book: book.worksheets()[0].write(15_000, 4500, 1))
+    with pytest.raises(UnreadableFile, match="spans more than"):
+        read(content)
+
+
 def test_hidden_sheets_are_passed_over(read):
     def hide(book):
         book.worksheets()[1].activate()
@@ -244,7 +260,7 @@ REFUSED = {
     "not a kind of file": [b"\x89PNG\r\n\x1a\n" + bytes(range(256)), bytes(range(256)) * 9],
     "web page, XML or a document": [b"<!DOCTYPE html><html><body>Sign in</body></html>", b"%PDF-1.7\n1 0 obj\n"],
     "damaged": [XLSX[:-200], PARQUET[:-20], gzip.compress(CSV.encode())[:-12], saved(xls)[:700]],
-    "password": [locked_zip()],
+    "password. Send a copy": [locked_zip(), b"\xd0\xcf\x11\xe0" + bytes(508) + "EncryptedPackage".encode("utf-16-le")],
     "holds no table": [zipped({"a.png": b"1", "b.png": b"2"})],
     "not valid JSON at line 2": [b'[{"a": 1},\n{"a": oops}]'],
     "archive within archives": [gzip.compress(gzip.compress(gzip.compress(CSV.encode())))],

@@ -140,6 +140,10 @@ def test_amounts_in_the_range_of_excel_dates_stay_numbers(read, name):
     assert values_of(read(file_of(["45292", "45300"], name))) == [45292, 45300]
 
 
+def test_dotted_codes_keep_their_last_zero(read):
+    assert values_of(read(file_of(["1.1", "1.10"], "task code"))) == ["1.1", "1.10"]
+
+
 def test_a_birth_year_of_two_digits_is_in_the_past(read):
     assert values_of(read(file_of(["13/04/45", "14/04/05"], "date of birth"))) == ["1945-04-13", "2005-04-14"]
 

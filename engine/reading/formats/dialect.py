@@ -89,12 +89,15 @@ def dialect_of(lines: Sequence[str]) -> Dialect:
     content = [line for line in lines if line.strip() and not RULE.fullmatch(line.strip())]
     uncommented = [line for line in content if not line.startswith("#")]
     sample = content[:LINES_SAMPLED] if len(uncommented) < 3 else uncommented[:LINES_SAMPLED]
-    scores = {dialect: _regularity(dialect, sample) for dialect in _candidates(sample)}
+    scores = {dialect: _regularity(dialect, sample) for dialect in _delimited_ways(sample)}
+    # Spaces would cut titles and notes too, and so seem more regular than a delimiter that does its job.
+    if max(scores.values(), default=0) < 0.5:
+        scores |= {dialect: _regularity(dialect, sample) for dialect in _spaced_ways(sample)}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] > 0 else Delimited(WHOLE_LINES)
 
 
-def _candidates(sample: Sequence[str]) -> Iterator[Dialect]:
+def _delimited_ways(sample: Sequence[str]) -> Iterator[Dialect]:
     text = "".join(sample)
     for delimiter in DELIMITERS:
         if delimiter in text:
@@ -106,6 +109,10 @@ def _candidates(sample: Sequence[str]) -> Iterator[Dialect]:
     if "\t" in text:
         # Text that was lined up by eye has runs of tabs.
         yield Spaced(gap="\t")
+
+
+def _spaced_ways(sample: Sequence[str]) -> Iterator[Dialect]:
+    text = "".join(sample)
     if "  " in text:
         yield Spaced(cuts=_cuts(sample))
         yield Spaced(gap=r"\s\s")

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from engine.reading.limits import MAX_SHEET_CELLS, check_shape
+from engine.reading.limits import MAX_COLUMNS, MAX_SHEET_CELLS, check_shape
 
 OPENING = 1 << 20
 BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
-EXTENT = re.compile(rb'dimension ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+EXTENT = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 CELL_WITH_VALUE = re.compile(rb"<(?:\w+:)?c ([^>]*[^/>])>(?!</)")
 PLACE = re.compile(rb'\br="([A-Z]+)(\d+)"')
 
@@ -32,16 +33,19 @@ class SheetXml:
 
     def check_extent(self, name: str) -> None:
         """Refuses a sheet whose values are too many or too far apart to load."""
-        places = [place for cell in CELL_WITH_VALUE.findall(self._opening) if (place := PLACE.search(cell))]
-        if not places:
-            return
-        columns = [_column_number(letters) for letters in {place[1] for place in places}]
-        last = int(places[-1][2])
-        # The stated extent counts cells that have only a colour, so it is trusted no further than it is needed.
-        if len(self._opening) == OPENING and (stated := EXTENT.search(self._opening)):
-            fewest_bytes_a_row = 10 * len(places) / (last - int(places[0][2]) + 1)
-            last = min(int(stated[4]), int(self._archive.getinfo(self._path).file_size / fewest_bytes_a_row))
-        check_shape(name, last - int(places[0][2]), max(columns) - min(columns) + 1, MAX_SHEET_CELLS)
+        stated = EXTENT.search(self._opening)
+        width, height = (_column_number(stated[1]) + 1, int(stated[2])) if stated else (0, 0)
+        # The stated extent counts cells that have only a colour, so past a limit the values are looked at.
+        suspect = width > MAX_COLUMNS or width * height > MAX_SHEET_CELLS
+        columns: set[int] = set()
+        top = None
+        with self._archive.open(self._path) as stream:
+            for block in islice(iter(lambda: stream.read(OPENING), b""), None if suspect else 1):
+                places = [place for cell in CELL_WITH_VALUE.findall(block) if (place := PLACE.search(cell))]
+                if places:
+                    top = top or int(places[0][2])
+                    columns |= set(map(_column_number, {place[1] for place in places}))
+                    check_shape(name, int(places[-1][2]) - top, max(columns) - min(columns) + 1, MAX_SHEET_CELLS)
 
     def column_formats(self) -> dict[int, str]:
         """For each column whose numbers are nearly all shown as percentages, money or padded codes: how."""

@@ -4,12 +4,12 @@ from functools import partial
 from itertools import islice
 from zipfile import ZipFile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, PasswordError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 from python_calamine import SheetTypeEnum as SheetType
 from python_calamine import SheetVisibleEnum as Visibility
 
 from engine.reading.formats.sheet_xml import SheetXml
-from engine.reading.formats.source import Part, Source, locked
+from engine.reading.formats.source import Part, Source, locked, not_a_table
 from engine.reading.formats.typed_cells import cell_text
 from engine.reading.grid import Grid
 from engine.reading.grid_builder import GridBuilder
@@ -17,13 +17,19 @@ from engine.reading.limits import MAX_SHEET_CELLS, check_shape
 from engine.reading.remarks import Remarks
 
 BATCH = 20_000
+ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
 def workbook_parts(source: Source, archive: ZipFile | None) -> list[Part]:
     try:
         book = CalamineWorkbook.from_filelike(source.seekable())
-    except PasswordError as error:
-        raise locked(source.name) from error
+    except CalamineError as error:
+        if archive:
+            raise
+        # From a stream, calamine cannot say why. A locked xlsx is wrapped in the container that xls and doc use.
+        if any(ENCRYPTED in block for block in source.blocks()):
+            raise locked(source.name) from error
+        raise not_a_table(source.name, "is damaged, protected by a password, or not a workbook") from error
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetType.WorkSheet]
     shown = [sheet for sheet in sheets if sheet.visible == Visibility.Visible] or sheets
     xlsx = archive if archive and "xl/workbook.xml" in archive.namelist() else None

@@ -11,6 +11,7 @@ from engine.reading.remarks import counted, quoted
 from engine.reading.values.context import Context
 from engine.reading.values.numbers import Numbers, numbers_in
 
+WHOLE = r"-?\d+(?:\.0+)?"
 PADDED_CODE = r"0\d+|0x\w+|\+\d{9,}"
 PADDED_MEASURES = {"month", "day", "hour", "minute", "second", "week", "hh", "mm", "dd", "age", "amount", "quantity"}
 NO_ANSWER = (
@@ -33,7 +34,8 @@ def plain_numbers(name: str, texts: pa.Array) -> np.ndarray | None:
             continue
         if kind == pa.float64():
             could_be_thousands = matching(sample, r"-?\d+|-?[1-9]\d{0,2}\.\d{3}").all()
-            if could_be_thousands or np.count_nonzero(~np.isfinite(values)) > texts.null_count:
+            dotted_codes = is_code_name(name) and not matching(sample, WHOLE).all()
+            if could_be_thousands or dotted_codes or np.count_nonzero(~np.isfinite(values)) > texts.null_count:
                 return None
         return None if _are_codes(name, texts if kind == pa.int64() else sample, values) else values
     return None
@@ -87,7 +89,7 @@ def note_strays(name: str, texts: pa.Array, counts: np.ndarray, strays: np.ndarr
 def _only_look_like_numbers(name: str, written: pa.Array, numbers: Numbers, context: Context) -> bool:
     if _are_codes(name, written, numbers.with_point[numbers.found]):
         return True
-    if is_code_name(name) and not matching(written, r"-?\d+(?:\.0+)?").all():
+    if is_code_name(name) and not matching(written, WHOLE).all():
         return True
     # 12B is a seat and 5K a race, but $5K and 1.2M are amounts.
     if numbers.scaled.any() and not numbers.units and matching(numbers.digits.filter(numbers.scaled), r"\d+").all():

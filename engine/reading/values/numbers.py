@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.reading.grid import flags, matching
+from engine.reading.grid import flags, matching, normalized
 
 CODES = "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|TRY|SGD|HKD|AED|KRW"
 CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[$€£¥₹₩₽₺₪₫₱₦฿元円]|{CODES}|Rs\.?|Rp|kr\.?|zł|Kč|Ft|Fr\.|руб\.?)"
@@ -80,7 +80,8 @@ def numbers_in(texts: pa.Array) -> Numbers:
 def _in_plain_signs(texts: pa.Array) -> pa.Array:
     if pc.string_is_ascii(texts).false_count:
         # Raised digits after a number are footnotes, and would otherwise join it.
-        texts = pc.utf8_normalize(pc.replace_substring_regex(texts, r"([\d%)]) ?[¹²³⁰-⁹]+$", r"\1"), "NFKC")
+        texts = pc.replace_substring_regex(texts, r"([\d%)]) ?[¹²³⁰-⁹]+$", r"\1")
+        texts = normalized(texts, "NFKC", among="[！-￮²³µ℃-℉㎀-㏟]")
         texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–‐]", "-"), "’", "'")
     # Accounting formats show zero as a dash; 12,- is a price without cents; a leading ' keeps Excel from converting.
     texts = pc.replace_substring_regex(texts, f"^(?:({CURRENCY}) *-+|- *({CURRENCY}))$", r"\1\20")
