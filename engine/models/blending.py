@@ -1,25 +1,25 @@
 """Combines each fold's members. A fold's weights and cut-off come from the other folds' test rows, never its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import VotingClassifier, VotingRegressor
-from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import precision_recall_curve
 
+from engine.models.assembly import average, by_view, pool, weighted_mean
 from engine.models.bag import Bag, Model, TestedFold, decide, outputs
 from engine.models.fold import Fold, on_all_cores
+from engine.models.pooling import pool_weights, pooled
 from engine.models.problem import Problem
 from engine.models.quality import Z_95, agreement
 
 PICKS = 15
-MOST_ROWS_WEIGHED = 30_000
+MOST_OUTPUTS_WEIGHED = 60_000
 SMALLEST_CHANCE = 1e-6
 
 
 def fits(problem: Problem, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """For each row, the chance given to its true class, or the error of its amount. Both blend by averaging."""
+    """For each row, the chance given to its true class, or the error of its amount."""
     y = problem.y[rows]
     return predicted[np.arange(len(rows)), y] if problem.classes else predicted[:, 0] - y
 
@@ -31,51 +31,76 @@ def loss(problem: Problem, fit: np.ndarray) -> np.ndarray:
 
 def greedy_weights(problem: Problem, members: np.ndarray) -> np.ndarray:
     """Picks, again and again, the member (a row of `fits`) that most improves the average of those picked."""
-    members = members[:, :: 1 + members.shape[1] // MOST_ROWS_WEIGHED]
     picked = np.zeros(len(members))
     for count in range(1, PICKS + 1):
         picked[loss(problem, (picked @ members + members) / count).argmin()] += 1
     return picked / PICKS
 
 
-def blend(folds: Sequence[Fold], members: Sequence[Mapping[str, Any]]) -> Model:
-    problem, places = folds[0].problem, range(len(folds))
-    tested = on_all_cores(
-        lambda at: np.stack([outputs(member, problem.x[folds[at].test]) for member in members[at].values()]), places
-    )
-    fitted = [np.stack([fits(problem, folds[at].test, each) for each in tested[at]]) for at in places]
-    done, predicted, decided = [], [], []
-    for at, fold in enumerate(folds):
-        others = [other for other in places if other != at]
-        weights = greedy_weights(problem, np.hstack([fitted[other] for other in others]))
-        blended = [np.tensordot(weights, each, 1) for each in tested]
-        cutoff = _cutoff(problem, [folds[other] for other in others], [blended[other] for other in others])
-        used = {name: float(weight) for name, weight in zip(members[at], weights, strict=True) if weight}
-        predictor = _average(problem, {name: members[at][name] for name in used}, list(used.values()))
-        done.append(TestedFold(predictor, fold.test, fold.columns, used))
-        predicted.append(blended[at])
-        decided.append(decide(blended[at], cutoff) if problem.classes else blended[at][:, 0])
-    whole = _average(problem, {f"fold{at}": fold.predictor for at, fold in enumerate(done)}, None)
+def blend(
+    folds: Sequence[Fold], members: Sequence[Mapping[str, Any]], barred: Sequence[Collection[str]] | None = None
+) -> Model:
+    """The model made of each fold's members, less those `barred` for that fold. A lone member is taken as it is."""
+    problem, places, names = folds[0].problem, range(len(folds)), list(members[0])
+    tested = on_all_cores(lambda at: _outputs(members[at], problem.x[folds[at].test]), places)
+    pooling = bool(problem.classes) and len(names) > 1
+
+    def blend_one(at: int) -> tuple[TestedFold, np.ndarray, np.ndarray]:
+        fold, others = folds[at], [other for other in places if other != at]
+        allowed = np.array([not barred or name not in barred[at] for name in names])
+        weights = _weights(fold, [folds[other] for other in others], [tested[other] for other in others], allowed)
+
+        def mixed(place: int) -> np.ndarray:
+            return pooled(weights, tested[place], fold.shares) if pooling else np.tensordot(weights, tested[place], 1)
+
+        # A pool that trusts nobody still needs one member to stand on.
+        used = {name: float(weight) for name, weight in zip(names, weights, strict=True) if weight} or {names[0]: 0.0}
+        parts = {name: members[at][name] for name in used}
+        if len(names) == 1:
+            predictor = average(problem, parts)
+        else:
+            predictor = pool(problem, parts, used, fold.shares) if pooling else weighted_mean(problem, parts, used)
+        predicted, cutoff = mixed(at), _cutoff(problem, [folds[other] for other in others], map(mixed, others))
+        decided = decide(predicted, cutoff) if problem.classes else predicted[:, 0]
+        return TestedFold(predictor, fold.test, fold.columns, used), predicted, decided
+
+    done, predicted, decided = zip(*on_all_cores(blend_one, places), strict=True)
+    whole = average(problem, {f"fold{at}": fold.predictor for at, fold in enumerate(done)})
     bag = Bag(problem.features, problem.classes, whole, _cutoff(problem, folds, predicted))
-    return Model(problem, bag, tuple(done), np.vstack(predicted), np.concatenate(decided))
+    return Model(problem, bag, done, np.vstack(predicted), np.concatenate(decided))
 
 
-def _average(problem: Problem, members: Mapping[str, Any], weights: list[float] | None) -> Any:
-    frozen = [(name, FrozenEstimator(member)) for name, member in members.items()]
-    if not problem.classes:
-        return VotingRegressor(frozen, weights=weights).fit(problem.x[:2], problem.y[:2])
-    # Frozen members learn nothing here: the call only tells the voter its classes.
-    classes = np.arange(len(problem.classes))
-    return VotingClassifier(frozen, voting="soft", weights=weights).fit(problem.x[: len(classes)], classes)
+def _outputs(members: Mapping[str, Any], x: np.ndarray) -> np.ndarray:
+    """By member, row and class."""
+    if len(members) == 1:
+        return np.stack([outputs(member, x) for member in members.values()])
+    found = {}
+    for transformer, models in by_view(members):
+        prepared = transformer.transform(x)
+        found |= {name: outputs(model, prepared) for name, model in models.items()}
+    return np.stack([found[name] for name in members])
 
 
-def _cutoff(problem: Problem, folds: Sequence[Fold], predicted: Sequence[np.ndarray]) -> float | None:
+def _weights(fold: Fold, others: Sequence[Fold], tested: Sequence[np.ndarray], allowed: np.ndarray) -> np.ndarray:
+    problem, weights = fold.problem, allowed.astype(float)
+    if len(allowed) == 1:
+        return weights
+    y = problem.y[np.concatenate([other.test for other in others])]
+    every = 1 + len(y) * max(len(problem.classes), 1) // MOST_OUTPUTS_WEIGHED
+    given, y = np.concatenate(tested, axis=1)[allowed, ::every], y[::every]
+    weights[allowed] = (
+        pool_weights(given, y, fold.shares) if problem.classes else greedy_weights(problem, given[..., 0] - y)
+    )
+    return weights
+
+
+def _cutoff(problem: Problem, folds: Sequence[Fold], predicted: Iterable[np.ndarray]) -> float | None:
     """For a rare class, where catching it is best balanced against false alarms (F1), as the second class's chance."""
     rare = problem.rare
     if rare is None:
         return None
     rows = np.concatenate([fold.test for fold in folds])
-    cases, given = problem.y[rows] == rare, np.vstack(predicted)[:, rare]
+    cases, given = problem.y[rows] == rare, np.vstack(list(predicted))[:, rare]
     if agreement(cases, given, problem.groups[rows]) < Z_95:
         return None
     precision, recall, chances = precision_recall_curve(cases, given)

@@ -1,5 +1,7 @@
 """Gradient boosting on all folds in step, so that each stops by what the others' test rows show, never its own."""
 
+import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, BrokenBarrierError
@@ -25,7 +27,8 @@ def best_round(losses: np.ndarray) -> int | None:
 
 
 class _Lockstep:
-    def __init__(self, folds: int, rounds: int) -> None:
+    def __init__(self, folds: int, rounds: int, deadline: float) -> None:
+        self.deadline = deadline
         self.losses = np.zeros((folds, rounds))
         self.reached = 0
         self.stops: list[int] = []
@@ -41,6 +44,8 @@ class _Lockstep:
             ]
 
     def after_round(self, fold: int, state: Any) -> None:
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
         self.losses[fold, state.iteration] = state.evaluation_result_list[0][2]
         done = state.iteration + 1
         if done % ROUNDS_BETWEEN_MEETINGS == 0 or done == self.losses.shape[1]:
@@ -49,11 +54,11 @@ class _Lockstep:
                 raise lightgbm.EarlyStopException(self.stops[fold], state.evaluation_result_list)
 
 
-def boost(folds: Sequence[Fold], views: Sequence[View], **settings: Any) -> list[Pipeline]:
-    """A fitted LightGBM model for each fold."""
+def boost(folds: Sequence[Fold], views: Sequence[View], deadline: float = math.inf, **settings: Any) -> list[Pipeline]:
+    """A fitted LightGBM model for each fold. Raises `TimeoutError` once `time.monotonic()` passes the deadline."""
     problem = folds[0].problem
     kind = lightgbm.LGBMClassifier if problem.classes else lightgbm.LGBMRegressor
-    lockstep = _Lockstep(len(folds), settings["n_estimators"])
+    lockstep = _Lockstep(len(folds), settings["n_estimators"], deadline)
 
     def fit(place: int) -> Pipeline:
         fold, view = folds[place], views[place]

@@ -12,7 +12,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import MissingIndicator
 from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, RobustScaler, TargetEncoder
 
 from engine.models.problem import Problem
 from engine.models.splits import Split
@@ -26,6 +26,8 @@ Result = TypeVar("Result")
 
 FEWEST_TO_LEARN_FROM = 5
 FEWEST_A_CLASS = 2
+# A column that is mostly one value has no middle to be scaled by, and is tamed on this range.
+TAMED_RANGE = 30
 
 
 def on_all_cores(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -49,6 +51,8 @@ class View:
 class Fold:
     def __init__(self, problem: Problem, split: Split, recipe: Recipe) -> None:
         self.problem, self.recipe, self.test = problem, recipe, split.test
+        # Each fold has its own, so that the bag averages over the members' random choices too.
+        self.seed = problem.seed + (int(split.test[0]) if len(split.test) else 0)
         # Shuffled, so that the first so many are a fair sample.
         rows = np.random.default_rng(problem.seed).permutation(split.train)
         rows = self._fit_to_learn_from(rows)
@@ -84,6 +88,11 @@ class Fold:
         order = np.argsort(pd.Series(y).groupby(y).cumcount().to_numpy() >= FEWEST_A_CLASS, kind="stable")
         return x[order], y[order]
 
+    @property
+    def shares(self) -> np.ndarray:
+        """Each class's share of the training rows."""
+        return np.bincount(self.y) / len(self.y)
+
     def for_trees(self) -> View:
         """Gaps stay gaps, unless the recipe says to estimate them, and small categories stay whole."""
         filling = self.recipe.imputer(self.problem.seed) if self.recipe.gaps == "estimate" else "passthrough"
@@ -96,14 +105,16 @@ class Fold:
         )
         return View(transformer, transformer.fit_transform(self.x, self.y), tuple(range(len(self._few))))
 
-    def scaled(self, rows: int, *, clipped: bool) -> View:
+    def scaled(self, rows: int, *, clipped: bool, tamed: bool = False) -> View:
         """Up to so many rows, filled, marked where they had gaps, and scaled.
 
         `clipped` holds new numbers within the range learned from, so that one wild cell cannot give a wild prediction.
+        `tamed` draws in long tails, as a logarithm does, and leaves the middle of a column nearly as it is.
         """
         x, y = self.x[:rows], self.y[:rows]
-        clipping = [MinMaxScaler(clip=True)] if clipped else []
-        numbers = make_pipeline(self.recipe.imputer(self.problem.seed), *clipping, self.recipe.scaler())
+        clipping = [MinMaxScaler((0, TAMED_RANGE), clip=True)] if clipped else []
+        taming = [RobustScaler(quantile_range=(15, 85)), FunctionTransformer(np.arcsinh)] if tamed else []
+        numbers = make_pipeline(self.recipe.imputer(self.problem.seed), *clipping, *taming, self.recipe.scaler())
         transformer = ColumnTransformer(
             [
                 ("numbers", numbers, self._numbers),

@@ -1,0 +1,76 @@
+"""The default model's members that work on scaled numbers. Each function returns one, fitted to a fold's view."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.model_selection import StratifiedKFold
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from engine.models.assembly import softmax_of
+from engine.models.fold import Fold, View
+
+MOST_ROWS = 8_000
+MOST_CELLS = 400_000
+FEWEST_ROWS = 2_000
+KERNEL_PENALTIES = np.logspace(-2.5, 1, 6)
+
+
+def view_of(fold: Fold, *, tamed: bool = True) -> View:
+    rows = int(np.clip(MOST_CELLS // fold.scaled_width, FEWEST_ROWS, MOST_ROWS))
+    return fold.scaled(rows, clipped=True, tamed=tamed)
+
+
+def fitted(estimator: Any, fold: Fold, view: View) -> Pipeline:
+    return view.before(estimator.fit(view.x, fold.y[: len(view.x)]))
+
+
+def linear(fold: Fold, view: View) -> Pipeline:
+    if fold.problem.classes:
+        return fitted(LogisticRegression(tol=1e-3), fold, view)
+    # Untamed, since an amount is often a plain sum of its inputs.
+    return fitted(RidgeCV(np.logspace(-2, 4, 13)), fold, view_of(fold, tamed=False))
+
+
+def network(fold: Fold, view: View, units: int = 32, penalty: float = 3.0, steps: int = 50) -> Pipeline:
+    settings = {"hidden_layer_sizes": (units,), "solver": "lbfgs", "alpha": penalty, "max_iter": steps}
+    if fold.problem.classes:
+        return fitted(MLPClassifier(**settings, random_state=fold.seed), fold, view)
+    regressor = MLPRegressor(**settings, random_state=fold.seed)
+    return fitted(TransformedTargetRegressor(regressor, transformer=StandardScaler(), check_inverse=False), fold, view)
+
+
+def support_vectors(fold: Fold, view: View) -> Pipeline:
+    """For classes only. Its kernel is narrow, to follow finer borders than `kernel` does."""
+    y = fold.y[: len(view.x)]
+    machine = SVC(C=10, gamma=_gamma(view, 2.0))
+    halves = list(StratifiedKFold(2).split(y, y))
+    return fitted(CalibratedClassifierCV(machine, method="temperature", cv=halves, ensemble=False), fold, view)
+
+
+def kernel(fold: Fold, view: View, sharpness: float = 0.5, centres: int = 250) -> Pipeline:
+    """Ridge regression on each row's nearness to some of the training rows."""
+    y, classes = fold.y[: len(view.x)], len(fold.problem.classes)
+    nearness = Nystroem(gamma=_gamma(view, sharpness), n_components=min(centres, len(y)), random_state=fold.seed)
+    x = nearness.fit_transform(view.x)
+    if not classes:
+        return view.before(make_pipeline(nearness, RidgeCV(KERNEL_PENALTIES).fit(x, y)))
+    ridge = RidgeCV(KERNEL_PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
+    ridge.fit(x, np.eye(classes)[y])
+    # Scores become chances by what each row would have scored had it been left out, which ridge gives for free.
+    left_out = ridge.cv_results_[..., KERNEL_PENALTIES.tolist().index(ridge.alpha_)]
+    link = LogisticRegression(C=10, tol=1e-3).fit(left_out, y)
+    slopes, offsets = link.coef_, link.intercept_
+    if classes == 2:
+        slopes, offsets = np.vstack([0 * slopes, slopes]), np.r_[0, offsets]
+    return view.before(make_pipeline(nearness, softmax_of(slopes @ ridge.coef_, slopes @ ridge.intercept_ + offsets)))
+
+
+def _gamma(view: View, sharpness: float) -> float:
+    return sharpness / (float(view.x.var(axis=0).sum()) or 1.0)
