@@ -1,18 +1,15 @@
 """What the steps of this package share in reading a prediction and in telling of it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from engine.charts.spec import Axis
-from engine.daw.syntax import Step
-from engine.daw.work import Work
-from engine.models.problem import Problem
-from engine.operations.prediction.training import Trained
-from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.subject import Subject
-from engine.wording import percent
 
 CAVEAT = "These are associations, not causes"
-BEFORE, AFTER = "#9a9a9a", "#0072b2"
+LONGEST_BAR_NAME = 44
+# A tie goes to the first class.
+EVEN_ODDS = float(np.nextafter(0.5, 1))
 
 
 def cutoffs(subject: Subject) -> np.ndarray:
@@ -22,7 +19,7 @@ def cutoffs(subject: Subject) -> np.ndarray:
     gap, so that a row left as it was keeps the prediction that it is shown with.
     """
     model = subject.model
-    found = np.full(len(model.folds) + 1, 0.5 if model.bag.cutoff is None else model.bag.cutoff)
+    found = np.full(len(model.folds) + 1, EVEN_ODDS if model.bag.cutoff is None else model.bag.cutoff)
     ends = np.cumsum([len(fold.test) for fold in model.folds])[:-1]
     for at, (chances, said) in enumerate(
         zip(np.split(model.predicted[:, 1], ends), np.split(model.decided, ends), strict=True)
@@ -40,27 +37,8 @@ def verdicts(subject: Subject, found: np.ndarray) -> np.ndarray:
     return subject.decide(found)
 
 
-def output_name(problem: Problem, output: int) -> str:
-    return f"chance of {class_name(problem, output)}" if problem.classes else f"predicted {problem.label}"
-
-
-def figure(problem: Problem, value: float) -> str:
-    """A chance or an amount."""
-    return percent(min(max(value, 1e-4), 1 - 1e-4)) if problem.classes else amount(problem, value)
-
-
-def axis(problem: Problem, name: str) -> Axis:
-    """For chances or amounts. The name starts with our own word."""
-    unit = "" if problem.classes else problem.table.units.get(problem.label, "")
-    return Axis(name[0].upper() + name[1:], unit, fractions=bool(problem.classes))
-
-
-def without_signal(work: Work, what: str) -> Work | None:
-    """The answer, if the model is no better than guessing, since whatever it did would then be noise."""
-    trained = work.get(Trained)
-    return None if trained.quality.signal else work.note(f"So I can't say {what}.")
-
-
-def instead(work: Work, question: str, *steps: Step) -> Work:
-    """Offers the same model and rows with other steps in place of the running one."""
-    return work.suggest(question, *(each for each in work.so_far[:-1] if each.name != "filter"), *steps)
+def bar_names(noun: str, described: Sequence[str]) -> list[str]:
+    """The descriptions, or such as "Rule 2" if any is so long that a chart would cut it and change its meaning."""
+    if all(len(words) <= LONGEST_BAR_NAME for words in described):
+        return list(described)
+    return [f"{noun} {place}" for place in range(1, len(described) + 1)]

@@ -8,7 +8,7 @@ import pandas as pd
 from engine.daw.expressions import evaluate, words
 from engine.daw.syntax import Call, Constant, Name, Node, columns_in
 from engine.errors import UserError, unknown
-from engine.models.twins import near_duplicates
+from engine.models.twins import input_sets
 from engine.operations.using.reconciling import like
 from engine.operations.using.subject import Subject
 from engine.operations.whatif.bands import inputs_of, spelt
@@ -81,7 +81,7 @@ def cautions(subject: Subject, after: pd.DataFrame, columns: Sequence[str]) -> l
     columns = [name for name in columns if moved[name].any()]
     said = [_unseen(problem.table, name, after[name][moved[name]], len(subject)) for name in columns]
     named = set(columns)
-    for twins in near_duplicates(problem, set(inputs)):
+    for twins in input_sets(subject.model):
         ours, left = [name for name in twins if name in columns], [name for name in twins if name not in columns]
         if ours and left:
             named |= set(left)

@@ -1,44 +1,32 @@
 """The smallest plausible changes to one row that would change the model's answer."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from engine.charts.spec import Axis, Chart
 from engine.daw.arguments import Column
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
-from engine.models.twins import near_duplicates
+from engine.models.twins import input_sets
+from engine.operations.explanations import telling
 from engine.operations.prediction.automatic import Predicts
 from engine.operations.prediction.performance import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.preparation.columns import names
-from engine.operations.using import views
 from engine.operations.using.subject import Subject, brief, subject_of
-from engine.operations.whatif import asking
+from engine.operations.whatif import aims, asking, charts
 from engine.operations.whatif.bands import inputs_of, spelt
-from engine.operations.whatif.search import MOST_CHANGES, Search, Way, lever_of
+from engine.operations.whatif.familiar import Familiar
+from engine.operations.whatif.levers import lever_of
+from engine.operations.whatif.search import MOST_CHANGES, Search, Way
 from engine.tables.schema import Kind, Value
 from engine.wording import label, listing
 
 MOST_LISTED = 30
-
-
-@dataclass(frozen=True)
-class Aim:
-    words: str
-    """Such as "predict churned = no"."""
-    margin: Callable[[np.ndarray], np.ndarray]
-    """For each row of outputs, how far past the aim it is; zero or less where it falls short."""
-    output: int
-    """The column of the outputs to speak of."""
-    line: tuple[float, str] | None = None
-    """Where the aim is met, on that column."""
+MOST_BUTTONS = 3
 
 
 def _check(scene: Scene, fixed: Sequence[str], reach: Value | None) -> Scene:
@@ -58,7 +46,7 @@ def _check(scene: Scene, fixed: Sequence[str], reach: Value | None) -> Scene:
     check=_check,
 )
 def counterfactual(work: Work, fixed: tuple[Column, ...] = (), reach: Value | None = None) -> Work:
-    if answered := asking.without_signal(work, "what would change it"):
+    if answered := telling.without_signal(work, "what would change it"):
         return answered
     subject = subject_of(work)
     if len(subject) > 1:
@@ -68,107 +56,70 @@ def counterfactual(work: Work, fixed: tuple[Column, ...] = (), reach: Value | No
         )
     work, problem, inputs = brief(work), subject.model.problem, inputs_of(subject.model)
     if reach is None and not problem.classes:
-        reach = _next_quartile(subject)
+        reach = aims.next_quartile(subject)
         work = work.decide(reach=reach).remark(f"I aimed for {amount(problem, reach)}. You can name another amount.")
-    aim = _for_class(subject, reach) if problem.classes else _for_amount(subject, float(reach or 0))
-    whom, now = f"{subject.words}{work.scope}", subject.outputs[0, aim.output]
-    if aim.margin(subject.outputs)[0] > 0:
-        return work.lead(f"Nothing needs to change: the model would already {aim.words} for {whom}.")
-    row = subject.frame[inputs]
+    aim = aims.for_class(subject, reach) if problem.classes else aims.for_amount(subject, float(reach or 0))
+    if aim.met:
+        return work.lead(
+            f"Nothing needs to change: the model would already {aim.words} for {subject.words}{work.scope}."
+        )
+    row = subject.frame[problem.columns]
     # A date has passed, and filling a gap changes what is known, not what is so.
     held = {*fixed, *problem.table.names(Kind.DATE), *row.columns[row.isna().iloc[0]]}
-    sets = [twins for twins in near_duplicates(problem, set(inputs)) if not held & set(twins)]
+    sets = [twins for twins in input_sets(subject.model) if not held & set(twins)]
     levers = [lever_of(problem.table, twins, row) for twins in sets]
-    search = Search(problem.table, row, levers, lambda rows: aim.margin(subject.predict(_whole(subject, rows))))
-    found = search.ways()
-    ways = found or list(filter(None, [search.nearest_miss()]))
-    outputs = subject.predict(_whole(subject, pd.concat([row, *(way.row for way in ways)], ignore_index=True)))[1:]
-    changes = [_in_words(subject, way) for way in ways]
-    figures = [asking.figure(problem, each[aim.output]) for each in outputs]
-    name, was = asking.output_name(problem, aim.output), asking.figure(problem, now)
-    if found:
-        said = asking.verdicts(subject, outputs).tolist()
-        becomes = [class_name(problem, each) if problem.classes else "" for each in said]
-        finding = f"The model would {f'predict {becomes[0]}' if problem.classes else aim.words} for {whom}"
-        work = work.lead(f"{finding} with {changes[0]}. The {name} would go from {was} to {figures[0]}.")
-        for change, figure, other in list(zip(changes, figures, becomes, strict=True))[1:]:
-            work = work.note(f"Or {change}: {figure}{f', predicting {other}' * (other != becomes[0])}.")
-        finding = f"What would make the model {aim.words}"
-    else:
-        finding = f"I found no plausible change that makes the model {aim.words}"
-        work = work.lead(f"{finding} for {whom}, trying up to {MOST_CHANGES} columns at once. The {name} is {was}.")
-        work = work.note(*(f"The closest was {each[0]}: {each[1]}." for each in zip(changes, figures, strict=True)))
+    search = Search(Familiar(problem.table, inputs), row, levers, lambda rows: aim.margin(subject.predict(rows)))
+    ways = search.ways()
+    work = _tell(work, subject, aim, ways or list(filter(None, [search.nearest_miss()])), reached=bool(ways))
     free = [name for name in inputs if any(name in twins for twins in sets)]
-    work = work.note(_freedom(free, [name for name in inputs if name not in free]))
-    work = work.note(f"{asking.CAVEAT}: changing the model's answer need not change what happens.")
-    work = _with_buttons(work, found, fixed, reach).tell(
-        value=[{name: _plain(way.row[name]) for name in way.columns} for way in found],
-        metrics={"before": float(now)} | ({"after": float(outputs[0, aim.output])} if found else {}),
+    work = work.note(
+        _freedom(free, [name for name in inputs if name not in free]),
+        f"{asking.CAVEAT}: changing the model's answer need not change what happens.",
     )
-    data = pd.DataFrame({"Change": ["As it is", *changes], "Prediction": [now, *outputs[:, aim.output]]})
-    chart = Chart(
-        "bar",
-        finding,
-        data.assign(Words=[was, *figures]),
-        x="Change",
-        y="Prediction",
-        colour="Change",
-        text="Words",
-        subtitle=f"The model's figures for {whom}",
-        x_axis=Axis(""),
-        y_axis=asking.axis(problem, name),
-        reference=aim.line,
-        colours=(asking.BEFORE, *[asking.AFTER] * len(ways)),
+    values = [{name: way.row[name].tolist()[0] for some in way.changed for name in some} for way in ways]
+    return _with_buttons(work, ways, fixed, reach).tell(value=values)
+
+
+def _tell(work: Work, subject: Subject, aim: aims.Aim, ways: Sequence[Way], *, reached: bool) -> Work:
+    """Of the ways that reach the aim, or else of the one that came closest."""
+    problem, whom, now = subject.model.problem, f"{subject.words}{work.scope}", subject.outputs[0, aim.output]
+    name, was = telling.measure(problem, aim.output), telling.level(problem, now)
+    finding = f"I found no plausible change that makes the model {aim.words}"
+    missed = f"{finding} for {whom}, trying up to {MOST_CHANGES} changes at once. The {name} is {was}."
+    if not ways:
+        return work.lead(missed)
+    outputs = subject.predict(pd.concat([way.row for way in ways], ignore_index=True))
+    changes = [_in_words(subject, way) for way in ways]
+    figures = [telling.level(problem, each) for each in outputs[:, aim.output]]
+    if reached:
+        said = asking.verdicts(subject, outputs).tolist()
+        does = [f"predict {class_name(problem, each)}" if problem.classes else aim.words for each in said]
+        finding = f"What would make the model {aim.words}"
+        uneven = subject.model.bag.cutoff is not None
+        line = f" (it {aim.line[1].replace('P', 'p', 1)})" if uneven and aim.line else ""
+        work = work.lead(
+            f"The model would {does[0]} for {whom} with {changes[0]}. The {name} would go from {was} to "
+            f"{figures[0]}{line}."
+        ).tell(metrics={"before": float(now), "after": float(outputs[0, aim.output])})
+        for at in range(1, len(ways)):
+            other = f", and it would {does[at]}" * (does[at] != does[0])
+            work = work.note(f"Option {at + 1}: {changes[at]}, which gives {figures[at]}{other}.")
+    else:
+        work = work.lead(missed).note(f"The closest was {changes[0]}, which gives {figures[0]}.")
+    bars = dict(
+        zip(asking.bar_names("Option", changes) if reached else ["Closest"], outputs[:, aim.output], strict=True)
     )
-    return work.show(chart) if ways else work
-
-
-def _whole(subject: Subject, rows: pd.DataFrame) -> pd.DataFrame:
-    """With the columns that the predictors are handed but do not read."""
-    unread = [name for name in subject.model.problem.columns if name not in rows]
-    return rows.join(subject.frame[unread].iloc[np.zeros(len(rows), int)].set_axis(rows.index))
-
-
-def _plain(cell: pd.Series) -> Value:
-    return cell.tolist()[0]
-
-
-def _next_quartile(subject: Subject) -> float:
-    """A common amount that is neither where the prediction is nor the farthest from it."""
-    quartiles = np.quantile(subject.model.problem.y, [0.25, 0.5, 0.75], method="lower")
-    return float(f"{quartiles[np.argsort(abs(quartiles - subject.decided[0]))[1]]:.3g}")
-
-
-def _for_amount(subject: Subject, reach: float) -> Aim:
-    problem, sign = subject.model.problem, 1 if reach >= subject.decided[0] else -1
-    words = f"put {problem.label} {'over' if sign > 0 else 'under'} {amount(problem, reach)}"
-    return Aim(words, lambda found: sign * (found[:, 0] - reach), 0, (reach, f"Aim: {amount(problem, reach)}"))
-
-
-def _for_class(subject: Subject, reach: Value | None) -> Aim:
-    problem, own = subject.model.problem, int(subject.decided[0])
-    if isinstance(reach, bool) and (yes := problem.table.yes(problem.label)) is not None:
-        reach = next(each for each in problem.classes if (each == yes) == reach)
-    wanted = None if reach is None else views.aimed(subject, reach).aim
-    if len(problem.classes) == 2:
-        wanted, cutoff = 1 - own if wanted is None else wanted, float(asking.cutoffs(subject)[0])
-        line = cutoff, f"Predicts {class_name(problem, 1)} from {asking.figure(problem, cutoff)}"
-        sign = 1 if wanted else -1
-        return Aim(f"predict {class_name(problem, wanted)}", lambda found: sign * (found[:, 1] - cutoff), 1, line)
-
-    def lead(found: np.ndarray, place: int) -> np.ndarray:
-        return found[:, place] - np.delete(found, place, axis=1).max(axis=1)
-
-    if wanted is None:
-        return Aim(f"stop predicting {class_name(problem, own)}", lambda found: -lead(found, own), own)
-    return Aim(f"predict {class_name(problem, wanted)}", lambda found: lead(found, wanted), wanted)
+    return work.show(charts.options(problem, finding, whom, {"As it is": now} | bars, aim))
 
 
 def _in_words(subject: Subject, way: Way) -> str:
     table = subject.model.problem.table
+
+    def move(name: str) -> str:
+        return f"{name} {spelt(table, name, subject.frame[name].iloc[0])} → {spelt(table, name, way.row[name].iloc[0])}"
+
     return listing(
-        f"{name} {spelt(table, name, subject.frame[name].iloc[0])} → {spelt(table, name, way.row[name].iloc[0])}"
-        for name in way.columns
+        move(first) + (f" (with {listing(map(move, twins))})" if twins else "") for first, *twins in way.changed
     )
 
 
@@ -181,9 +132,12 @@ def _freedom(free: Sequence[str], held: Sequence[str]) -> str:
 
 def _with_buttons(work: Work, ways: Sequence[Way], fixed: Sequence[str], reach: Value | None) -> Work:
     aim = {} if reach is None else {"reach": reach}
-    for columns in dict.fromkeys(tuple(way.columns) for way in ways):
-        again = step("counterfactual", fixed=names([*fixed, *columns]), **aim)
-        work = asking.instead(work, f"Keep {listing(columns, most=2)} fixed", again)
+    moved = list(dict.fromkeys(some[0] for way in ways for some in way.changed))
+    offers = {name: [name] for name in moved[:MOST_BUTTONS]} | ({"all of these": moved} if len(moved) > 1 else {})
+    for words, columns in offers.items():
+        work = telling.offer(
+            work, f"Keep {words} fixed", step("counterfactual", fixed=names([*fixed, *columns]), **aim)
+        )
     if fixed and not ways:
-        work = asking.instead(work, f"Let {listing(fixed, most=2)} change", step("counterfactual", **aim))
+        work = telling.offer(work, f"Let {listing(fixed, most=2)} change", step("counterfactual", **aim))
     return work

@@ -16,6 +16,7 @@ FEWEST_EXPECTED = 10
 
 class Familiar:
     def __init__(self, table: Table, columns: Sequence[str]) -> None:
+        self.table = table
         self.bands = {each.column: each for each in bands_of(table, columns, BANDS)}
         frame = table.frame.iloc[:: 1 + len(table) * len(columns) // MOST_CELLS]
         self._codes = {name: each.of(frame) for name, each in self.bands.items()}

@@ -1,31 +1,39 @@
 """A few if-then sentences that imitate the model, and how closely they do."""
 
-import numpy as np
-import pandas as pd
+import math
 
-from engine.charts.spec import Axis, Chart
+import numpy as np
+
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Work
 from engine.models.problem import Problem
+from engine.operations.explanations import telling
 from engine.operations.prediction.performance import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.subject import brief
-from engine.operations.whatif import asking
-from engine.operations.whatif.subgroups import Rows, Subgroup, halved
+from engine.operations.whatif import asking, charts
+from engine.operations.whatif.subgroups import FEWEST_A_GROUP, Rows, Subgroup, halved
 from engine.wording import counted, percent
 
 MOST_RULES = 6
-MOST_GROWN = 12
-MOST_DEPTH = 4
+MOST_GROWN = 16
 # Of all the variation in the model's answers, the part that a split must account for.
 LEAST_GAIN = 0.01
 LOOSE = 0.5
+# A condition is dropped if the model gives the rule's answer this often in the rows that it keeps out.
+NEEDLESS = 0.75
+CONVINCING = 0.6
+
+Rule = tuple[Subgroup, float]
 
 
-def rules_of(rows: Rows, said: np.ndarray, classes: int) -> list[tuple[Subgroup, float]]:
-    """Subgroups that hold each row once, each with the class or amount that the model mostly says there."""
+def rules_of(rows: Rows, said: np.ndarray, classes: int) -> list[Rule]:
+    """Subgroups with the class or amount that the model mostly says there. The first that holds a row counts.
+
+    For classes, the last is empty and stands for all other rows: it has the model's commonest answer.
+    """
     target = np.eye(classes)[said] if classes else said[:, None]
     least = LEAST_GAIN * target[rows.drawing].var(axis=0).sum() * rows.drawing.sum()
     subgroups: dict[tuple[int, ...], Subgroup] = {(): {}}
@@ -34,16 +42,20 @@ def rules_of(rows: Rows, said: np.ndarray, classes: int) -> list[tuple[Subgroup,
         mean = target[rows.within(subgroups[path]) & rows.drawing].mean(axis=0)
         return float(mean.argmax() if classes else mean[0])
 
-    def merged(path: tuple[int, ...]) -> list[tuple[Subgroup, float]]:
+    def merged(path: tuple[int, ...]) -> list[Rule]:
         """A split whose two sides say the same is undone."""
         if (*path, 0) not in subgroups:
             return [(subgroups[path], answer(path))]
         rules = merged((*path, 0)) + merged((*path, 1))
         return rules if len({each for _, each in rules}) > 1 else [(subgroups[path], rules[0][1])]
 
-    rules, unsplit, fresh = merged(()), {}, list(subgroups)
+    def listed() -> list[Rule]:
+        rules, usual = sorted(merged(()), key=lambda rule: -rule[1]), answer(())
+        return [*_widened(rows, said, [rule for rule in rules if rule[1] != usual]), ({}, usual)] if classes else rules
+
+    rules, unsplit, fresh = listed(), {}, list(subgroups)
     for _ in range(MOST_GROWN):
-        for path in (each for each in fresh if len(each) < MOST_DEPTH):
+        for path in fresh:
             best = max(rows.splits(subgroups[path], target, rows.drawing), key=lambda each: each.gain, default=None)
             if best and best.gain > least:
                 unsplit[path] = best
@@ -52,12 +64,30 @@ def rules_of(rows: Rows, said: np.ndarray, classes: int) -> list[tuple[Subgroup,
         path = max(unsplit, key=lambda each: unsplit[each].gain)
         split, fresh = unsplit.pop(path), [(*path, 0), (*path, 1)]
         subgroups |= dict(zip(fresh, (split.higher, split.lower), strict=True))
-        if len(grown := merged(())) > MOST_RULES:
+        if len(grown := listed()) > MOST_RULES:
             del subgroups[fresh[0]], subgroups[fresh[1]]
             fresh = []
         else:
             rules = grown
     return rules
+
+
+def _widened(rows: Rows, said: np.ndarray, rules: list[Rule]) -> list[Rule]:
+    """Without the conditions that a tree needed only on its way, or the rules that add little. Widest first."""
+    wide = []
+    for subgroup, answer in rules:
+        for place in list(subgroup):
+            rest = {at: held for at, held in subgroup.items() if at != place}
+            added = said[rows.within(rest) & ~rows.within(subgroup) & rows.drawing]
+            subgroup = rest if rest and (added == answer).sum() >= NEEDLESS * len(added) else subgroup
+        wide.append((subgroup, answer))
+    kept, left = [], rows.drawing.copy()
+    for subgroup, answer in sorted(wide, key=lambda rule: -rows.within(rule[0]).sum()):
+        hits = said[rows.within(subgroup) & left] == answer
+        if hits.sum() >= FEWEST_A_GROUP / 2 and hits.mean() >= CONVINCING:
+            kept.append((subgroup, answer))
+            left &= ~rows.within(subgroup)
+    return kept
 
 
 @operation(
@@ -71,33 +101,37 @@ def rules_of(rows: Rows, said: np.ndarray, classes: int) -> list[tuple[Subgroup,
     check=lambda scene: planning(scene, "bar"),
 )
 def model_rules(work: Work) -> Work:
-    if answered := asking.without_signal(work, "what rules it follows"):
+    if answered := telling.without_signal(work, "its rules"):
         return answered
     subject, rows = halved(work, with_truth=False)
     work, problem, whom = brief(work), subject.model.problem, f"{work.scope}{subject.scope}"
     rules = rules_of(rows, subject.decided, len(problem.classes))
-    said, ruled, found = subject.decided[rows.judging], np.empty(rows.judging.sum()), []
+    said, found = subject.decided[rows.judging], []
+    ruled = np.full(len(said), np.nan)
     for subgroup, answer in rules:
-        inside = rows.within(subgroup)[rows.judging]
-        ruled[inside] = answer = answer if problem.classes else float(f"{answer:.3g}")
+        answer = answer if problem.classes else _rounded(answer, float(subject.decided.std()))
+        inside = rows.within(subgroup)[rows.judging] if subgroup else np.isnan(ruled)
+        ruled[inside & np.isnan(ruled)] = answer
         found.append((rows.words(subgroup), answer, inside.mean(), _agreement(problem, said[inside], answer)))
-    judged = counted(len(said), "other row")
     if len(rules) == 1:
         work = work.lead(f"No short rule sums up the model of {problem.label}{whom} better than one answer for all.")
-        return work.note(f"That is {_answer(problem, found[0][1])}. On {judged}, {found[0][3]}.")
+        return work.note(f"That is {_answer(problem, found[0][1])} ({found[0][3]}).")
     metrics, fidelity, share = _fidelity(problem, said, ruled)
     finding = f"{len(rules)} rules {'sum up' if share >= LOOSE else 'only loosely follow'} the model of {problem.label}"
     work = work.lead(f"{finding}{whom}. On {counted(len(said), 'row')} that they were not drawn from, {fidelity}.")
-    found.sort(key=lambda rule: (-rule[1], -rule[2]))
     for place, (words, answer, coverage, agreement) in enumerate(found, 1):
-        work = work.note(
-            f"Rule {place}: if {words}, then {_answer(problem, answer)} ({percent(coverage)} of rows; {agreement})."
-        )
-    work = work.note(f"{asking.CAVEAT}, and they describe the model's answers, which can be wrong.").tell(
-        metrics=metrics
-    )
-    work = asking.instead(work, "Where does the model go wrong?", step("weakSpots"))
-    return work.show(_chart(problem, finding + whom, found, len(said)))
+        when = f"if {words}, then" if words else "otherwise,"
+        work = work.note(f"Rule {place}: {when} {_answer(problem, answer)} ({percent(coverage)} of rows; {agreement}).")
+    if sum(rule[2] for rule in found) > 1 + 1e-9:
+        work = work.remark("Some rows meet several rules; the first counts.")
+    work = work.note(f"{asking.CAVEAT}. The rules describe the model's answers, which can be wrong.")
+    work = telling.offer(work.tell(metrics=metrics), "Where does the model go wrong?", step("weakSpots"))
+    return work.show(charts.rules(problem, finding + whom, found, len(said)))
+
+
+def _rounded(value: float, spread: float) -> float:
+    """To the digits that matter beside the spread of all the predictions."""
+    return round(value, 1 - math.floor(math.log10(spread))) if spread else value
 
 
 def _answer(problem: Problem, answer: float) -> str:
@@ -130,16 +164,3 @@ def _fidelity(problem: Problem, said: np.ndarray, ruled: np.ndarray) -> tuple[di
         f"{class_name(problem, int(commonest))}"
     )
     return {"fidelity": agree, "baseline_fidelity": baseline}, words, (agree - baseline) / max(1 - baseline, 1e-9)
-
-
-def _chart(problem: Problem, title: str, found: list[tuple[str, float, float, str]], judged: int) -> Chart:
-    data = pd.DataFrame(found, columns=["Rule", "Answer", "Coverage", "Agreement"])
-    subtitle = f"Judged on {counted(judged, 'row')} that the rules were not drawn from"
-    if problem.classes:
-        data["The rule says"] = [_answer(problem, each) for each in data["Answer"]]
-        parts = {"y": "Coverage", "colour": "The rule says", "text": "Agreement"}
-        axis = Axis("Share of rows that the rule covers", fractions=True)
-    else:
-        data["Words"] = [f"{amount(problem, rule[1])} ({percent(rule[2])} of rows)" for rule in found]
-        parts, axis = {"y": "Answer", "text": "Words"}, asking.axis(problem, asking.output_name(problem, 0))
-    return Chart("bar", title, data, x="Rule", subtitle=subtitle, x_axis=Axis(""), y_axis=axis, **parts)  # type: ignore[arg-type]

@@ -5,24 +5,22 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from engine.charts.spec import Axis, Chart
 from engine.daw.arguments import Condition
 from engine.daw.expressions import words
 from engine.daw.registry import Goal, operation
-from engine.daw.syntax import Constant, Node, step
+from engine.daw.syntax import Call, Constant, Name, Node, step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
+from engine.operations.explanations import telling
 from engine.operations.prediction.performance import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.subject import Subject, brief, subject_of
-from engine.operations.whatif import asking
+from engine.operations.whatif import asking, charts
 from engine.operations.whatif.assignments import FEW_EXAMPLES, assignments, cautions, changed, differing
 from engine.operations.whatif.bands import inputs_of, spelt
 from engine.tables.schema import Kind
-from engine.wording import counted, label, listing, percent
-
-MOST_CLASSES_DRAWN = 6
+from engine.wording import counted, label, listing, number, percent
 
 
 def _check(scene: Scene, changes: Sequence[Node]) -> Scene:
@@ -42,7 +40,7 @@ def _check(scene: Scene, changes: Sequence[Node]) -> Scene:
     check=_check,
 )
 def what_if(work: Work, *changes: Condition) -> Work:
-    if answered := asking.without_signal(work, "how a change would move it"):
+    if answered := telling.without_signal(work, "how a change would move it"):
         return answered
     subject, formulas = subject_of(work), assignments(changes)
     work, inputs = brief(work), inputs_of(subject.model)
@@ -59,10 +57,10 @@ def what_if(work: Work, *changes: Condition) -> Work:
     after[moved] = subject.predict(rows[moved], np.flatnonzero(moved))
     problem, old, new = subject.model.problem, subject.outputs.mean(axis=0), after.mean(axis=0)
     output = subject.focus if len(problem.classes) <= 2 or subject.aim is not None else int(abs(new - old).argmax())
-    before_and_after = (asking.figure(problem, each[output]) for each in (old, new))
+    figures = (telling.level(problem, each[output]) for each in (old, new))
     finding = (
-        f"If {supposing}, the {'average ' * (len(subject) > 1)}{asking.output_name(problem, output)} "
-        f"{_moves(*before_and_after, up=new[output] > old[output])}"
+        f"If {supposing}, the {'average ' * (len(subject) > 1)}{telling.measure(problem, output)} "
+        f"{_moves(*figures, up=new[output] > old[output])}"
     )
     metrics = {"before": float(old[output]), "after": float(new[output])}
     if problem.classes:
@@ -73,14 +71,14 @@ def what_if(work: Work, *changes: Condition) -> Work:
         details = [_spread(subject, after[:, 0])]
     partly = f"That changes {moved.sum():,} of them." * (not moved.all())
     work = work.lead(f"{finding} for {subject.words}{work.scope}.").tell(metrics=metrics)
-    work = work.note(unused, " ".join(filter(None, [partly, *details])), *cautions(subject, rows, list(formulas)))
+    work = work.note(" ".join(filter(None, [partly, *details])), unused, *cautions(subject, rows, list(formulas)))
     work = work.note(
         _observed(subject, rows, moved, formulas, output),
         f"{asking.CAVEAT}: only trying the change{' on a random few' * (len(subject) > 1)} would show its real effect.",
     )
     if len(subject) == 1:
-        work = asking.instead(work, "What is the smallest change that matters?", step("counterfactual"))
-    return work.show(_chart(subject, finding, f"{subject.words}{work.scope}", old, new, output))
+        work = telling.offer(work, "What is the smallest change that matters?", step("counterfactual"))
+    return work.show(charts.before_and_after(subject, finding, f"{subject.words}{work.scope}", old, new, output))
 
 
 def _unused(work: Work, name: str) -> str:
@@ -98,7 +96,16 @@ def _change(subject: Subject, rows: pd.DataFrame, name: str, formula: Node) -> s
     old, new = (spelt(table, name, frame[name].iloc[0]) for frame in (subject.frame, rows))
     if len(subject) == 1:
         return f"{name} stayed {old}" if old == new else f"{name} were {new} instead of {old}"
-    return f"{name} were {new if isinstance(formula, Constant) else words(formula)}"
+    match formula:
+        case Constant():
+            return f"{name} were {new}"
+        case Call("+" | "-" as sign, (Name(own), Constant(int(by) | float(by)))) if own == name and by > 0:
+            points = table.units.get(name) == "%"
+            size = f"{number(by)} points" if points else number(by, table.units.get(name, ""))
+            return f"{name} were {size} {'higher' if sign == '+' else 'lower'}"
+        case Call("*", (Name(own), Constant(float(by)))) if own == name and 0 < by < 2 and table.frame[name].min() >= 0:
+            return f"{name} were {percent(abs(by - 1))} {'higher' if by > 1 else 'lower'}"
+    return f"{name} were set to {words(formula)}"
 
 
 def _why_not(rows: pd.DataFrame, subject: Subject, formulas: Mapping[str, Node]) -> str:
@@ -110,7 +117,9 @@ def _why_not(rows: pd.DataFrame, subject: Subject, formulas: Mapping[str, Node])
 
 
 def _moves(before: str, after: str, *, up: bool) -> str:
-    return f"stays at {before}" if before == after else f"{'rises' if up else 'falls'} from {before} to {after}"
+    return (
+        f"would stay at {before}" if before == after else f"would {'rise' if up else 'fall'} from {before} to {after}"
+    )
 
 
 def _expected(subject: Subject, after: np.ndarray, output: int) -> str:
@@ -140,14 +149,12 @@ def _flips(subject: Subject, said: np.ndarray) -> str:
 
 def _spread(subject: Subject, after: np.ndarray) -> str:
     problem, moves = subject.model.problem, after - subject.outputs[:, 0]
-    if not moves.any():
+    if len(subject) == 1 or not moves.any():
         return ""
-    size = f"That is {amount(problem, abs(moves.mean()))} {'more' if moves.mean() > 0 else 'less'}"
-    if len(subject) == 1:
-        return f"{size}."
     return (
-        f"{size} a row, or {amount(problem, abs(moves.sum()))} in all. The prediction rises for "
-        f"{counted(int((moves > 0).sum()), 'row')} and falls for {(moves < 0).sum():,}."
+        f"That is {amount(problem, abs(moves.mean()))} {'more' if moves.mean() > 0 else 'less'} a row, or "
+        f"{amount(problem, abs(moves.sum()))} in all. The prediction rises for {int((moves > 0).sum()):,} of the rows "
+        f"and falls for {(moves < 0).sum():,}."
     )
 
 
@@ -168,28 +175,4 @@ def _observed(
     return (
         f"In the table itself, {what} is {ours} for the {len(have):,} rows where {name} is already "
         f"{label(rows[name].iloc[0])}, against {theirs} for the other {len(lack):,}."
-    )
-
-
-def _chart(subject: Subject, finding: str, whom: str, old: np.ndarray, new: np.ndarray, output: int) -> Chart:
-    problem = subject.model.problem
-    many = len(problem.classes) > 2
-    shown = np.argsort(-(abs(new - old) + 1e-3 * old), kind="stable")[:MOST_CLASSES_DRAWN] if many else [output]
-    data = pd.DataFrame(
-        {"When": when, "Class": label(problem.classes[at]) if many else when, "Prediction": figures[at]}
-        for at in shown
-        for when, figures in (("As it is", old), ("With the change", new))
-    )
-    name = "chance" if many else asking.output_name(problem, output)
-    return Chart(
-        "bar",
-        finding,
-        data,
-        x="Class" if many else "When",
-        y="Prediction",
-        colour="When",
-        subtitle=f"The model's figures for {whom}",
-        x_axis=Axis(problem.label if many else ""),
-        y_axis=asking.axis(problem, "average " * (len(subject) > 1) + name),
-        colours=(asking.BEFORE, asking.AFTER),
     )

@@ -2,135 +2,98 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
 from engine.operations.whatif.familiar import Familiar
-from engine.tables.schema import Kind
-from engine.tables.table import Table
+from engine.operations.whatif.levers import FINE_STEPS, Lever
 
 MOST_CHANGES = 3
 MOST_WAYS = 3
 MOST_COMBINED = 12
 TRIES_A_ROUND = 2_500
-MOST_CATEGORIES = 12
-FINE_STEPS = 40
-# The extremes of a column are left alone: a value there is rare, and may be a slip.
-USUAL = (0.01, 0.99)
 COARSE_STEPS = 9
-# A number's cost is the share of rows that it moves past.
-COST_OF_A_CATEGORY = 0.5
 
 Change = tuple[tuple[int, int], ...]
 """Pairs of a lever's place and one of its settings, in the levers' order."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lever:
-    """Columns that move as one. Each setting takes their values from one real row."""
-
-    columns: Sequence[str]
-    donors: np.ndarray
-    costs: np.ndarray
-    ordered: bool
-    """Whether the settings are the values of a number, lowest first."""
-    offsets: np.ndarray
-    """For a number, each setting less the row's own value."""
-
-    def coarse(self) -> list[int]:
-        count = len(self.donors)
-        steps = min(COARSE_STEPS, count) if self.ordered else count
-        return np.unique(np.linspace(0, count - 1, steps).round().astype(int)).tolist()
-
-    def short_of(self, setting: int) -> list[int]:
-        """This setting and those on the way to it."""
-        if not self.ordered:
-            return [setting]
-        part = self.offsets / self.offsets[setting]
-        between = np.flatnonzero((part > 0) & (part <= 1))
-        return np.unique(between[np.linspace(0, len(between) - 1, FINE_STEPS).round().astype(int)]).tolist()
-
-
-@dataclass(frozen=True, eq=False)
 class Way:
     row: pd.DataFrame
-    columns: Sequence[str]
-    """Those that differ from the row's own."""
-
-
-def lever_of(table: Table, columns: Sequence[str], row: pd.DataFrame) -> Lever:
-    """Led by a number where there is one, as that has the finer steps."""
-    lead = next((name for name in columns if table.kinds[name] is Kind.NUMBER), columns[0])
-    complete = np.flatnonzero(table.frame[list(columns)].notna().all(axis=1))
-    cells, own = table.frame[lead].iloc[complete], row[lead].iloc[0]
-    if table.kinds[lead] is not Kind.NUMBER:
-        _, first, counts = np.unique(pd.factorize(cells)[0], return_index=True, return_counts=True)
-        first = first[np.argsort(-counts, kind="stable")]
-        first = first[(cells.iloc[first] != own).to_numpy()][:MOST_CATEGORIES]
-        return Lever(columns, complete[first], np.full(len(first), COST_OF_A_CATEGORY), False, np.empty(0))
-    values, first, counts = np.unique(cells.to_numpy(float), return_index=True, return_counts=True)
-    upto = counts.cumsum() / max(len(cells), 1)
-    ranks = upto - counts / max(len(cells), 1) / 2
-    kept = (values != own) & (upto > USUAL[0]) & (2 * ranks - upto < USUAL[1])
-    own_rank = np.interp(own, values, ranks) if len(values) else 0
-    return Lever(columns, complete[first[kept]], np.abs(ranks[kept] - own_rank), True, values[kept] - own)
+    changed: Sequence[Sequence[str]]
+    """The columns that differ from the row's own, lever by lever."""
 
 
 class Search:
     """`margin` scores rows in one batch: how far past the goal each prediction is, or below zero if short of it."""
 
     def __init__(
-        self, table: Table, row: pd.DataFrame, levers: Sequence[Lever], margin: Callable[[pd.DataFrame], np.ndarray]
+        self,
+        familiar: Familiar,
+        row: pd.DataFrame,
+        levers: Sequence[Lever],
+        margin: Callable[[pd.DataFrame], np.ndarray],
     ) -> None:
-        self.table, self.row, self.margin = table, row, margin
+        self.familiar, self.row, self.margin = familiar, row, margin
         self.levers = [lever for lever in levers if len(lever.donors)]
-        self.familiar = Familiar(table, list(row.columns))
         self._raw: dict[Change, float] = {}
         self.tried: dict[Change, float] = {}
         """Each margin, or minus infinity for a row whose values never occur together."""
 
     def ways(self) -> list[Way]:
         """The fewest changes first, then the smallest. No way holds all the columns of another."""
-        moves = [(at, setting) for at, lever in enumerate(self.levers) for setting in lever.coarse()]
-        changes: list[Change] = [(move,) for move in moves]
+        steps = int(np.clip(TRIES_A_ROUND // max(len(self.levers), 1), COARSE_STEPS, FINE_STEPS))
+        changes: list[Change] = [
+            ((at, each),) for at, lever in enumerate(self.levers) for each in lever.settings(steps)
+        ]
+        if not changes:
+            return []
+        self._try([(), *changes])
+        moves = [(at, each) for at in self._strongest(changes) for each in self.levers[at].settings(COARSE_STEPS)]
         won: dict[frozenset[int], Change] = {}
-        for depth in range(MOST_CHANGES):
-            self._try(changes)
+        for size in range(1, MOST_CHANGES + 1):
+            if size > 1:
+                longer = self._extended(changes, moves)
+                changes = [each for each in longer if not any(known <= _levers(each) for known in won)]
+                self._try(changes)
             for change in sorted((each for each in changes if self.tried[each] > 0), key=self._cost):
                 won.setdefault(_levers(change), change)
-            if len(won) >= MOST_WAYS or not changes:
+            # Beside a way of one change, nobody wants one of three.
+            if len(won) >= MOST_WAYS or any(len(known) < size for known in won):
                 break
-            if not depth:
-                moves = self._strongest(moves)
-            longer = self._extended(changes, moves, last=depth == MOST_CHANGES - 1)
-            changes = [each for each in longer if not any(known <= _levers(each) for known in won)]
         best = self._shrunk(sorted(won.values(), key=self._cost)[: 2 * MOST_WAYS])
         return [self._way(change) for change in sorted(best, key=self._cost)[:MOST_WAYS]]
 
     def nearest_miss(self) -> Way | None:
         """Of all that `ways` tried, the plausible change that came closest."""
-        plausible = [change for change, margin in self.tried.items() if np.isfinite(margin)]
+        plausible = [change for change, margin in self.tried.items() if margin > self.tried[()]]
         return self._way(max(plausible, key=self.tried.__getitem__)) if plausible else None
 
     def _cost(self, change: Change) -> tuple[int, float]:
         return len(change), sum(self.levers[at].costs[setting] for at, setting in change)
 
-    def _strongest(self, moves: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The moves of the levers that shift the prediction most, either way."""
-        raw = pd.Series([self._raw[(move,)] for move in moves]) - self.margin(self.row)[0]
-        strongest = raw.abs().groupby([at for at, _ in moves]).max().nlargest(MOST_COMBINED).index
-        return [move for move in moves if move[0] in strongest]
+    def _strongest(self, singles: list[Change]) -> list[int]:
+        """The levers that shift the prediction most, either way."""
+        shifts = pd.Series([abs(self._raw[each] - self._raw[()]) for each in singles], [each[0][0] for each in singles])
+        return shifts.groupby(level=0).max().nlargest(MOST_COMBINED).index.tolist()
 
-    def _extended(self, changes: list[Change], moves: list[tuple[int, int]], *, last: bool) -> list[Change]:
+    def _extended(self, changes: list[Change], moves: list[tuple[int, int]]) -> list[Change]:
         """The most promising changes that fell short, each with every further move."""
-        short = pd.Series({at: self._raw[each] for at, each in enumerate(changes) if self.tried[each] <= 0})
-        if last or short.empty:
-            return []
+        short = pd.Series(
+            {at: self._raw[each] for at, each in enumerate(changes) if self.tried[each] <= 0}, dtype=float
+        )
         short = short.sort_values(ascending=False, kind="stable")
-        # No one set of levers may fill the beam with its settings.
-        turn = short.groupby([_levers(changes[at]) for at in short.index], sort=False).cumcount()
-        beam = turn.clip(lower=1).sort_values(kind="stable").index[: max(1, TRIES_A_ROUND // len(moves))]
+        queues: dict[frozenset[int], list[int]] = {}
+        for at in short.index:
+            queues.setdefault(_levers(changes[at]), []).append(at)
+        # Each set of levers offers its best setting, then its farthest, as some pairs work only with both at an end.
+        for queue in queues.values():
+            queue[1:] = sorted(queue[1:], key=lambda at: self._cost(changes[at]), reverse=True)
+        turns = [at for turn in zip_longest(*queues.values()) for at in turn if at is not None]
+        beam = turns[: max(1, TRIES_A_ROUND // len(moves))]
         longer = ((*changes[at], move) for at in beam for move in moves if move[0] not in _levers(changes[at]))
         return list(dict.fromkeys(tuple(sorted(each)) for each in longer))
 
@@ -168,7 +131,7 @@ class Search:
                 donors[at, place] = self.levers[at].donors[setting]
         rows = self.row.iloc[np.zeros(len(changes), int)].reset_index(drop=True)
         given = {
-            name: pd.concat([self.table.frame[name].iloc[taken], self.row[name]], ignore_index=True)
+            name: pd.concat([self.familiar.table.frame[name].iloc[taken], self.row[name]], ignore_index=True)
             .take(np.where(taken < 0, len(taken), np.arange(len(taken))))
             .reset_index(drop=True)
             for lever, taken in zip(self.levers, donors, strict=True)
@@ -179,8 +142,8 @@ class Search:
 
     def _way(self, change: Change) -> Way:
         row = self._rows([change])
-        moved = [name for at, _ in change for name in self.levers[at].columns]
-        return Way(row, [name for name in moved if row[name].iloc[0] != self.row[name].iloc[0]])
+        moved = (self.levers[at].columns for at, _ in change)
+        return Way(row, [[name for name in some if row[name].iloc[0] != self.row[name].iloc[0]] for some in moved])
 
 
 def _levers(change: Change) -> frozenset[int]:

@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.operations.using.subject import UNTESTED, Subject, subject_of
 from engine.operations.whatif.bands import bands_of, inputs_of
 
-MOST_CONDITIONS = 3
+MOST_CONDITIONS = 4
 MOST_DRAWN_FROM = 20_000
 MOST_CELLS_DRAWN_FROM = 1_000_000
 MOST_BANDS = 40
@@ -53,7 +53,12 @@ class Rows:
         return inside
 
     def words(self, subgroup: Subgroup) -> str:
-        return " and ".join(self.bands[at].words(held) for at, held in subgroup.items())
+        """Without the conditions that the others make needless."""
+        needed, size = dict(subgroup), self.within(subgroup).sum()
+        for place in subgroup:
+            rest = {at: held for at, held in needed.items() if at != place}
+            needed = rest if self.within(rest).sum() == size else needed
+        return " and ".join(self.bands[at].words(held) for at, held in needed.items())
 
     def splits(self, subgroup: Subgroup, target: np.ndarray, among: np.ndarray) -> Iterator[Split]:
         """Each column's best way to part these rows of the subgroup, by a target with a column for each output."""

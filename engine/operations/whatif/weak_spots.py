@@ -3,22 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from engine.charts.spec import Axis, Chart
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Work
+from engine.operations.explanations import telling
 from engine.operations.prediction.performance import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.subject import Subject, brief
-from engine.operations.whatif import asking
+from engine.operations.whatif import asking, charts
 from engine.operations.whatif.subgroups import MOST_CONDITIONS, Rows, Subgroup, halved
 from engine.wording import counted, percent
 
 MOST_SPOTS = 3
 BEAM = 4
 # A further condition must make a group stand out this much more.
-WORTH_A_CONDITION = 1.1
+WORTH_A_CONDITION = 1.2
 FALSE_ALARMS = 0.01
 LEAST_RATIO = 1.25
 # One wild error should not decide where to look.
@@ -33,29 +33,36 @@ def weak_spots_of(rows: Rows, errors: np.ndarray, *, classes: bool) -> list[Subg
     once = np.zeros(len(errors), bool)
     once[np.unique(rows.groups, return_index=True)[1]] = True
     for _ in range(MOST_SPOTS):
-        if not (spot := _standing_out(rows, tamed, rows.drawing & left)):
+        judged = rows.judging & left & once
+        for spot in _standing_out(rows, tamed, rows.drawing & left):
+            inside = rows.within(spot)
+            clearly = _confirmed(errors[judged & inside], errors[judged & ~inside], classes=classes)
+            if clearly and errors[inside].mean() >= LEAST_RATIO * errors[~inside].mean():
+                break
+        else:
             break
-        inside, judged = rows.within(spot), rows.judging & left & once
-        clearly = _confirmed(errors[judged & inside], errors[judged & ~inside], classes=classes)
-        if clearly and errors[inside].mean() >= LEAST_RATIO * errors[~inside].mean():
-            spots.append(spot)
+        spots.append(spot)
         left &= ~inside
     return spots
 
 
-def _standing_out(rows: Rows, errors: np.ndarray, among: np.ndarray) -> Subgroup:
+def _standing_out(rows: Rows, errors: np.ndarray, among: np.ndarray) -> list[Subgroup]:
+    """The best group after each narrowing, the most striking first."""
+    from scipy.special import rel_entr
+
     def score(subgroup: Subgroup) -> float:
-        inside = rows.within(subgroup)[among]
-        excess = (errors[among][inside] - errors[among].mean()).sum()
-        return float(excess / np.sqrt(inside.sum() * (1 - inside.mean()))) / WORTH_A_CONDITION ** len(subgroup)
+        # The likelihood ratio of the errors falling so unevenly. A z-score would favour tiny groups.
+        inside, these = rows.within(subgroup)[among], errors[among]
+        held, share = these[inside].sum() / these.sum(), inside.mean()
+        return float(rel_entr(held, share) + rel_entr(max(1 - held, 0), 1 - share)) / WORTH_A_CONDITION ** len(subgroup)
 
     beam: list[Subgroup] = [{}]
-    seen: list[Subgroup] = []
-    for _ in range(MOST_CONDITIONS + 1):
+    best: list[Subgroup] = []
+    for _ in range(MOST_CONDITIONS):
         splits = (sorted(rows.splits(each, errors[:, None], among), key=lambda split: -split.gain) for each in beam)
         beam = sorted((split.higher for some in splits for split in some[: 2 * BEAM]), key=score, reverse=True)[:BEAM]
-        seen += beam
-    return max(seen, key=score, default={})
+        best += beam[:1]
+    return sorted(best, key=score, reverse=True)
 
 
 def _confirmed(inside: np.ndarray, outside: np.ndarray, *, classes: bool) -> bool:
@@ -68,7 +75,7 @@ def _confirmed(inside: np.ndarray, outside: np.ndarray, *, classes: bool) -> boo
         p = hypergeom.sf(inside.sum() - 1, len(inside) + len(outside), inside.sum() + outside.sum(), len(inside))
     else:
         p = mannwhitneyu(inside, outside, alternative="greater", method="asymptotic").pvalue
-    return bool(p < FALSE_ALARMS / MOST_SPOTS)
+    return bool(p < FALSE_ALARMS / MOST_CONDITIONS)
 
 
 @operation(
@@ -83,7 +90,7 @@ def _confirmed(inside: np.ndarray, outside: np.ndarray, *, classes: bool) -> boo
 )
 def weak_spots(work: Work) -> Work:
     subject, rows = halved(work, with_truth=True)
-    work, problem, whom = brief(work), subject.model.problem, f"{work.scope}{subject.scope}"
+    work, problem, whom = brief(work), subject.model.problem, f"{subject.words}{work.scope}"
     classes = bool(problem.classes)
     errors = (subject.decided != subject.truth).astype(float) if classes else abs(subject.decided - subject.truth)
 
@@ -102,40 +109,30 @@ def weak_spots(work: Work) -> Work:
     work = work.tell(value={words: float(errors[inside].mean()) for words, inside in spots.items()})
     if not spots:
         return work.lead(
-            f"I looked for groups where the model of {problem.label} does worse{whom}, and none stands out beyond "
-            f"luck. Overall it is {record(rest)}."
+            f"I looked among {whom} for groups where the model of {problem.label} does worse, and none stands out "
+            f"beyond luck. Overall it is {record(rest)}."
         ).note("A weakness in a small group could still go unnoticed.")
     (worst, inside), *others = spots.items()
-    finding = f"The model of {problem.label} is weakest where {worst}"
+    finding = f"model of {problem.label} is weakest where {worst}"
     work = work.lead(
-        f"{finding}{f' (looking only at rows{whom})' * bool(whom)}. There it is {record(inside)}, against "
-        f"{size(~inside)} for the others.{_leaning(subject, inside)}"
+        f"{f'Among {whom}, the' if work.scope or subject.scope else 'The'} {finding}. There it is {record(inside)}, "
+        f"against {size(~inside)} for the others.{_leaning(subject, inside)}"
     )
-    work = work.note(*(f"Also where {words}: {record(each)}.{_leaning(subject, each)}" for words, each in others))
+    for place, (words, each) in enumerate(others, 2):
+        work = work.note(f"Group {place}, where {words}: {record(each)}.{_leaning(subject, each)}")
     work = work.note(
-        f"I found {'these groups' if others else 'this group'} in half of the rows, and the other half confirmed it. "
+        f"I found {'each' if others else 'this'} group in half of the rows, and the other half confirmed it. "
         f"{asking.CAVEAT}: the outcome may simply be harder to foresee there."
     )
-    shown = spots | ({"All other rows": rest} if rest.any() else {})
-    data = pd.DataFrame(
-        {"Group": words, "Error": errors[each].mean(), "Words": f"{size(each)} ({counted(int(each.sum()), 'row')})"}
-        for words, each in shown.items()
-    )
-    chart = Chart(
-        "bar",
-        finding,
-        data,
-        x="Group",
-        y="Error",
-        colour="Group",
-        text="Words",
-        subtitle=f"On {counted(len(errors), 'row')}{whom} that the model had not seen"
-        + "; groups overlap" * bool((np.sum(list(spots.values()), axis=0) > 1).any()),
-        x_axis=Axis(""),
-        y_axis=asking.axis(problem, "share predicted wrongly" if classes else f"average error in {problem.label}"),
-        colours=(*[asking.AFTER] * len(spots), asking.BEFORE),
-    )
-    return asking.instead(work, "Show the worst mistakes", step("mistakes")).show(chart)
+    shown = dict(zip(asking.bar_names("Group", list(spots)), spots.values(), strict=True)) | {"All other rows": rest}
+    bars = [
+        (name, errors[each].mean(), f"{size(each)} ({counted(int(each.sum()), 'row')})")
+        for name, each in shown.items()
+        if each.any()
+    ]
+    overlap = "; the groups overlap" * bool((np.sum(list(spots.values()), axis=0) > 1).any())
+    chart = charts.errors(problem, f"The {finding}", f"On {whom}, unseen by the model{overlap}", bars, len(spots))
+    return telling.offer(work, "Show the worst mistakes", step("mistakes")).show(chart)
 
 
 def _leaning(subject: Subject, inside: np.ndarray) -> str:
