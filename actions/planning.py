@@ -17,7 +17,7 @@ from engine.daw.planning import Plan, make_plan
 from engine.daw.registry import Goal, symbol
 from engine.daw.syntax import Sentence, Step
 from engine.jobs.ingest import correct
-from engine.jobs.job import count_selected
+from engine.jobs.selection import NARROWING, count_selected
 from engine.operations.reading import settling
 from engine.store import fitted
 from engine.store.datasets import profile_of
@@ -82,15 +82,15 @@ def _corrected(turn: Turn, file: str, correction: Step) -> str:
 
 
 def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None:
-    rows = turn.scene(request.file).schema.rows
-    if any(step.name == "filter" for step in plan.sentence.steps):
+    rows: int | None = turn.scene(request.file).schema.rows
+    if any(step.name in NARROWING for step in plan.sentence.steps):
         rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
     turn.memory.pending = Pending(state="confirming", request=request)
     turn.say(
         response="utter_confirm_outward" if plan.outward else "utter_confirm",
         plan=plan.in_words,
         notes=[f"First I will {listing(plan.groundwork)}."] if plan.groundwork else [],
-        footer=f"{counted(rows, 'row')} of {request.file}",
+        footer=request.file if rows is None else f"{counted(rows, 'row')} of {request.file}",
         topic=turn.memory.pending.id,
         outcome=outcome_of(
             "asks" if plan.outward and not turn.services.plan_only else "planned", plan, dataset, rows=rows

@@ -9,7 +9,9 @@ from engine.daw.executor import Paused, execute
 from engine.daw.parser import parse
 from engine.daw.planning import make_plan
 from engine.daw.work import Scene, Work
+from engine.operations.prediction.training import Trained
 from engine.reading.kinds import table_of
+from engine.store import fitted
 from engine.tables.characteristics import characteristics
 from engine.tables.table import Table
 
@@ -57,10 +59,24 @@ class Shelf(dict):
         return None
 
 
+class ReusingShelf(Shelf):
+    """Fits each model of the customers once for all tests, and hands it back through the store's own format."""
+
+    def model(self, steps, problem):
+        if problem.table.frame.equals(customers().frame):
+            return fitted.loads(_stored(str(steps)), problem)
+        return None
+
+
+@cache
+def _stored(daw):
+    return fitted.dumps(attempt(daw).work.get(Trained).model)
+
+
 def attempt(daw, table=None, files=None, *, recommended=True):
     """Enriches, checks and runs a sentence. Returns `Finished`, or `Paused` at a question that is not to be taken."""
     table = customers() if table is None else table if isinstance(table, Table) else table_of(table)
-    files = Shelf(other_files() if files is None else files)
+    files = files if isinstance(files, Shelf) else Shelf(other_files() if files is None else files)
     scene = Scene(table.schema, files={name: other.schema for name, other in files.items()})
     sentence = parse(daw)
     while True:

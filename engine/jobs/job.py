@@ -16,6 +16,7 @@ from engine.errors import UserError
 from engine.jobs import warmup
 from engine.jobs.publish import publish
 from engine.operations.prediction.training import Trained
+from engine.operations.using.subject import Subject
 from engine.store import datasets, fitted
 from engine.store.database import Store, open_store
 from engine.store.datasets import StoredFiles
@@ -52,14 +53,6 @@ def change_job(store: Store, job_id: str, *, result: Run | None = None, **values
     return bool(changed)
 
 
-def count_selected(home: Path, file_ids: dict[str, str], name: str, sentence: Sentence) -> int:
-    """How many rows the sentence's filters select, found by running it no further than the last of them."""
-    files = StoredFiles(open_store(home), file_ids)
-    last = max(place for place, step in enumerate(sentence.steps) if step.name == "filter")
-    ran = execute(check(Sentence(sentence.steps[: last + 1]), files.scene(name)), Work(files.table(name), files))
-    return len(ran.work.table if isinstance(ran, Finished) else files.table(name))
-
-
 def _answer(store: Store, job: Job) -> None:
     dataset = store.get(Dataset, job.dataset_id)
     files = StoredFiles(store, job.files, dataset)
@@ -78,7 +71,7 @@ def _answer(store: Store, job: Job) -> None:
         return
     keep_model(store, dataset, checked.sentence, ran)
     report = publish(ran.work.answer, store.folder(job.conversation_id, "runs", job.id))
-    selection = ran.work.find(Selection)
+    subject, selection = ran.work.find(Subject), ran.work.find(Selection)
     run = Run(
         id=job.id,
         conversation_id=job.conversation_id,
@@ -87,7 +80,7 @@ def _answer(store: Store, job: Job) -> None:
         seed=SEED,
         versions=versions(),
         steps=[record.model_dump(mode="json") for record in ran.records],
-        rows=selection.rows if selection else len(table),
+        rows=len(subject) if subject else selection.rows if selection else len(table),
         report=report.moved(lambda path: path.relative_to(store.home)).model_dump(mode="json"),
         made_dataset_id=_keep_version(store, job, dataset, checked, ran),
     )

@@ -116,3 +116,26 @@ def test_inspect_shows_kinds_and_prints_the_table_as_read(dawbot):
 def test_help_loads_no_heavy_library():
     code = "import sys, bot.cli; print({'pandas', 'sqlalchemy', 'rasa_sdk'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_predict_scores_new_rows_in_order_with_a_runs_model(dawbot):
+    (model,) = lines(dawbot("run", "customers.csv", "logisticRegression", "--target", "churned", "--json"))
+    new = customers_frame(300, seed=3)
+    new.drop(columns="churned").to_csv("new.csv", index=False)
+    assert dawbot("predict", model["run"], "new.csv", "--out", "scored.csv").returncode == 0
+    scored = pd.read_csv("scored.csv")
+    assert scored.customer_id.tolist() == new.customer_id.tolist()
+    assert (scored.probability_yes + scored.probability_no).tolist() == pytest.approx([1] * 300)
+    assert (scored.prediction == new.churned).mean() == pytest.approx(model["metrics"]["accuracy"], abs=0.07)
+
+    new.drop(columns="plan").to_csv("lacking.csv", index=False)
+    assert "plan" in dawbot("predict", model["run"], "lacking.csv", "--out", "scored.csv").stderr
+    assert dawbot("predict", "unknown", "new.csv", "--out", "scored.csv").returncode == 2
+
+
+def test_publishing_needs_yes(dawbot, monkeypatch, tmp_path):
+    subprocess.run(["git", "init", "--quiet", "--bare", "pages.git"], check=True)
+    monkeypatch.setenv("DAWBOT_PAGES_REPOSITORY", str(tmp_path / "pages.git"))
+    command = ["run", "customers.csv", "label(churned) logisticRegression publishSite", "--json"]
+    assert lines(dawbot(*command))[0]["status"] == "asks"
+    assert lines(dawbot(*command, "--yes"))[0]["status"] == "answered"

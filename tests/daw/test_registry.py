@@ -1,5 +1,6 @@
 """What every operation promises."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,15 @@ from engine.jobs.publish import publish
 from engine.reading.kinds import table_of
 from engine.tables.schema import Kind
 from engine.tables.table import Table
-from tests.samples import attempt, customers, customers_frame, said
+from tests.samples import ReusingShelf, attempt, customers, customers_frame, other_files, said
 
 OPERATIONS = [pytest.param(each, id=name) for name, each in symbols().items() if each.run]
+
+
+@pytest.fixture(autouse=True)
+def pages_repository(tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "pages.git"], check=True)
+    monkeypatch.setenv("DAWBOT_PAGES_REPOSITORY", str(tmp_path / "pages.git"))
 
 
 def awkward_tables():
@@ -36,10 +43,12 @@ def awkward_tables():
 def test_its_example_runs_leaves_its_input_alone_and_replays_the_same(operation, tmp_path):
     assert operation.name in [step.name for step in parse(operation.example).steps]
     table = table_of(customers_frame())
-    first = attempt(operation.example, table)
+    # A step that makes or prepares a model is fitted afresh once, so the replay also proves that it can be stored.
+    reusing = ReusingShelf(other_files())
+    first = attempt(operation.example, table, None if operation.is_a("prediction", "preparation") else reusing)
     pd.testing.assert_frame_equal(table.frame, customers().frame)
 
-    again = attempt(str(first.sentence), recommended=False)
+    again = attempt(str(first.sentence), files=reusing, recommended=False)
     assert isinstance(again, Finished)
     assert again.sentence == first.sentence
     found, repeated = first.work.answer, again.work.answer
