@@ -1,5 +1,6 @@
 """Finds a model by its name: one of ours, or one that the operator has installed."""
 
+from contextlib import suppress
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -37,8 +38,12 @@ def learner_named(name: str, *, classify: bool) -> Learner:
 
 
 def every_name(*, classify: bool) -> list[str]:
-    """The models that suit this kind of outcome."""
-    return [*built_in(classify=classify), *(name for name in installed() if predicts_classes(name) == classify)]
+    """The models that suit this kind of outcome, and that load."""
+    names = list(built_in(classify=classify))
+    for name in installed():
+        with suppress(UserError):
+            names += [name] if predicts_classes(name) == classify else []
+    return names
 
 
 def predicts_classes(name: str) -> bool:

@@ -22,8 +22,10 @@ from engine.operations.preparation.recipe import Recipe
 
 BATCH = 32
 RATE = 0.01
-ROWS_SEEN = 10_000
-MOST_PASSES = 20
+ROWS_SEEN = 20_000
+MOST_PASSES = 100
+# More would let a small file outweigh all that came before it.
+MOST_PASSES_AN_UPDATE = 5
 
 
 def _passes(rows: int) -> int:
@@ -44,7 +46,7 @@ def learner_for(mode: str, *, classify: bool) -> Learner:
             model = (
                 linear_model.SGDClassifier("log_loss", eta0=RATE, **steps)
                 if classify
-                else linear_model.SGDRegressor("huber", epsilon=1, eta0=RATE / 2, **steps)
+                else linear_model.SGDRegressor("huber", epsilon=1, eta0=RATE / 4, **steps)
             )
         return model if classify else on_standard_scale(model)
 
@@ -98,7 +100,7 @@ def _go_on(predictor: Any, problem: Problem, rows: np.ndarray) -> None:
     x, y, model = predictor["prepare"].transform(problem.x[rows]), problem.y[rows], predictor["model"]
     if not problem.classes:
         y, model = model.transformer_.transform(y[:, None])[:, 0], model.regressor_
-    for _ in range(_passes(len(rows))):
+    for _ in range(min(_passes(len(rows)), MOST_PASSES_AN_UPDATE)):
         model.partial_fit(x, y)
 
 

@@ -19,18 +19,19 @@ from engine.operations.prediction.reports.judged import (
 )
 from engine.operations.prediction.reports.judged import planning as planning
 from engine.operations.prediction.training import Trained
-from engine.operations.prediction.verdict import class_name
-from engine.operations.using.subject import Subject, brief
+from engine.operations.prediction.verdict import amount, class_name
+from engine.operations.using.marks import marks_of
+from engine.operations.using.subject import Subject
 from engine.wording import counted, label, listing, percent
 
 MOST_CLASSES_DRAWN = 12
 MOST_PAIRS_NAMED = 3
 
 
-def _told(work: Work, subject: Subject, *findings: str) -> Work:
-    """Of some rows, the finding leads. Of all of them, it adds to the model's own report."""
+def _told(work: Work, *findings: str) -> Work:
+    """The work with these findings, led by the first unless something leads already."""
     first, *rest = findings
-    return brief(work).lead(first).note(*rest) if subject.scope else work.note(*findings)
+    return work.note(*findings) if work.answer.headline else work.lead(first).note(*rest)
 
 
 family(
@@ -51,11 +52,10 @@ family(
     check=checking(classes=True, chart="heatmap"),
 )
 def confusion_matrix(work: Work) -> Work:
-    subject = judged(work, classes=True)
+    work, subject = judged(work, classes=True, leading=False)
     problem, scope = subject.model.problem, where(work, subject)
     names = [label(value) for value in problem.classes]
-    counts = np.zeros((len(names), len(names)), int)
-    np.add.at(counts, (subject.truth.astype(int), subject.decided), 1)
+    counts = marks_of(subject).quality.confusion
     sizes = counts.sum(axis=1)
     # Relative to the classes' sizes, or the two largest would always seem the most alike.
     mixed = np.triu(counts + counts.T, 1) / np.maximum(sizes + sizes[:, None], 1)
@@ -66,11 +66,11 @@ def confusion_matrix(work: Work) -> Work:
 
     if not pairs:
         title = f"The model gets {problem.label} right in every row"
-        told = [f"{title}{scope}." if subject.scope else ""]
+        told = [f"{title}{scope}." if work.find(Subject) else ""]
     elif len(names) == 2:
         title = f"The model spots {counts[1, 1]:,} of the {counted(int(sizes[1]), 'row')} with {class_name(problem, 1)}"
         both = f"{mistaken(1, 0)}, and {mistaken(0, 1)}."
-        told = [f"{title}{scope}.", both] if subject.scope else [both if problem.rare is None else ""]
+        told = [f"{title}{scope}.", both] if work.find(Subject) else [both if problem.rare is None else ""]
     else:
         first, second = pairs[0]
         title = f"{class_name(problem, first)} and {class_name(problem, second)} are confused most"
@@ -85,7 +85,7 @@ def confusion_matrix(work: Work) -> Work:
     drawn = sorted(named[:MOST_CLASSES_DRAWN])
     cells = [(names[real], names[said], counts[real, said]) for real in drawn for said in drawn]
     some = f"; {len(drawn)} of {len(names)} classes" if len(drawn) < len(names) else ""
-    return _told(work, subject, *told).show(
+    return _told(work, *told).show(
         Chart(
             "heatmap",
             title + scope,
@@ -111,7 +111,7 @@ def confusion_matrix(work: Work) -> Work:
 def roc(work: Work) -> Work:
     from sklearn.metrics import roc_curve
 
-    subject = judged(work, classes=True)
+    work, subject = judged(work, classes=True, leading=False)
     problem, truth = subject.model.problem, subject.truth.astype(int)
     places, curves = curve_classes(subject), []
     areas = {place: area_under_curve(truth == place, subject.outputs[:, place]) for place in np.unique(truth)}
@@ -122,7 +122,7 @@ def roc(work: Work) -> Work:
     area = float(np.mean(list(areas.values())))
     case = f"a row with {class_name(problem, places[0])}" if len(places) == 1 else f"a row of a given {problem.label}"
     title = f"The model ranks {case} above another {percent(area)} of the time{where(work, subject)}"
-    return _told(work, subject, f"{title} (area under the ROC curve {area:.2f}; guessing gets 0.5).").show(
+    return _told(work, f"{title} (area under the ROC curve {area:.2f}; guessing gets 0.5).").show(
         Chart(
             "line",
             title,
@@ -149,14 +149,14 @@ def roc(work: Work) -> Work:
     check=checking(classes=False, chart="scatter"),
 )
 def regression_performance(work: Work) -> Work:
-    subject = judged(work, classes=False)
-    problem, share = subject.model.problem, _explained(subject)
+    work, subject = judged(work, classes=False, leading=False)
+    problem, share = subject.model.problem, marks_of(subject).metrics["r2"]
     explained = percent(share) if share > 0 and work.get(Trained).quality.signal else "none"
     title = f"The model accounts for {explained} of the variation in {problem.label}{where(work, subject)}"
     points = pd.DataFrame({"Actual": subject.truth, "Predicted": subject.decided})
     some = f"A random {MOST_POINTS:,} of " if len(points) > MOST_POINTS else ""
     unit = problem.table.units.get(problem.label, "")
-    return _told(work, subject, f"{title}.").show(
+    return _told(work, f"{title}.").show(
         Chart(
             "scatter",
             title,
@@ -182,19 +182,16 @@ def regression_performance(work: Work) -> Work:
     check=checking(classes=False, chart=None),
 )
 def table_regression(work: Work) -> Work:
-    subject = judged(work, classes=False)
-    truth = subject.truth
-    errors, squared = np.abs(truth - subject.decided), float(((truth - subject.decided) ** 2).mean())
+    work, subject = judged(work, classes=False, leading=False)
+    metrics = marks_of(subject).metrics
     rows = [
-        ("Average error (MAE)", errors.mean(), np.abs(truth - np.median(truth)).mean()),
-        ("Root mean squared error", np.sqrt(squared), truth.std()),
-        ("Mean squared error", squared, truth.var()),
-        ("R²", _explained(subject), 0.0),
+        ("Average error (MAE)", metrics["mae"], metrics["baseline_mae"]),
+        ("Root mean squared error", metrics["rmse"], metrics["baseline_rmse"]),
+        ("Mean squared error", metrics["rmse"] ** 2, metrics["baseline_rmse"] ** 2),
+        ("R²", metrics["r2"], 0.0),
     ]
     frame = pd.DataFrame(rows, columns=["Measure", "Model", "Best constant guess"])
+    if work.find(Subject):
+        error = amount(subject.model.problem, metrics["mae"])
+        work = _told(work, f"The model is off by {error} on average{where(work, subject)}.")
     return work.show(Listing(f"Errors in {work.label}{subject.clause}, on {unseen(subject)}", frame))
-
-
-def _explained(subject: Subject) -> float:
-    variance = subject.truth.var()
-    return float(1 - ((subject.truth - subject.decided) ** 2).mean() / variance) if variance else 0.0

@@ -12,13 +12,13 @@ from engine.operations.prediction.reports.judged import (
     checking,
     curve_classes,
     finding,
-    groups_of,
     judged,
     thinned,
     unseen,
     where,
 )
 from engine.operations.prediction.verdict import FEW_OF_A_CLASS, FEW_ROWS, class_name
+from engine.operations.using.marks import groups_of
 from engine.wording import counted, label, listing, percent
 
 MOST_CLASSES_DRAWN = 8
@@ -39,7 +39,7 @@ GAP_THAT_MATTERS = 0.03
 def classification_report(work: Work) -> Work:
     from sklearn.metrics import precision_recall_fscore_support
 
-    subject = judged(work, classes=True)
+    work, subject = judged(work, classes=True)
     problem, truth, said = subject.model.problem, subject.truth.astype(int), subject.decided
     places, measures = np.union1d(truth, said), ["Precision", "Recall", "F1"]
     *scores, sizes = precision_recall_fscore_support(truth, said, labels=places, zero_division=0)
@@ -77,8 +77,8 @@ def classification_report(work: Work) -> Work:
 @operation(
     parent="performance",
     description="chart how many flagged rows are real cases as more of the cases are caught",
-    explanation="The more cases you want to catch (recall), the more rows must be flagged, and the smaller the share of "
-    "them that are real (precision). For a rare outcome this says more than the ROC curve.",
+    explanation="The more cases you want to catch (recall), the more rows must be flagged, and the smaller the share "
+    "of them that are real (precision). For a rare outcome this says more than the ROC curve.",
     illustration="To catch nine frauds in ten, how many honest payments must be held up?",
     example="label(churned) logisticRegression precisionRecall",
     check=checking(classes=True, chart="line"),
@@ -86,7 +86,7 @@ def classification_report(work: Work) -> Work:
 def precision_recall(work: Work) -> Work:
     from sklearn.metrics import average_precision_score, precision_recall_curve
 
-    subject = judged(work, classes=True)
+    work, subject = judged(work, classes=True)
     problem, curves, averages = subject.model.problem, {}, {}
     for place in curve_classes(subject):
         cases, chances = subject.truth == place, subject.outputs[:, place]
@@ -137,7 +137,7 @@ def precision_recall(work: Work) -> Work:
 def calibration(work: Work) -> Work:
     from scipy.stats import binomtest
 
-    subject = judged(work, classes=True)
+    work, subject = judged(work, classes=True)
     problem, groups = subject.model.problem, groups_of(subject)
     two = len(problem.classes) == 2
     places = np.full(len(subject), subject.focus) if two else subject.outputs.argmax(axis=1)

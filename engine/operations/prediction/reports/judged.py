@@ -8,7 +8,9 @@ from engine.charts.spec import Chart
 from engine.daw.work import ChartPlan, Scene, Work
 from engine.errors import UserError
 from engine.operations.prediction.automatic import Predicts
-from engine.operations.using.subject import UNTESTED, Subject, brief, learned_only, subject_of
+from engine.operations.prediction.training import Trained
+from engine.operations.using import marks
+from engine.operations.using.subject import Subject, brief
 from engine.wording import counted
 
 MOST_CURVES = 6
@@ -35,24 +37,11 @@ def checking(*, classes: bool, chart: str | None) -> Callable[[Scene], Scene]:
     return check
 
 
-def judged(work: Work, *, classes: bool) -> Subject:
-    subject = subject_of(work)
-    problem = subject.model.problem
+def judged(work: Work, *, classes: bool, leading: bool = True) -> tuple[Work, Subject]:
+    """Unless `leading`, a report on all the rows adds to the model's own instead of replacing it."""
+    problem = work.get(Trained).model.problem
     _require(problem.label, classes=classes, has_classes=bool(problem.classes))
-    known = ~np.isnan(subject.truth) & ~learned_only(subject)
-    if not known.any():
-        raise UserError(
-            f"I have no real {problem.label} to check the model against for {subject.words}. Ask for predictions instead."
-        )
-    return subject if known.all() else subject.take(known)
-
-
-def groups_of(subject: Subject) -> np.ndarray:
-    """A number for each row, shared by its copies."""
-    model = subject.model
-    if (subject.tests == UNTESTED).any():
-        return np.arange(len(subject))
-    return model.problem.groups[model.rows[subject.tests]]
+    return marks.judged(brief(work) if leading or work.find(Subject) else work)
 
 
 def unseen(subject: Subject) -> str:

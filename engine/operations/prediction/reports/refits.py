@@ -8,11 +8,12 @@ from engine.daw.registry import operation
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.models.quality import Z_95, Z_SIGNAL
-from engine.operations.prediction.reports.judged import finding, groups_of, planning, unseen, where
+from engine.operations.prediction.reports.judged import finding, planning, unseen, where
 from engine.operations.prediction.reports.merit import merit_axis, merit_change, merit_remark
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.zoo.fitting import SETTINGS, setting_value
 from engine.operations.preparation.recipe import recipe_of
+from engine.operations.using.marks import groups_of
 from engine.operations.using.subject import UNTESTED, Subject, subject_of
 from engine.wording import counted, listing
 
@@ -124,8 +125,9 @@ def parameter_plot(work: Work) -> Work:
     chart = Chart(
         "bar",
         title + where(work, subject),
-        trials[["Setting", "Quality"]],
+        trials[["Setting", "Quality", "setting"]].rename(columns={"setting": "Varied"}),
         x="Setting",
+        colour="Varied",
         y="Quality",
         subtitle=f"{counted(len(subject), 'unseen row')}; {'longer' if problem.classes else 'shorter'} is better, "
         "and ✓ marks the value in use",

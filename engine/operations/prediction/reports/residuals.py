@@ -7,11 +7,13 @@ from engine.charts.spec import Axis, Chart
 from engine.daw.registry import operation
 from engine.daw.work import Work
 from engine.models.quality import Z_SIGNAL, agreement, mean_and_error
-from engine.operations.prediction.reports.judged import MOST_POINTS, checking, finding, groups_of, judged, unseen, where
+from engine.operations.prediction.reports.judged import MOST_POINTS, checking, finding, judged, unseen, where
 from engine.operations.prediction.verdict import amount
+from engine.operations.using.marks import groups_of
 from engine.operations.using.subject import Subject
 
 FEWEST_A_THIRD = 10
+ROUNDING = 1e-9
 LEAN_THAT_MATTERS = 0.2
 SPREAD_THAT_MATTERS = 1.3
 
@@ -26,11 +28,10 @@ SPREAD_THAT_MATTERS = 1.3
     check=checking(classes=False, chart="scatter"),
 )
 def residuals(work: Work) -> Work:
-    subject = judged(work, classes=False)
+    work, subject = judged(work, classes=False)
     problem, errors = subject.model.problem, subject.truth - subject.decided
-    patterns = _patterns(subject, errors)
-    if len(subject) < 3 * FEWEST_A_THIRD:
-        patterns = [("There are too few rows to tell whether the errors follow a pattern", "")]
+    too_few = [("There are too few rows to tell whether the errors follow a pattern", "")]
+    patterns = too_few if len(subject) < 3 * FEWEST_A_THIRD else _patterns(subject, errors)
     title = patterns[0][0] if patterns else "The errors show no clear lean, and are much the same size throughout"
     unit = problem.table.units.get(problem.label, "")
     points = pd.DataFrame({"Predicted": subject.decided, "Residual": errors})
@@ -53,7 +54,7 @@ def residuals(work: Work) -> Work:
 def _patterns(subject: Subject, errors: np.ndarray) -> list[tuple[str, str]]:
     """A title and a sentence for each pattern that is both beyond luck and large enough to matter."""
     problem, groups, sizes = subject.model.problem, groups_of(subject), np.abs(errors)
-    if len(subject) < 3 * FEWEST_A_THIRD or np.allclose(subject.truth, subject.decided):
+    if sizes.max() <= ROUNDING * np.abs(subject.truth).max():
         return []
     low, middle, high = np.array_split(np.argsort(subject.decided, kind="stable"), 3)
     varies = np.ptp(subject.decided) > 0.05 * sizes.mean()
@@ -62,13 +63,9 @@ def _patterns(subject: Subject, errors: np.ndarray) -> list[tuple[str, str]]:
         mean, error = mean_and_error(errors[rows], groups[rows], np.ones(len(rows)))
         if abs(mean) <= max(Z_SIGNAL * error, LEAN_THAT_MATTERS * sizes[rows].mean()):
             return []
-        title = f"The model's {which}estimates run too {'low' if mean > 0 else 'high'}"
-        return [
-            (
-                title,
-                f"On average its {which}estimates are {amount(problem, abs(mean))} too {'low' if mean > 0 else 'high'}.",
-            )
-        ]
+        way = "low" if mean > 0 else "high"
+        detail = f"On average its {which}estimates are {amount(problem, abs(mean))} too {way}."
+        return [(f"The model's {which}estimates run too {way}", detail)]
 
     found = lean(np.arange(len(errors)), "")
     if not varies:
@@ -82,5 +79,7 @@ def _patterns(subject: Subject, errors: np.ndarray) -> list[tuple[str, str]]:
             f"It is off by {amount(problem, small)} on average for the lowest third of its estimates, and by "
             f"{amount(problem, large)} for the highest."
         )
-        found.append((f"The errors {'grow' if large > small else 'shrink'} as {problem.label} rises", detail))
+        found.append(
+            (f"The errors {'grow' if large > small else 'shrink'} as the estimate of {problem.label} rises", detail)
+        )
     return found

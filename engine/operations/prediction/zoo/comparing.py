@@ -1,6 +1,6 @@
 """Several models on the same rows: a leaderboard, DSBot's own selection, and the spider chart of either."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from engine.answer import Listing
 from engine.charts.spec import Axis, Chart
 from engine.daw.registry import operation
 from engine.daw.syntax import Step, step
-from engine.daw.work import Scene, Work
+from engine.daw.work import ChartPlan, Scene, Work
 from engine.errors import UserError
 from engine.operations.prediction.automatic import Predicts
 from engine.operations.prediction.reports.judged import planning
@@ -26,6 +26,7 @@ from engine.wording import counted, listing, percent
 MOST_FULLY_TUNED = 4
 TRIALS_AMONG_MANY = 5
 MOST_ON_SPIDER = 5
+COLOURS = {"Winner": "#0072b2", "Too close to call": "#56b4e9", "Clearly behind": "#b4b4b4"}
 
 Record = Mapping[str, Any]
 
@@ -102,7 +103,7 @@ def _contest(work: Work, asked: Step, names: Sequence[str]) -> Work:
     )
     axis, score = merit_axis(problem), "Right" if classify else "Average error"
     merit = str(axis.label)
-    standing = ["Winner", *("Behind" if each["behind"] else "Too close to call" for each in records[1:])]
+    standing = ["Winner", *("Clearly behind" if each["behind"] else "Too close to call" for each in records[1:])]
     columns = {"title": "Model", "merit": merit, "low": "Likely from", "high": "Likely to", "score": score}
     frame = pd.DataFrame(records)[list(columns)].rename(columns=columns).assign(Standing=standing)
     work = work.show(
@@ -112,12 +113,14 @@ def _contest(work: Work, asked: Step, names: Sequence[str]) -> Work:
             frame,
             x="Model",
             y=merit,
+            colour="Standing",
             low="Likely from",
             high="Likely to",
             subtitle=f"{problem.label} in {counted(len(trained.model.rows), 'unseen row')}; "
             f"{'longer' if classify else 'shorter'} is better, and whiskers are 95% intervals",
             x_axis=Axis(""),
             y_axis=axis,
+            colours=tuple(COLOURS[each] for each in dict.fromkeys(standing)),
         )
     ).show(Listing("Leaderboard", frame, fractions=tuple(frame.columns[1:-1]) if classify else ()))
     return again(work, "Compare them on a spider chart", step("spiderPlot"))
@@ -131,11 +134,11 @@ def _verdict(records: Sequence[Record], scope: str) -> str:
     return f"{first}, but these rows can't tell it apart from {listing(close, 'or')}" if close else f"{first}, clearly"
 
 
-def _picking(trained: Trained, shown: Any) -> str:
+def _picking(trained: Trained, shown: Callable[[float], str]) -> str:
     study = trained.model.study
     winner = study["board"][0]
     if set(study["picks"]) == {winner["title"]}:
-        return "It also wins without the rows that it is scored on, so being picked does not flatter its score."
+        return "Its score allows for its being picked: it still wins when the rows being scored have no say."
     return (
         f"The best of several scores is partly luck. So for the overall score ({shown(trained.quality.score.value)}), "
         f"each part of the rows went to the model that won on the other parts; the winner alone got "
@@ -149,7 +152,7 @@ def _cut_short(records: Sequence[Record]) -> str:
 
 
 def _check_spider(scene: Scene) -> Scene:
-    return planning(scene, "spider")
+    return scene.put(ChartPlan(kind="spider", columns=(scene.required_label(),)))
 
 
 @operation(
@@ -169,14 +172,16 @@ def spider_plot(work: Work) -> Work:
     scores = pd.DataFrame({each["title"]: each["measures"] for each in records})
     leads = scores.idxmax(axis=1)
     leader = leads.value_counts().index[0]
-    others = [f"{model} on {measure}" for measure, model in leads.items() if model != leader]
+    others = [f"{measure} ({model})" for measure, model in leads.items() if model != leader]
     title = f"{leader} scores highest on {len(leads) - len(others)} of the {len(leads)} measures{work.scope}"
     drawn = list(dict.fromkeys([scores.columns[0], *leads, *scores.columns]))[:MOST_ON_SPIDER]
     frame = scores[drawn].reset_index(names="Measure").melt("Measure", var_name="Model", value_name="Score")
     some = f"; {len(drawn)} of {len(records)} models" if len(drawn) < len(records) else ""
     subtitle = f"{counted(len(trained.model.rows), 'unseen row')}{some}"
     chart = Chart("spider", title, frame, x="Measure", y="Score", colour="Model", subtitle=subtitle)
-    work = brief(work).tell(charts=(), listings=()).lead(f"{title}.").show(chart)
-    work = work.note(others and f"Highest elsewhere: {listing(others)}.", f"Overall, {_verdict(records, '')}.")
+    work = brief(work).lead(f"{title}.").tell(charts=(chart, *work.answer.charts))
+    work = work.note(
+        others and f"Others lead on {listing(others)}.", f"By the leaderboard's measure: {_verdict(records, '')}."
+    )
     work = work.remark(trained.model.problem.classes and "Precision, recall and F1 are averaged over the classes.")
     return work.show(Listing("Scores", scores.T.reset_index(names="Model"), fractions=tuple(scores.index)))
