@@ -61,13 +61,14 @@ def delimited_grid(text: Text, remarks: Remarks) -> Grid:
 
 def split_again(grid: Grid, name: str) -> Grid:
     """A spreadsheet that opens a CSV with the wrong delimiter keeps each line in one cell: this undoes that."""
-    if len(grid.columns) != 1 or grid.names is not None:
+    if len(grid.columns) != 1 or grid.names is not None or grid.columns[0].matching(r"(?s).*[\r\n].*").any():
         return grid
     (column,) = grid.columns
     sample = [f"{line}\n" for line in column.at(np.arange(min(len(column), LINES_SAMPLED)))]
     dialect = dialect_of(sample)
     lines = [line for line in sample if line.strip()]
-    tight = all(re.search(rf"{re.escape(dialect.delimiter)}\S", line) for line in lines)
+    named = any(map(str.isalpha, "".join(lines[:1])))
+    tight = named and all(re.search(rf"{re.escape(dialect.delimiter)}\S", line) for line in lines)
     if not isinstance(dialect, Delimited) or not tight or len({len(row) for row in dialect.rows(lines)}) != 1:
         return grid
     rows = dialect.rows([f"{line}\n" for line in column.at(np.arange(len(column)))])
