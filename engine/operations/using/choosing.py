@@ -127,6 +127,11 @@ def for_bottom(work: Work, n: Count = 1, of: Value | None = None) -> Work:
     return _by_rank(work, n, of, lowest=True)
 
 
+def _turned_to(work: Work, subject: Subject, remarks: list[str]) -> Work:
+    narrow = f"The model learned only from rows{work.scope}, and may be wrong about others." if work.scope else ""
+    return work.put(subject).remark(narrow, *remarks)
+
+
 @operation(
     parent="subject",
     description="take the rows of {file}",
@@ -138,7 +143,7 @@ def for_bottom(work: Work, n: Count = 1, of: Value | None = None) -> Work:
 )
 def for_file(work: Work, file: str) -> Work:
     subject, remarks = file_subject(model_of(work), work.files.table(file), file)
-    return work.put(subject).remark(*remarks)
+    return _turned_to(work, subject, remarks)
 
 
 @operation(
@@ -151,4 +156,4 @@ def for_file(work: Work, file: str) -> Work:
 )
 def for_values(work: Work, *conditions: Condition) -> Work:
     subject, remarks = typed_subject(model_of(work), conditions)
-    return work.put(subject).remark(*remarks)
+    return _turned_to(work, subject, remarks)

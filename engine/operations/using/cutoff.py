@@ -13,7 +13,7 @@ from engine.daw.syntax import step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.models.bag import Model, decide
-from engine.models.quality import share_of
+from engine.models.quality import Estimate, share_of
 from engine.operations.prediction.automatic import Predicts
 from engine.operations.prediction.verdict import class_name
 from engine.operations.using import views
@@ -103,17 +103,22 @@ def _alternatives(subject: Subject) -> Listing:
     return Listing(f"Other cut-offs, on {subject.words}", frame, fractions=("Flag from",))
 
 
+def _real_share(subject: Subject) -> Estimate | None:
+    """Of the flagged rows, if there are any."""
+    flagged = subject.decided == subject.focus
+    return share_of(subject.truth[flagged] == subject.focus, groups_of(subject)[flagged]) if flagged.any() else None
+
+
 def _outcome(subject: Subject, wish: Wish) -> list[str]:
     cases, flagged = subject.truth == subject.focus, subject.decided == subject.focus
     said = [f"It flags {flagged.sum():,} of {subject.words}."]
-    real = share_of(cases[flagged], groups_of(subject)[flagged]) if flagged.any() else None
+    real = _real_share(subject)
     if real:
         said = [f"{said[0][:-1]}, of which {written(real, percent)} are real cases."]
     if wish.precision and (not real or real.value < wish.precision):
-        doubt = "" if real and real.high >= wish.precision else ", and this model is unlikely to reach it"
-        said.append(f"That is short of the {percent(wish.precision)} you asked for{doubt}.")
+        said.append(f"That is short of the {percent(wish.precision)} you asked for.")
     if wish.recall and flagged[cases].mean() < wish.recall:
-        said.append(f"It catches a little under the {percent(wish.recall)} you asked for. To be safe, ask for more.")
+        said.append(f"It catches fewer than the {percent(wish.recall)} you asked for. To be safe, ask for more.")
     if wish.costs:
         miss, alarm = wish.costs
         said.append(
@@ -158,6 +163,9 @@ def cutoff(
     advice = f"Flag a row once its {views.score_name(subject)} reaches {number(100 * chance, '%')}{work.scope}."
     if chance == NONE_FLAGGED:
         advice = f"At these costs it is cheapest to flag no row{work.scope}."
+    real = _real_share(subject)
+    if precision and (not real or real.high < precision):
+        advice = f"The model can't reliably make {percent(precision)} of its flags real. The nearest it gets: {advice}"
     work = brief(work, score=False).lead(f"{advice} {marks.catches}").note(*_outcome(subject, wish))
     work = work.remark("Each row was judged at a cut-off chosen without it, so new rows should fare much the same.")
     work = work.tell(value=chance, metrics=marks.metrics).show(_alternatives(subject)).put(Recut(model))

@@ -37,18 +37,16 @@ def rows_listing(title: str, subject: Subject) -> Listing:
     return Listing(title, frame, fractions=tuple(chances))
 
 
-def _predicted_value(subject: Subject) -> object:
-    return plain(views.predicted(subject).tolist()[0])
-
-
 def _of_one(work: Work, subject: Subject) -> Work:
     problem, decided, truth = subject.model.problem, subject.decided[0], subject.truth[0]
     opening = f"For {subject.words}, the model"
     if problem.classes:
         place = subject.focus
         chance = roughly(subject.outputs[0, place])
-        whose = "" if place == decided else f" of {class_name(problem, place)}"
-        work = work.lead(f"{opening} predicts {class_name(problem, decided)}, with a chance{whose} of {chance}.")
+        odds = f", with a chance of {chance}"
+        if place != decided:
+            odds = f". The chance of {class_name(problem, place)} is {chance}"
+        work = work.lead(f"{opening} predicts {class_name(problem, decided)}{odds}.")
         if subject.outputs[0].argmax() != decided:
             work = work.note("A row is flagged once its chance reaches the cut-off, which is not at 50%.")
         real = "" if np.isnan(truth) else label(problem.classes[int(truth)])
@@ -57,7 +55,8 @@ def _of_one(work: Work, subject: Subject) -> Work:
         work = work.lead(f"{opening} estimates {problem.label} at {amount(problem, decided)}.")
         work = work.note(f"In testing, 9 in 10 estimates were within {amount(problem, np.quantile(misses, 0.9))}.")
         real = "" if np.isnan(truth) else amount(problem, truth)
-    work = work.note(f"Its real {problem.label} is {real}." if real else "").tell(value=_predicted_value(subject))
+    work = work.note(f"The recorded {problem.label} is {real}." if real else "")
+    work = work.tell(value=plain(views.predicted(subject).tolist()[0]))
     return views.offer(work, "Why does the model say that?", step("explainRow"))
 
 
@@ -71,7 +70,11 @@ def _of_many(work: Work, subject: Subject) -> Work:
     named = [subject.focus] if len(counts) == 2 else [at for at in np.argsort(-counts, kind="stable") if counts[at]]
     parts = (f"{class_name(problem, at)} for {counts[at]:,} ({percent(counts[at] / len(subject))})" for at in named)
     work = work.lead(f"Of {rows}, the model predicts {listing(parts, most=MOST_CLASSES_NAMED)}.")
-    if len(counts) == 2:
+    if len(counts) == 2 and not np.isnan(subject.truth).any():
+        work = work.note(
+            f"In fact {(subject.truth == subject.focus).sum():,} have {class_name(problem, subject.focus)}."
+        )
+    elif len(counts) == 2:
         chance = subject.outputs[:, subject.focus].mean()
         work = work.note(
             f"Their average {views.score_name(subject)} is {percent(chance)}, so expect about "

@@ -94,7 +94,7 @@ def _categories(ours: pd.Series, cells: pd.Series, source: str) -> tuple[pd.Seri
     values = texts.astype(object).map({text: found.get(text, text) for text in theirs}).astype(object)
     if texts.hasnans and (word := gap_word(ours)) is not None and word not in found.values():
         values = values.mask(texts.isna(), word)
-        remarks.append(f'Where {source} has no {ours.name}, I took it for "{word}", which is how training spells it.')
+        remarks.append(f'Where {source} has no {ours.name}, I took it for "{word}", as in the training data.')
     if new:
         examples = listing((f'"{text}"' for text in new), "or", most=3)
         rows = counted(int(texts.isin(new).sum()), "row")

@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.operations.using.portable import portable
+from engine.operations.using.subject import model_of as model_in
+from tests.samples import customers, customers_frame, said
+from tests.using.fitted import after, model_of
+from tests.using.shop import RETURNS, shop, shop_frame
+
+WITHOUT_DAWBOT = """
+import json, pickle, sys
+sys.modules.update(dict.fromkeys(["actions", "bot", "daw_corpus", "engine", "nlu"]))
+import pandas, skops.io
+rows, types = pandas.read_csv("rows.csv"), skops.io.get_untrusted_types(file="model.skops")
+models = [pickle.load(open("model.pkl", "rb")), skops.io.load("model.skops", trusted=types)]
+print(json.dumps([types, [[m.predict(rows).tolist(), m.predict_proba(rows).tolist(), list(m.classes_)] for m in models]]))
+"""
+
+
+def test_both_files_predict_as_dawbot_does_where_dawbot_cannot_be_imported(tmp_path):
+    work = after('cutoff(recall: 0.9) downloadModel("pickle") downloadModel', RETURNS, shop())
+    for file in work.answer.attachments:
+        (tmp_path / f"model.{file.suffix}").write_bytes(file.content)
+    shop_frame().iloc[:, -2::-1].to_csv(tmp_path / "rows.csv", index=False)
+    ran = subprocess.run([sys.executable, "-c", WITHOUT_DAWBOT], cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    types, found = json.loads(ran.stdout)
+    packages = {name.partition(".")[0] for name in types}
+    assert packages <= {"sklearn", "lightgbm", "pandas", "numpy", *sys.stdlib_module_names}
+    expected = model_in(work).bag.predict(shop().frame)
+    for predictions, chances, classes in found:
+        assert predictions == expected.prediction.tolist()
+        assert chances == pytest.approx(expected[[f"probability_{each}" for each in classes]].to_numpy())
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "label(spend) prediction",
+        "label(region) logisticRegression(c: 1)",
+        "label(churned) selectKBest(k: 2) logisticRegression(c: 1)",
+    ],
+)
+def test_amounts_several_classes_and_selected_columns(steps):
+    model = model_of(steps)
+    expected = model.bag.predict(customers().frame).prediction.tolist()
+    assert portable(model).predict(customers_frame()).tolist() == pytest.approx(expected)
+
+
+def test_classes_that_are_numbers_stay_numbers():
+    model = model_of("label(gift) logisticRegression(c: 1)", shop())
+    assert portable(model).predict(shop_frame()).tolist() == model.bag.predict(shop().frame).prediction.tolist()
+
+
+def test_the_ways_that_pandas_delivers_a_column_are_all_read_alike():
+    model = model_of(RETURNS, shop())
+    frame = shop_frame()[shop_frame().branch != "X1"]
+    changed = frame.assign(
+        branch=frame.branch.astype(float),
+        member=frame.member == "Yes",
+        gift=frame.gift.astype(float),
+        sex=frame.sex.str.lower().astype("category"),
+        weight=frame.weight.astype(object).fillna("?"),
+        ordered=pd.to_datetime(frame.ordered),
+    )
+    np.testing.assert_array_equal(portable(model)[0].transform(changed), model.problem.x[frame.index])
+
+
+@pytest.mark.parametrize("change", [{"ordered": "03/04/2023"}, {"weight": "1,5"}])
+def test_a_value_that_could_be_misread_raises(change):
+    with pytest.raises(ValueError, match=next(iter(change.values()))):
+        portable(model_of(RETURNS, shop())).predict(shop_frame().assign(**change))
+
+
+@pytest.mark.parametrize(
+    ("learner", "keeps"), [("kNeighborsClassifier(k: 5)", True), ("logisticRegression(c: 1)", False)]
+)
+def test_training_rows_in_the_file_are_announced(learner, keeps):
+    found = after('downloadModel("pickle")', f"label(churned) {learner}").answer
+    assert ("copies of some of your rows" in said(found)) == keeps
+    content = found.attachments[0].content
+    assert b"C000012" not in content
+    assert keeps or sum(each.tobytes() in content for each in customers_frame().spend.to_numpy()) < 40
