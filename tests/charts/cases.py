@@ -27,6 +27,10 @@ def bars(frame, **fields):
     return Chart("bar", TITLE, frame, frame.columns[0], "amount", **fields)
 
 
+def spider(frame, **fields):
+    return replace(bars(frame.assign(amount=frame.amount.rank(pct=True)), colour="model", **fields), kind="spider")
+
+
 def lines(frame, **fields):
     return replace(bars(frame, **fields), kind="line")
 
@@ -106,5 +110,7 @@ CASES = {
     "heatmap ordered": heat(crossed(hour=range(24), day=pd.date_range("2024-01-01", periods=90))),
     "pairs": spread("pairs", data=people[["age", "income", "spend", "plan"]], colour="plan"),
     "pairs many": spread("pairs", data=wordy.select_dtypes("number").assign(more=1)),
+    "spider": spider(crossed(measure=names(5), model=names(3))),
+    "spider long": spider(crossed(measure=names(4, LONG), model=names(5, LONG)), greyscale=True),
     "nothing": bars(crossed(plan=["a"]).assign(amount=np.nan)),
 }

@@ -97,8 +97,8 @@ def test_the_learning_curve_ends_where_scikit_learn_does_and_knows_when_rows_hel
 
 
 def test_the_default_model_has_a_learning_curve_even_by_time():
-    found = answer("label(churned) splitByTime(signed_up) prediction learningCurve", customers_frame(150))
-    assert found.charts[0].data["Rows learned from"].max() <= 75
+    found = answer("label(churned) splitByTime(signed_up) prediction learningCurve", customers_frame(80))
+    assert found.charts[0].data["Rows learned from"].max() <= 40
 
 
 def test_the_setting_that_matters_is_named():

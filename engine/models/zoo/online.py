@@ -1,5 +1,6 @@
 """A straight-line model that goes on learning from new files: all at once, in small batches, or row by row."""
 
+import sys
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -50,7 +51,7 @@ def learner_for(mode: str, *, classify: bool) -> Learner:
             )
         return model if classify else on_standard_scale(model)
 
-    return Learner("onlineModel", "The straight-line model", build, most_cells=4_000_000)
+    return Learner("onlineModel", "The straight-line model", build, most_cells=sys.maxsize, most_rows=sys.maxsize)
 
 
 def fit_online(mode: str, starts: Sequence[int], problem: Problem, recipe: Recipe) -> Model:

@@ -73,9 +73,9 @@ def named(work: Work, name: str, *, classify: bool, **given: object) -> Work:
     return mention_search(work) if given else work
 
 
-def train_as(work: Work, asked: Step, fit: Callable[..., Model], *, classify: bool) -> Work:
+def train_as(work: Work, asked: Step, fit: Callable[..., Model], *, classify: bool, most_rows: int = MOST_ROWS) -> Work:
     """Trains a model whose step has arguments other than settings, which follow-ups must repeat."""
-    work = train(work, asked.name, fit, classify=classify, most_rows=MOST_ROWS)
+    work = train(work, asked.name, fit, classify=classify, most_rows=most_rows)
     suggestions = tuple(
         each.model_copy(update={"daw": str(asked).join(each.daw.rsplit(asked.name, 1))})
         for each in work.answer.suggestions

@@ -18,7 +18,7 @@ from engine.models.problem import Problem
 from engine.operations.changes.appending import append_file
 from engine.operations.changes.matching import namesakes, schema_of_file
 from engine.operations.prediction.reports.judged import planning
-from engine.operations.prediction.training import Trained
+from engine.operations.prediction.training import MOST_ROWS, Trained
 from engine.operations.prediction.verdict import amount
 from engine.operations.prediction.zoo.fitting import check_either, train_as, wants_classes
 from engine.operations.preparation.recipe import amend, every_row, recipe_of
@@ -65,7 +65,9 @@ def online_model(
             raise UserError("An update is judged on the new file's own rows. Ask for it without the split by time.")
         table, starts = _with_files(work, files)
         work, asked = amend(work, narrowed=None).having(table), asked.having(updates=list(files))
-    work = train_as(work, asked, partial(fit_online, mode, starts), classify=classify).remark(HOW[mode])
+    work = train_as(work, asked, partial(fit_online, mode, starts), classify=classify, most_rows=MOST_ROWS).remark(
+        HOW[mode]
+    )
     return _told(work, files) if files else work
 
 
@@ -96,7 +98,7 @@ def _told(work: Work, files: Sequence[str]) -> Work:
     model = work.get(Trained).model
     problem, updates = model.problem, model.study["updates"]
     said = [
-        f"On the {counted(update['new']['rows'], 'row')} of {file}, {_moved(problem, update['new'])} "
+        f"On {counted(update['new']['rows'], 'row')} of {file}, {_moved(problem, update['new'])} "
         f"On the earlier rows, {_moved(problem, update['old'])}"
         for file, update in zip(files, updates, strict=True)
         if update["new"]["rows"]
