@@ -18,7 +18,8 @@ sys.modules.update(dict.fromkeys(["actions", "bot", "daw_corpus", "engine", "nlu
 import pandas, skops.io
 rows, types = pandas.read_csv("rows.csv"), skops.io.get_untrusted_types(file="model.skops")
 models = [pickle.load(open("model.pkl", "rb")), skops.io.load("model.skops", trusted=types)]
-print(json.dumps([types, [[m.predict(rows).tolist(), m.predict_proba(rows).tolist(), list(m.classes_)] for m in models]]))
+found = [[each.predict(rows).tolist(), each.predict_proba(rows).tolist(), list(each.classes_)] for each in models]
+print(json.dumps([types, found]))
 """
 
 

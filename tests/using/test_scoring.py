@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.operations.using.scoring import file_subject, scored
+from engine.operations.using.scoring import file_subject, read_for, scored
+from engine.reading.options import ReadOptions
 from tests.samples import said
 from tests.using.fitted import after, model_of, through_csv
 from tests.using.shop import RETURNS, shop, shop_frame
@@ -10,7 +11,12 @@ from tests.using.shop import RETURNS, shop, shop_frame
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda frame: file_subject(model_of(RETURNS, shop()), through_csv(frame, tmp_path), "new.csv")
+    def as_subject(frame):
+        frame.to_csv(path := tmp_path / "new.csv", index=False)
+        model = model_of(RETURNS, shop())
+        return file_subject(model, read_for(model, path, ReadOptions()).table, path.name)
+
+    return as_subject
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -72,6 +78,11 @@ def test_what_the_model_cannot_use_is_a_gap_and_is_reported(column, value, words
 def test_a_file_that_does_not_fit_is_refused(spoil, words, read):
     with pytest.raises(UserError, match=words):
         read(spoil(shop_frame().head(6)))
+
+
+def test_words_lost_to_a_column_read_as_numbers_are_reported(tmp_path):
+    table = through_csv(shop_frame().head(3).assign(size=["1", "many", "2.5"]), tmp_path)
+    assert "any words in it became gaps" in " ".join(file_subject(model_of(RETURNS, shop()), table, "new.csv")[1])
 
 
 def test_the_file_comes_back_whole_and_in_order_with_the_bags_predictions(tmp_path):

@@ -44,12 +44,14 @@ def test_rows_with_no_outcome_are_predicted_and_ranked_but_not_judged():
     work = after("among(missing(churned)) rankRows", "label(churned) logisticRegression(c: 1)", table)
     assert sorted(work.answer.listings[0].frame["row"]) == list(range(141, 151))
     assert (subject_of(work).folds == UNTESTED).all()
-    assert "of the 140 rows" in after("quality", "label(churned) logisticRegression(c: 1)", table).answer.headline
+    assert subject_of(after("quality", "label(churned) logisticRegression(c: 1)", table)).numbers.max() <= 140
 
 
 def test_rows_that_were_only_learned_from_are_not_passed_off_as_tested():
     model = "label(churned) splitByTime(signed_up) logisticRegression(c: 1)"
-    assert len(after("predictions", model).answer.listings[0].frame) == len(model_of(model).rows) < 400
+    found, tested = after("predictions", model).answer, len(model_of(model).rows)
+    assert len(found.listings[0].frame) == tested
+    assert f"leaves out the table's {400 - tested} rows" in said(found)
     earliest = customers().frame.signed_up.argmin() + 1
     assert "learned from this row" in said(after(f"forRow({earliest}) predictions", model).answer)
     with pytest.raises(UserError, match="can't show how good"):

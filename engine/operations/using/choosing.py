@@ -59,7 +59,7 @@ def _singled_out(work: Work, find: Callable[[Subject], np.ndarray], wanted: str,
         raise UserError(f"I can't find {wanted} among {subject.words}{work.scope}. Check it, or ask about another row.")
     subject = subject.take(found, picked=True, clause=clause)
     if learned_only(subject).any():
-        work = work.note("The model learned from this row, so it may look surer of it than it would of a new one.")
+        work = work.remark("The model learned from this row, so it may look surer of it than it would of a new one.")
     return work.put(subject)
 
 

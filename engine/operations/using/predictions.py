@@ -13,7 +13,7 @@ from engine.operations.prediction.verdict import amount, class_name, roughly
 from engine.operations.using import views
 from engine.operations.using.choosing import Count
 from engine.operations.using.scoring import unused_name, with_predictions
-from engine.operations.using.subject import UNTESTED, Subject, brief, subject_of
+from engine.operations.using.subject import UNTESTED, Subject, brief, learned_only, subject_of, table_rows
 from engine.tables.schema import Value
 from engine.tables.spelling import plain
 from engine.wording import counted, label, listing, percent, sentence
@@ -86,6 +86,11 @@ def _of_many(work: Work, subject: Subject) -> Work:
 def _whence(work: Work, subject: Subject) -> Work:
     if (subject.tests == UNTESTED).all():
         return work
+    if left_out := int(learned_only(table_rows(work)).sum()) * (not subject.picked):
+        work = work.note(
+            f"This leaves out the table's {counted(left_out, 'row')} that the model only learned from, and so can't "
+            "predict fairly. To score those too, send them as a second file."
+        )
     return work.remark("Each row of the table is predicted by a part of the model that did not learn from it.")
 
 

@@ -95,6 +95,11 @@ def _categories(ours: pd.Series, cells: pd.Series, source: str) -> tuple[pd.Seri
     if texts.hasnans and (word := gap_word(ours)) is not None and word not in found.values():
         values = values.mask(texts.isna(), word)
         remarks.append(f'Where {source} has no {ours.name}, I took it for "{word}", as in the training data.')
+    elif texts.hasnans and theirs and cells.dtype.kind in "fM" and ours.dtype.kind not in "if":
+        remarks.append(
+            f"I read {ours.name} in {source} as figures, so any words in it became gaps. If it has some, tell me that "
+            "it is a category, and ask again."
+        )
     if new:
         examples = listing((f'"{text}"' for text in new), "or", most=3)
         rows = counted(int(texts.isin(new).sum()), "row")

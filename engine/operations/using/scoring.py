@@ -1,6 +1,7 @@
 """A second file's rows as a model's subject, and any subject's rows with their predictions."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,9 @@ from engine.operations.changes.matching import key_codes, namesakes
 from engine.operations.using.reconciling import like
 from engine.operations.using.subject import UNTESTED, Subject
 from engine.operations.using.views import PREDICTION, PROBABILITY, predicted
+from engine.reading.options import ReadOptions
+from engine.reading.reader import Reading, read_file
+from engine.tables.schema import Kind
 from engine.tables.table import Table
 from engine.wording import counted, label, listing
 
@@ -22,6 +26,17 @@ def inputs_of(model: Model) -> list[str]:
     """The columns that the model reads, which after a selection are fewer than it was offered."""
     used = {name for fold in model.folds for name in fold.columns}
     return [name for name in model.problem.columns if name in used]
+
+
+def read_for(model: Model, path: Path, options: ReadOptions) -> Reading:
+    """A file to score. In a few rows a category can pass for numbers and lose its words, so it is read again."""
+    reading, ours = read_file(path, path.name, options), model.problem.table.kinds
+    kinds = {
+        other: Kind.CATEGORY
+        for name, other in namesakes(inputs_of(model), reading.table.names()).items()
+        if ours[name] is Kind.CATEGORY and reading.table.frame[other].dtype.kind in "ifM"
+    }
+    return read_file(path, path.name, options.model_copy(update={"kinds": kinds | options.kinds})) if kinds else reading
 
 
 def file_subject(model: Model, table: Table, file: str) -> tuple[Subject, list[str]]:
