@@ -16,7 +16,7 @@ def either(rows):
 def test_it_finds_each_exact_threshold_smallest_first():
     found = ask(perfect(starting_with(people(), **ROW), either), "forRow(1) counterfactual")
     assert found.value == [{"age": 42}, {"pay": 77}]
-    assert "predict y = yes for row 1 with age 30 → 42" in found.headline
+    assert found.headline.startswith("With age 30 → 42, the model would predict y = yes for row 1.")
     assert "I let age, pay, luck, town and member change" in said(found)
 
 

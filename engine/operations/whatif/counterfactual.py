@@ -16,7 +16,7 @@ from engine.operations.prediction.performance import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.preparation.columns import names
-from engine.operations.using.subject import Subject, brief, subject_of
+from engine.operations.using.subject import UNTESTED, Subject, brief, subject_of
 from engine.operations.whatif import aims, asking, charts
 from engine.operations.whatif.bands import inputs_of, spelt
 from engine.operations.whatif.familiar import Familiar
@@ -25,6 +25,7 @@ from engine.operations.whatif.search import MOST_CHANGES, Search, Way
 from engine.tables.schema import Kind, Value
 from engine.wording import label, listing
 
+TRIES, TRIES_OF_THE_BAG = 2_500, 600
 MOST_LISTED = 30
 MOST_BUTTONS = 3
 
@@ -69,7 +70,8 @@ def counterfactual(work: Work, fixed: tuple[Column, ...] = (), reach: Value | No
     sets = [twins for twins in input_sets(subject.model) if not held & set(twins)]
     levers = [lever_of(problem.table, twins, row) for twins in sets]
     search = Search(Familiar(problem.table, inputs), row, levers, lambda rows: aim.margin(subject.predict(rows)))
-    ways = search.ways()
+    # The whole bag asks every fold's predictor, so it gets fewer tries in the same time.
+    ways = search.ways(TRIES_OF_THE_BAG if subject.folds[0] == UNTESTED else TRIES)
     work = _tell(work, subject, aim, ways or list(filter(None, [search.nearest_miss()])), reached=bool(ways))
     free = [name for name in inputs if any(name in twins for twins in sets)]
     work = work.note(
@@ -98,7 +100,7 @@ def _tell(work: Work, subject: Subject, aim: aims.Aim, ways: Sequence[Way], *, r
         uneven = subject.model.bag.cutoff is not None
         line = f" (it {aim.line[1].replace('P', 'p', 1)})" if uneven and aim.line else ""
         work = work.lead(
-            f"The model would {does[0]} for {whom} with {changes[0]}. The {name} would go from {was} to "
+            f"With {changes[0]}, the model would {does[0]} for {whom}. The {name} would go from {was} to "
             f"{figures[0]}{line}."
         ).tell(metrics={"before": float(now), "after": float(outputs[0, aim.output])})
         for at in range(1, len(ways)):

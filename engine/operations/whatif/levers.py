@@ -55,8 +55,16 @@ def lever_of(table: Table, columns: Sequence[str], row: pd.DataFrame) -> Lever:
         first = first[(cells.iloc[first] != own).to_numpy()][:MOST_CATEGORIES]
         return Lever(columns, complete[first], np.full(len(first), COST_OF_A_CATEGORY))
     values, first, counts = np.unique(cells.to_numpy(float), return_index=True, return_counts=True)
-    upto = counts.cumsum() / max(len(cells), 1)
-    ranks = upto - counts / max(len(cells), 1) / 2
-    kept = (values != own) & (upto > USUAL[0]) & (2 * ranks - upto < USUAL[1])
-    own_rank = np.interp(own, values, ranks) if len(values) else 0
-    return Lever(columns, complete[first[kept]], np.abs(ranks[kept] - own_rank), values[kept] - own)
+    upto = counts.cumsum()
+    kept = (values != own) & (upto > USUAL[0] * len(cells)) & (upto - counts < USUAL[1] * len(cells))
+    donors = complete[first[kept]]
+    numbers = (name for name in columns if table.kinds[name] is Kind.NUMBER)
+    costs = np.max([_distances(table.frame[name], donors, row[name].iloc[0]) for name in numbers], axis=0)
+    return Lever(columns, donors, costs, values[kept] - own)
+
+
+def _distances(cells: pd.Series, donors: np.ndarray, own: float) -> np.ndarray:
+    """The share of rows between the row's own value and each donor's; those that tie with either count half."""
+    ordered, asked = np.sort(cells.dropna().to_numpy(float)), np.r_[own, cells.to_numpy(float)[donors]]
+    ranks = (ordered.searchsorted(asked) + ordered.searchsorted(asked, side="right")) / (2 * max(len(ordered), 1))
+    return np.abs(ranks[1:] - ranks[0])

@@ -114,7 +114,7 @@ def model_rules(work: Work) -> Work:
         ruled[inside & np.isnan(ruled)] = answer
         found.append((rows.words(subgroup), answer, inside.mean(), _agreement(problem, said[inside], answer)))
     if len(rules) == 1:
-        work = work.lead(f"No short rule sums up the model of {problem.label}{whom} better than one answer for all.")
+        work = work.lead(f"No short rule does better than one answer for all in the model of {problem.label}{whom}.")
         return work.note(f"That is {_answer(problem, found[0][1])} ({found[0][3]}).")
     metrics, fidelity, share = _fidelity(problem, said, ruled)
     finding = f"{len(rules)} rules {'sum up' if share >= LOOSE else 'only loosely follow'} the model of {problem.label}"

@@ -13,7 +13,6 @@ from engine.operations.whatif.levers import FINE_STEPS, Lever
 MOST_CHANGES = 3
 MOST_WAYS = 3
 MOST_COMBINED = 12
-TRIES_A_ROUND = 2_500
 COARSE_STEPS = 9
 
 Change = tuple[tuple[int, int], ...]
@@ -43,9 +42,12 @@ class Search:
         self.tried: dict[Change, float] = {}
         """Each margin, or minus infinity for a row whose values never occur together."""
 
-    def ways(self) -> list[Way]:
-        """The fewest changes first, then the smallest. No way holds all the columns of another."""
-        steps = int(np.clip(TRIES_A_ROUND // max(len(self.levers), 1), COARSE_STEPS, FINE_STEPS))
+    def ways(self, tries: int) -> list[Way]:
+        """The fewest changes first, then the smallest, from about so many tries for each number of changes.
+
+        No way holds all the columns of another.
+        """
+        steps = int(np.clip(tries // max(len(self.levers), 1), COARSE_STEPS, FINE_STEPS))
         changes: list[Change] = [
             ((at, each),) for at, lever in enumerate(self.levers) for each in lever.settings(steps)
         ]
@@ -56,7 +58,7 @@ class Search:
         won: dict[frozenset[int], Change] = {}
         for size in range(1, MOST_CHANGES + 1):
             if size > 1:
-                longer = self._extended(changes, moves)
+                longer = self._extended(changes, moves, tries)
                 changes = [each for each in longer if not any(known <= _levers(each) for known in won)]
                 self._try(changes)
             for change in sorted((each for each in changes if self.tried[each] > 0), key=self._cost):
@@ -80,7 +82,7 @@ class Search:
         shifts = pd.Series([abs(self._raw[each] - self._raw[()]) for each in singles], [each[0][0] for each in singles])
         return shifts.groupby(level=0).max().nlargest(MOST_COMBINED).index.tolist()
 
-    def _extended(self, changes: list[Change], moves: list[tuple[int, int]]) -> list[Change]:
+    def _extended(self, changes: list[Change], moves: list[tuple[int, int]], tries: int) -> list[Change]:
         """The most promising changes that fell short, each with every further move."""
         short = pd.Series(
             {at: self._raw[each] for at, each in enumerate(changes) if self.tried[each] <= 0}, dtype=float
@@ -93,7 +95,7 @@ class Search:
         for queue in queues.values():
             queue[1:] = sorted(queue[1:], key=lambda at: self._cost(changes[at]), reverse=True)
         turns = [at for turn in zip_longest(*queues.values()) for at in turn if at is not None]
-        beam = turns[: max(1, TRIES_A_ROUND // len(moves))]
+        beam = turns[: max(1, tries // len(moves))]
         longer = ((*changes[at], move) for at in beam for move in moves if move[0] not in _levers(changes[at]))
         return list(dict.fromkeys(tuple(sorted(each)) for each in longer))
 

@@ -28,7 +28,8 @@ ONE_SIDED = 0.75
 
 def weak_spots_of(rows: Rows, errors: np.ndarray, *, classes: bool) -> list[Subgroup]:
     """Each is found and confirmed among the rows that are in none before it."""
-    spots, left = [], np.ones(len(errors), bool)
+    spots: list[Subgroup] = []
+    left = np.ones(len(errors), bool)
     tamed = errors if classes else errors.clip(max=np.quantile(errors, WILD))
     once = np.zeros(len(errors), bool)
     once[np.unique(rows.groups, return_index=True)[1]] = True
@@ -37,7 +38,9 @@ def weak_spots_of(rows: Rows, errors: np.ndarray, *, classes: bool) -> list[Subg
         for spot in _standing_out(rows, tamed, rows.drawing & left):
             inside = rows.within(spot)
             clearly = _confirmed(errors[judged & inside], errors[judged & ~inside], classes=classes)
-            if clearly and errors[inside].mean() >= LEAST_RATIO * errors[~inside].mean():
+            # After the first, a group of most of the rows is no longer a spot.
+            narrow = not spots or inside.mean() <= 0.5
+            if clearly and narrow and errors[inside].mean() >= LEAST_RATIO * errors[~inside].mean():
                 break
         else:
             break
