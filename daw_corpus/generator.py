@@ -1,7 +1,7 @@
 """Expands the templates into questions about the invented tables, each with its sketch and its marked mentions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -9,12 +9,15 @@ from random import Random
 from daw_corpus.files import FOLDER, sections
 from daw_corpus.mentions import Speaker, Unsayable
 from daw_corpus.noise import carelessly
-from daw_corpus.tables import InventedTable
+from daw_corpus.tables import InventedTable, tables
 
 CHOICE = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
 PHRASE = re.compile(r"<([a-z_]+)>")
 MARKUP = re.compile(r"(\^\w+|\{[^{}]*\})")
 SLOT = re.compile(r"\{(?:(\w+):)?(\w*)(?:=([^~]*))?(?:~([\w/. ,]+))?\}")
+OWNED = re.compile(r"\{(x|by|colour):(num|measure|cat|key)\}(?= |$)")
+OWNERS = ["*", "* of {rows}", "{row} *", "* of the {rows}", "the {rows}' *"]
+"""A column is often named with the rows that it belongs to."""
 BRACKETS = str.maketrans("«»", "()")
 
 
@@ -56,25 +59,24 @@ def templates() -> list[Template]:
     for path in sorted((FOLDER / "questions").glob("*.txt")):
         for heading, lines in sections(path):
             sketch, _, weight = heading.partition(" @")
-            found += [Template(sketch, line, float(weight or 1)) for line in lines]
+            # A sketch with one or two wordings still needs enough examples to be learned.
+            found += [Template(sketch, line, max(float(weight or 1), 2.5 / len(lines))) for line in lines]
     return found
 
 
-def examples(count: int, pool: Sequence[Template], tables: Sequence[InventedTable], seed: int) -> Iterator[Example]:
-    """About so many examples, from each template in proportion to its weight."""
-    random = Random(seed)
-    per_weight = count / sum(template.weight for template in pool)
-    for template in pool:
-        for _ in range(max(1, round(per_weight * template.weight))):
-            yield _example(template, tables, random)
+def examples(each: int, seed: int) -> Iterator[Example]:
+    """So many examples of each template, times its weight. Editing one template leaves the others' as they were."""
+    for template in templates():
+        for number in range(round(each * template.weight)):
+            yield _example(template, Random(f"{seed} {number} {template.text}"))
 
 
-def _example(template: Template, tables: Sequence[InventedTable], random: Random) -> Example:
+def _example(template: Template, random: Random) -> Example:
     for _ in range(500):
         text, sketch = _expanded(template, random)
-        table = random.choice(tables)
+        table = random.choice(tables())
         try:
-            question, marks = _spoken(text, Speaker(table, random.choice(tables), random), random)
+            question, marks = _spoken(text, Speaker(table, random.choice(tables()), random), random)
         except Unsayable:
             continue
         return Example(question, sketch, marks, table)
@@ -98,6 +100,7 @@ def _expanded(template: Template, random: Random) -> tuple[str, str]:
     text = ("<opening> " * (random.random() < 0.22)) + template.text + (" <closing>" * (random.random() < 0.12))
     while CHOICE.search(text) or PHRASE.search(text):
         text = CHOICE.sub(choice, text) if CHOICE.search(text) else PHRASE.sub(phrase, text)
+    text = OWNED.sub(lambda match: random.choices(OWNERS, [40, 2, 1, 1, 1])[0].replace("*", match[0]), text)
     sketch = re.sub(r"\$(\w+)", lambda match: bound.get(match[1], ""), template.sketch)
     return text, " ".join(sketch.split())
 

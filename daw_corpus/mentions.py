@@ -8,11 +8,11 @@ from random import Random
 from daw_corpus.tables import InventedColumn, InventedTable
 
 NAMES = {
-    "num": ("num", "num", "num", "num", "level"),
+    "num": ("num",) * 7 + ("level",),
     "measure": ("num",),
-    "cat": ("cat", "cat", "cat", "cat", "level"),
+    "cat": ("cat", "cat", "cat", "level"),
     "kind": ("cat",),
-    "key": ("cat", "cat", "cat", "cat", "level", "flag"),
+    "key": ("cat", "cat", "cat", "cat", "level", "level", "flag"),
     "col": ("num", "num", "cat", "level", "flag"),
     "outcome": ("num", "flag", "flag", "cat"),
     **{sort: (sort,) for sort in ("level", "year", "flag", "date", "id", "text")},
@@ -64,7 +64,11 @@ class Speaker:
     def _name(self, column: InventedColumn) -> str:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", column.name).lower()
         other = self.random.choice(column.forms.get("say", [spaced]))
-        return self.random.choice([column.name, spaced, spaced, other, other])
+        plural = spaced + "s" * (column.sort in ("cat", "year", "num") and not spaced.endswith("s"))
+        counted = f"number of {spaced}" if column.sort == "level" else spaced
+        return self.random.choice(
+            [column.name, column.name, spaced, spaced.title(), plural, counted, other, other, other]
+        )
 
     def _count(self) -> str:
         pick = self.random.choice

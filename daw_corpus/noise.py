@@ -14,6 +14,8 @@ def carelessly(text: str, random: Random, *, whole: bool) -> str:
         word = match[0]
         if not whole and random.random() < DROPPED_ARTICLES:
             return "" if word in ("the", "a") else word.replace("'", "")
+        if word == "vs":
+            return random.choice(["vs", "vs", "vs", "v/s", "v", "versus"])
         if len(word) < 5 or random.random() > SLIPS:
             return word
         at = random.randrange(1, len(word) - 1)

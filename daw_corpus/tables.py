@@ -30,9 +30,8 @@ class InventedColumn:
     @property
     def facts(self) -> ColumnFacts:
         values = tuple(value.split("=")[0] for value in self.forms.get("val", ()))
-        return ColumnFacts(
-            name=self.name, **SORTS[self.sort] | ({"values": values, "distinct": len(values)} if values else {})
-        )
+        held: dict[str, Any] = {"values": values, "distinct": len(values)} if values else {}
+        return ColumnFacts(name=self.name, **SORTS[self.sort] | held)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Heard:
 
 
 @cache
-def _weights() -> dict[str, np.ndarray]:
+def weights() -> dict[str, np.ndarray]:
     with np.load(HEADS) as stored:
         return {name: stored[name].astype(np.float32) for name in stored if name != "labels"}
 
@@ -52,26 +52,29 @@ def _known_words() -> dict[str, int]:
 
 
 def hear(question: str, words: Sequence[Word], targets: Targets) -> Heard:
-    weights = _weights()
+    held = weights()
     alone = np.stack([meaning(plain(word)) for word in words])
     found = clues(question, words, targets)
-    states = np.maximum(
-        _linear("context", in_context(words))
-        + _linear("alone", (alone - weights["centre"]) / weights["spread"])
+    context = in_context(words)
+    gist, sighted = context.mean(axis=0), [_known_words().get(plain(word), 0) for word in words]
+    inputs = np.maximum(
+        _linear("context", context - gist)
+        + _linear("alone", (alone - held["centre"]) / held["spread"])
         + _linear("clues", found)
-        + weights["sight.weight"][[_known_words().get(plain(word), 0) for word in words]],
+        + held["sight.weight"][sighted],
         0,
     )
-    states = np.hstack([states, found])
+    states = np.hstack([inputs, found])
     for layer in ("l0", "l1"):
         states = np.hstack([_lstm(layer, states), _lstm(f"{layer}_reverse", states[::-1])[::-1]])
-    pooled = np.concatenate([states.max(axis=0), _softmax(_linear("attention", states).T)[0] @ states])
-    sketch = _softmax(_linear("sketch", np.maximum(_linear("summary", pooled), 0)))
-    return Heard(sketch, *(_softmax(_linear(tag, states)) for tag in TAGS), clues=found)
+    pooled = [states.max(axis=0), _softmax(_linear("attention", states).T)[0] @ states, inputs.max(axis=0), gist]
+    summary = _linear("summary", np.concatenate(pooled)) + held["bag.weight"][sighted].sum(axis=0)
+    sketch = _softmax(_linear("sketch", np.maximum(summary, 0)))
+    return Heard(sketch=sketch, clues=found, **{tag: _softmax(_linear(tag, states)) for tag in TAGS})
 
 
 def _linear(name: str, inputs: np.ndarray) -> np.ndarray:
-    return inputs @ _weights()[f"{name}.weight"].T + _weights()[f"{name}.bias"]
+    return inputs @ weights()[f"{name}.weight"].T + weights()[f"{name}.bias"]
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:
@@ -81,7 +84,7 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 
 def _lstm(layer: str, inputs: np.ndarray) -> np.ndarray:
     into, across, *biases = (
-        _weights()[f"lstm.{part}_{layer}"] for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+        weights()[f"lstm.{part}_{layer}"] for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
     )
     state = cell = np.zeros(across.shape[1], np.float32)
     states = []

@@ -14,7 +14,7 @@ from nlu.translator.building.doubts import leaves_out
 from nlu.translator.building.mentions import mentions
 from nlu.translator.building.sketches import build
 from nlu.translator.building.slots import file_named
-from nlu.translator.building.steps import has
+from nlu.translator.building.steps import has, is_a
 from nlu.translator.linking.links import Linker
 from nlu.translator.linking.targets import targets_of
 from nlu.translator.network import hear, labels
@@ -22,11 +22,15 @@ from nlu.translator.words import split
 
 MOST_WORDS = 90
 MOST_READINGS = 3
-SURE_SHARE = 0.6
-"""The part of all the readings' chances that one must hold to be acted on."""
-SURE_CHANCE = 0.15
+SURE_SHARE, LIKELY_SHARE = 0.7, 0.5
+"""The part of all the readings' chances that one must hold to be acted on: for an exact result, and for any other."""
+SURE_CHANCE = 0.09
 """Below this the network itself did not believe the reading, however few rivals it has."""
 UNDERSTOOD = 0.002
+STATED = 0.02
+"""A problem with a reading less likely than this is not the person's problem."""
+OUT_OF_TURN = 0.1
+"""How much less likely a follow-up is when there is nothing to follow."""
 EXACT = ("figure", "showRows", "tableChange")
 """The families whose results are taken as fact, so that no word may be left out."""
 
@@ -47,7 +51,8 @@ class Translation:
 def translate(question: str, scene: Scene, last: Sentence | None = None, sheets: Sequence[str] = ()) -> Translation:
     """The question as DAW for the scene's table. `last` is the sentence before, which a follow-up changes."""
     outcomes = _outcomes(question, scene, last, sheets)
-    said = max(outcomes, key=lambda each: each[0].chance)[0].file if outcomes else None
+    likeliest = max(outcomes, key=lambda each: each[0].chance, default=None)
+    said = likeliest[0].file if likeliest else None
     if said is None:
         return _judged(outcomes)
     try:
@@ -69,7 +74,9 @@ def _outcomes(
     targets = targets_of(scene.schema)
     heard = hear(question, words, targets)
     linker, found = Linker([word.text for word in words], targets), mentions(question, words, heard)
-    sketches = [(labels()["sketch"][place], float(heard.sketch[place])) for place in np.argsort(-heard.sketch)[:10]]
+    names = labels()["sketch"]
+    chances = heard.sketch * [1 if last or not name.startswith("again") else OUT_OF_TURN for name in names]
+    sketches = [(names[place], float(chances[place] / chances.sum())) for place in np.argsort(-chances)[:10]]
     return list(
         search(
             lambda picks: Attempt(question, scene, linker, last, sheets, picks),
@@ -85,15 +92,28 @@ def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:
         found = str(outcome) if isinstance(outcome, UserError) else outcome
         chances[found] += attempt.chance * _weight(attempt, outcome)
         likeliest.setdefault(found, attempt)
-    ranked = sorted(chances, key=lambda found: -chances[found])
+    told = [found for found in chances if not isinstance(found, str) or chances[found] >= STATED]
+    ranked = sorted(told, key=lambda found: -chances[found])
     if not ranked or (best := ranked[0]) is None or chances[best] < UNDERSTOOD:
         return Translation()
     if isinstance(best, str):
         return Translation(problem=best)
     readings = [each for each in ranked if isinstance(each, Sentence) and chances[each] > chances[best] / 30]
     attempt = likeliest[best]
-    sure = chances[best] >= max(SURE_SHARE * sum(chances.values()), SURE_CHANCE) and not attempt.doubtful
+    agreeing = sum(chances[each] for each in ranked if isinstance(each, Sentence) and _gist(each) == _gist(best))
+    needed = SURE_SHARE if has(best.steps, *EXACT) else LIKELY_SHARE
+    sure = agreeing >= max(needed * sum(chances.values()), SURE_CHANCE) and not attempt.doubtful
     return Translation(tuple(readings[:MOST_READINGS]), sure and not _incomplete(attempt, best))
+
+
+def _gist(sentence: Sentence) -> object:
+    """What readings share when they differ only in how the same figures are drawn, which is not worth asking about."""
+    worked_out = {
+        (each.name, *sorted(map(str, each.arguments))) if is_a(each, "groupBy", "correlation") else each
+        for each in sentence.steps
+        if not is_a(each, "plot", "performance")
+    }
+    return worked_out, set(sentence.columns)
 
 
 def _incomplete(attempt: Attempt, sentence: Sentence) -> bool:
@@ -104,4 +124,4 @@ def _weight(attempt: Attempt, outcome: Outcome) -> float:
     """People mostly ask what can be answered, and mean all that they say."""
     if isinstance(outcome, UserError):
         return 0.3
-    return 0.3 if outcome and _incomplete(attempt, outcome) else 1
+    return 0.1 if outcome and has(outcome.steps, *EXACT, "plot") and leaves_out(attempt, outcome) else 1

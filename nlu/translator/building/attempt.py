@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TypeVar
 
@@ -38,8 +38,8 @@ class Attempt:
     picks: Sequence[int] = ()
     chance: float = 1.0
     doubtful: bool = False
-    used: set[int] = field(default_factory=set)
-    """The places of the words that went into the sentence."""
+    used: dict[int, tuple[str, str]] = field(default_factory=dict)
+    """The role and the relation of each word that went into the sentence, by its place."""
     file: str | None = None
     """The words for another file that the question is about."""
     linked: set[str] = field(default_factory=set)
@@ -73,6 +73,9 @@ class Attempt:
     def link(self, mentions: Sequence[Mention], fits: Callable[[Target], bool]) -> Link:
         """What the words stand for. Raises `UserError` if the table has nothing like it."""
         links = self.find(mentions, fits)
+        # A value stands for its column only where no column fits nearly as well.
+        links = [each if each.target.value is None else replace(each, score=each.score - 0.25) for each in links]
+        links.sort(key=lambda link: -link.score)
         if not links or links[0].said < 0.95:
             # A column named outright is the one meant, even where it cannot serve: the checker then says why not.
             named = self.find(mentions, lambda target: target.value is None)
@@ -85,7 +88,8 @@ class Attempt:
         """The mention's text, or all of the quotation that it is a part of."""
         quotations = re.findall(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)""", self.question)
         text = mention.text.strip("\"'“”‘’")
-        return next((whole for pair in quotations if text in (whole := "".join(pair))), text)
+        unbroken = re.findall(rf"\w*{re.escape(text)}\w*", self.question)
+        return next((whole for pair in quotations if text in (whole := "".join(pair))), unbroken[-1])
 
     def lacking(self, mentions: Sequence[Mention]) -> UserError:
         return unknown("a column", " ".join(each.text for each in mentions), self.scene.schema.names())

@@ -77,8 +77,14 @@ def key(attempt: Attempt, clause: Clause) -> Node:
         if not {"bands", "bins"} & relations:
             raise Misfit
         return call("bands" if "bands" in relations else "bins", built, numbers[0])
-    many = (facts.distinct or 0) > (8 if {"bins", "bands"} & relations else MOST_GROUPS) and not is_year(facts)
-    return call("bins", built, 5) if facts.kind is Kind.NUMBER and many else built
+    return banded(attempt, built, 8 if {"bins", "bands"} & relations else MOST_GROUPS)
+
+
+def banded(attempt: Attempt, key: Node, most: int = MOST_GROUPS) -> Node:
+    """The key, in bands if it is a column of numbers with too many values to be groups."""
+    if not isinstance(key, Name) or (facts := attempt.scene.schema[key.name]).kind is not Kind.NUMBER:
+        return key
+    return call("bins", key, 5) if (facts.distinct or 0) > most and not is_year(facts) else key
 
 
 def days_covered(facts: ColumnFacts) -> float:
@@ -109,13 +115,25 @@ class Groups:
     """The condition that leaves out the groups not named."""
 
 
+def _end_of_time(attempt: Attempt, clause: Clause) -> Node | None:
+    """The table's first or last date, as in "from the first month to the last"."""
+    said = set(clause[0].words)
+    first = bool(said & {"first", "start", "beginning"}) and not any(map(str.isdigit, said))
+    if not (first and clause[0].relation == "base") and not said <= {"last", "latest", "end", "one"}:
+        return None
+    facts = time_column(attempt)
+    end = facts.low if first else facts.high
+    length = 4 if "year" in attempt.linker.words else 7 if "month" in attempt.linker.words else 10
+    return call("=", Name(facts.name), end[:length] if isinstance(end, str) else int(end or 0))
+
+
 def groups(attempt: Attempt, clauses: Sequence[Clause]) -> Groups:
     if not clauses:
         return Groups()
     built: list[Node] = []
     for clause in sorted(clauses, key=lambda clause: clause[0].relation == "base"):
         earlier = built[-1].operands[0] if built and isinstance(built[-1], Call) else None
-        built.append(clause_condition(attempt, clause, earlier))
+        built.append(_end_of_time(attempt, clause) or clause_condition(attempt, clause, earlier))
     named = [found for each in built if (found := equality(each))]
     if len(named) < len(built) or len({subject for subject, _ in named}) > 1:
         subjects = {each.operands[0] for each in built if isinstance(each, Call)}

@@ -60,8 +60,10 @@ def comparison(attempt: Attempt, names: Sequence[Mention], operands: Sequence[Me
     timely = all(dates.span(each.words, "2000-01-01") for each in operands)
     if names:
         dated = timely and any(amount(each.words) is None and not dates.decade(each.words) for each in operands)
-        target = attempt.link(names, lambda each: each.value is None and _holds(each, operands, dated, timely)).target
-        subject, facts = target.node, target.facts
+        link = attempt.link(names, lambda each: each.value is None and _holds(each, operands, dated, timely))
+        subject, facts = link.target.node, link.target.facts
+        # In "10k a month" the unit alone does not say which column is meant.
+        attempt.doubtful |= not timely and link.score < 0.9 and all(each.words[-1] in UNITS for each in names)
     else:
         facts = _unnamed(attempt, operands, timely, earlier)
         subject = Name(facts.name)
@@ -87,9 +89,11 @@ def _holds(target: Target, operands: Sequence[Mention], dated: bool, timely: boo
 def _unnamed(attempt: Attempt, operands: Sequence[Mention], timely: bool, earlier: Node | None) -> ColumnFacts:
     schema, number = attempt.scene.schema, amount(operands[0].words) or dates.decade(operands[0].words) or 0
     before = attempt.linker.words[max(operands[0].places[0] - 1, 0)]
-    if isinstance(earlier, Name) and schema[earlier.name].numeric and _within(schema[earlier.name], number):
-        return schema[earlier.name]
-    if timely and before != "their":
+    if isinstance(earlier, Name):
+        facts = schema[earlier.name]
+        if _within(facts, number) or (timely and facts.kind is Kind.DATE):
+            return facts
+    if timely and not (0 < number < 100 and (before == "their" or not time_columns(attempt))):
         return time_column(attempt)
     unit = _unit(attempt, operands[-1])
     ages = column_called(attempt, "age", lambda each: each.facts.kind is Kind.NUMBER)
@@ -114,25 +118,29 @@ def _within(facts: ColumnFacts, number: float) -> bool:
 
 
 def _unit(attempt: Attempt, mention: Mention) -> str | None:
-    nearby = [word for word in attempt.linker.words[mention.places[0] + 1 : mention.places[-1] + 3] if word != "+"]
-    nearby = nearby[: len(mention.places)]
+    """The unit that follows the number, unless it only opens a column's name, as in "200 day minutes"."""
+    words, end = attempt.linker.words, mention.places[-1] + 1
+    end += words[end : end + 1] == ["+"]
+    opens_name = end in attempt.used and attempt.used.get(end + 1) == attempt.used[end]
+    nearby = words[mention.places[0] + 1 : end + (not opens_name)]
     return next((word for word in nearby if word in UNITS or word in ("%", "percent")), None)
 
 
 def _span(mention: Mention, facts: ColumnFacts) -> tuple[object, object]:
-    latest = facts.high if isinstance(facts.high, str) else f"{facts.high or 2000:.0f}-12-31"
+    century = 1900 if isinstance(facts.high, float) and facts.high < 100 else 0
+    latest = facts.high if isinstance(facts.high, str) else f"{century + (facts.high or 2000):.0f}-12-31"
     if not (found := dates.span(mention.words, latest)):
         raise UserError(f'I can\'t read "{mention.text}" as a date. Write it like 2025-03-31, March 2025 or 2025.')
     if facts.kind is Kind.DATE:
         return found
     if not all(map(str.isdigit, found)):
         raise UserError(f"{facts.name} holds only years, so I can't pick out {mention.text}. Ask about whole years.")
-    return int(found[0]), int(found[1])
+    return int(found[0]) - century, int(found[1]) - century
 
 
 def _range(attempt: Attempt, mention: Mention, last: Mention, facts: ColumnFacts) -> tuple[object, object]:
     if (start := dates.decade(mention.words)) is not None:
-        return start, start + 9
+        return start, start + (9 if mention.relation not in ("gt", "le") else 0)
     if (number := amount(mention.words)) is None:
         raise Misfit
     if not facts.numeric and facts.kind is not Kind.DATE:
@@ -151,7 +159,7 @@ def _related(subject: Node, operands: Sequence[Mention], ends: list[tuple[object
         low, high = sorted(
             [ends[0][0], ends[1][1]], key=lambda end: (0, end) if isinstance(end, int | float) else (1, str(end))
         )
-        inside = call("between", subject, low, high)
+        inside: Node = call("between", subject, low, high)
         return call("not", inside) if "outside" in relations else inside
     if not set(relations) <= {*SIGNS, "base"}:
         raise Misfit

@@ -1,6 +1,7 @@
 """Builds a condition from clauses such as "women", "over 50" and "not in Sales"."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.daw.syntax import Call, Name, Node
 from engine.errors import UserError, closest, unknown
@@ -30,7 +31,7 @@ def condition(attempt: Attempt, clauses: Sequence[Clause]) -> Node:
     """All the clauses together. An "or" binds tighter than the "and" that is only implied between clauses."""
     parts: list[Node] = []
     subject = None
-    for clause in clauses:
+    for clause in _rejoined(attempt, clauses):
         built = clause_condition(attempt, clause, subject)
         subject = built.operands[0] if isinstance(built, Call) else None
         if parts and clause[0].join == "or":
@@ -40,6 +41,31 @@ def condition(attempt: Attempt, clauses: Sequence[Clause]) -> Node:
             same = [each for each in parts if _one_subject(each, part)]
             parts = [each for each in parts if each not in same] + [_either(same[0], part) if same else part]
     return joined("and", list(dict.fromkeys(parts)))
+
+
+def _rejoined(attempt: Attempt, clauses: Sequence[Clause]) -> list[Clause]:
+    """The clauses, with one that only names a column joined to its neighbour, and both ends of a range together."""
+    whole: list[Clause] = []
+    for clause in clauses:
+        before = whole[-1] if whole and clause[0].join != "or" else []
+        ends = [each.relation for each in before + clause if is_operand(each)] == ["between"] * 2
+        if before and (ends or _completes(attempt, before, clause) or _completes(attempt, clause, before)):
+            before += clause
+        else:
+            whole.append(list(clause))
+    return whole
+
+
+def _completes(attempt: Attempt, bare: Clause, other: Clause) -> bool:
+    if any(is_operand(each) or each.relation != "is" for each in bare):
+        return False
+    links = attempt.find(bare, lambda target: True)
+    if not links or links[0].target.value is not None or links[0].target.facts.kind is Kind.YES_NO:
+        return False
+    if all(map(is_operand, other)):
+        return is_ordered(links[0].target)
+    values = attempt.find(other, lambda target: target.value is not None and target.node == links[0].target.node)
+    return bool(values) and values[0].said >= CERTAIN
 
 
 def conjuncts(whole: Node) -> list[Node]:
@@ -132,13 +158,17 @@ def _memberships(attempt: Attempt, clause: Clause) -> Node:
     rest = [each for each in clause if each not in columns]
     if len(columns) == 1 and rest:
         named = attempt.link(columns, lambda target: target.value is None).target
-        if named.facts.kind in (Kind.CATEGORY, Kind.IDENTIFIER, Kind.TEXT):
+        elsewhere = [links[0] for each in rest if (links := attempt.find([each], lambda target: True))]
+        foreign = any(link.score > 0.9 and link.target.node != named.node for link in elsewhere)
+        held = all(attempt.linker.links(each.places, lambda target: True, values_of(named.facts)) for each in rest)
+        if named.facts.kind in (Kind.CATEGORY, Kind.IDENTIFIER, Kind.TEXT) and (held or not foreign):
             return among(named.node, [_value_in(attempt, named.facts, each) for each in rest], negated=negated)
     if len(columns) == 2 and not rest and not negated:
         numbers = [attempt.find([each], lambda target: True)[0].target for each in columns]
         if all(map(is_ordered, numbers)) and numbers[0].node != numbers[1].node:
             attempt.doubtful |= not {"equals", "equal", "same", "matches", "="} & set(attempt.linker.words)
             return call("=", *(each.node for each in numbers))
+    clause = [part for each in clause for part in _parts(attempt, each)]
     links = [_named(attempt, each) for each in clause]
     if all(link.target.value is not None and link.target.node == links[0].target.node for link in links):
         values = list(dict.fromkeys(link.target.value for link in links))
@@ -148,15 +178,34 @@ def _memberships(attempt: Attempt, clause: Clause) -> Node:
     )
 
 
+def _parts(attempt: Attempt, mention: Mention) -> Clause:
+    """The mention, or its two halves where each names something of its own, as in "female managers"."""
+
+    def is_whole(part: Mention) -> bool:
+        links = attempt.find([part], lambda target: True)
+        return bool(links) and links[0].said > 0.75
+
+    if len(mention.places) > 1 and not is_whole(mention):
+        for at in range(1, len(mention.places)):
+            halves = [replace(mention, places=mention.places[:at]), replace(mention, places=mention.places[at:])]
+            if all(map(is_whole, halves)):
+                return halves
+    return [mention]
+
+
 def _named(attempt: Attempt, mention: Mention) -> Link:
     def says_yes_or_no(target: Target) -> bool:
         return target.value is not None or target.facts.kind is Kind.YES_NO
 
     links, others = attempt.find([mention], says_yes_or_no), attempt.find([mention], lambda target: True)
+    links = sorted(
+        (replace(link, score=link.score + 0.08 * (link.target.value is None)) for link in links),
+        key=lambda link: -link.score,
+    )
     if others and (not links or others[0].score > links[0].score + 0.15):
         links = others
     if not links:
-        known = [target.name for target in attempt.linker.targets.plainest]
+        known = [target.name for target in attempt.linker.targets.plainest if len(target.name) > 3]
         near = closest(mention.text, known)
         way = (
             f'Did you mean "{near}"?' if near else f"The columns are {listing(attempt.scene.schema.names(), most=12)}."
@@ -182,14 +231,16 @@ def _one(attempt: Attempt, link: Link, clause: Clause, negated: bool) -> Node:
     if facts.kind is Kind.YES_NO:
         return _flag(link, not negated)
     if facts.kind is Kind.NUMBER and facts.low == 0:
-        attempt.doubtful |= facts.distinct is None or facts.distinct > 100
+        attempt.doubtful |= facts.distinct is None or facts.distinct > 100 or link.score < 0.75
         return call("=" if negated != link.opposite else ">", target.node, 0)
     if facts.missing and facts.kind is not Kind.NUMBER:
         attempt.doubtful = True
         return call("missing", target.node) if negated else call("not", call("missing", target.node))
     said = " ".join(each.text for each in clause)
-    example = call("=", target.node, facts.values[0]) if facts.values else f"{facts.name} over {label(facts.low)}"
-    raise UserError(f'I can\'t tell which values of {facts.name} count as "{said}". Say which, as in {example}.')
+    example = f"is {label(facts.values[0])}" if facts.values else f"over {label(facts.low)[:10]}"
+    raise UserError(
+        f'I can\'t tell which values of {facts.name} count as "{said}". Say which, as in "{facts.name} {example}".'
+    )
 
 
 def _flag(link: Link, wanted: bool) -> Node:

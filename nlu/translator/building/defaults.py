@@ -11,10 +11,11 @@ from engine.daw.syntax import Constant, Name, Node, Step, columns_in
 from engine.errors import UserError
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
-from nlu.translator.building.columns import days_covered, timeline
+from nlu.translator.building.columns import days_covered, is_column, timeline
 from nlu.translator.building.comparisons import call, column_called, time_column
 from nlu.translator.building.mentions import Clause
 from nlu.translator.linking import dates
+from nlu.translator.linking.amounts import in_unit_of, unit_of
 from nlu.translator.linking.targets import is_year
 from nlu.translator.words import spelt, stem
 
@@ -38,10 +39,13 @@ def default(attempt: Attempt, slot: str, read: Callable[[str], list[Node]]) -> N
     scene = attempt.scene
     match slot:
         case "target":
-            return Name(scene.label or _last_label(attempt) or attempt.guess(_likely_targets(attempt)))
+            known = scene.label or _mentioned_outcome(attempt) or _last_label(attempt)
+            return Name(known or attempt.guess(_likely_targets(attempt)))
         case "date":
             facts = time_column(attempt)
             return Name(facts.name) if facts.distinct == scene.schema.rows else timeline(facts)
+        case "day":
+            return Name(time_column(attempt).name)
         case "time" | "status":
             return _survival_column(attempt, slot)
         case "text":
@@ -52,6 +56,17 @@ def default(attempt: Attempt, slot: str, read: Callable[[str], list[Node]]) -> N
                 raise UserError("There is only one file in this thread. Attach the other, then ask again.")
             return Constant(attempt.guess(others[::-1]))
     raise Misfit
+
+
+def _mentioned_outcome(attempt: Attempt) -> str | None:
+    """A column that the question names outright and gives no other part."""
+    linker = attempt.linker
+    spare = [place for place in range(len(linker.words)) if place not in attempt.used]
+    for place in spare:
+        links = linker.links([place], is_column, linker.targets.touched([linker.asked[place]]))
+        if links and links[0].score > 0.9 and links[0].target.facts.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO):
+            return links[0].target.facts.name
+    return None
 
 
 def _last_label(attempt: Attempt) -> str | None:
@@ -101,6 +116,14 @@ def _survival_column(attempt: Attempt, slot: str) -> Node:
             'Name them, as in "survival using months and churned".'
         )
     return Name(attempt.guess(list(dict.fromkeys(found))))
+
+
+def moment(attempt: Attempt, clauses: Sequence[Clause], time: Node) -> list[Node]:
+    """The time at which survival is asked for, if it can be put into the unit of the durations."""
+    length = dates.stretch([word for clause in clauses for each in clause for word in each.words])
+    if not (length and isinstance(time, Name) and unit_of(facts := attempt.scene.schema[time.name])):
+        return []
+    return [Constant(in_unit_of(facts, *length))]
 
 
 def horizon(attempt: Attempt, ahead: Sequence[Clause], every: Sequence[Clause]) -> dict[str, list[Node]]:

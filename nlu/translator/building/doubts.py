@@ -1,59 +1,111 @@
-"""Notices the words that matter and did not go into the sentence."""
+"""Notices the words that matter and did not go into the sentence. It is a check on the network, so it uses none."""
 
 import re
+from itertools import takewhile
 
 from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
+from nlu.translator.building.mentions import PLAIN
 from nlu.translator.linking.amounts import amount
 from nlu.translator.linking.links import GENERIC
-from nlu.translator.linking.targets import Target
 from nlu.translator.words import SLIGHT, stem
 
-NEGATION = re.compile(
-    r"not|no|non|never|neither|without|except|excluding|\w+n'?t(?<=n't)|(do|did|is|are|have|has|was)nt"
-)
-NEGATED = re.compile(r'!=|not |[<>]|missing|= (?:"(?i:no|n|f|false)"|0\b|false)|ignore')
-STOPS = {".", ",", "?", ":", ";", "!", "-"}
-IDLE_NUMBERS = {"one", "first", "second", "half", "once"}
+NEGATION = re.compile(r"not|no|non|never|neither|without|except|excluding|!=|\w+n't|(do|did|is|are|have|has|was)nt")
+EXCLUSION = re.compile(r"other|outside|apart|but|ignor\w+|leav\w+|exclude|lack\w*|zero|besides|minus|nor")
+HIGHER = {"over", "above", "more", "greater", "higher", "exceeding", ">", ">=", "+", "after", "since"}
+LOWER = {"under", "below", "less", "fewer", "lower", "<", "<=", "before", "until"}
+STOPS = {".", ",", "?", ":", ";", "!", "-", "and", "but"}
+IDLE_NUMBERS = {"one", "first", "second", "half", "once", "grand"}
+PREDICATE = re.compile(r"\b(many|of|for|among) (\S+ ){1,3}(who |that )?(have|has|had|are|were|with|own)( an?| the)?$")
+IDLE = {"there", "we", "you", "i", "here", "left", "listed", "recorded", "included", "this", "total", "all", "that"}
+CONDITIONS = ("where", "when")
 
 
 def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
-    """Whether a number, a negation, or one of the table's values or columns was said and not used."""
-    words, daw = attempt.linker.words, str(sentence)
-    for place, word in enumerate(words):
-        if place in attempt.used or word in SLIGHT:
-            continue
-        if word not in IDLE_NUMBERS and amount([word]) is not None and not re.search(rf"\b{re.escape(word)}\b", daw):
-            return True
-        if NEGATION.fullmatch(word) and _reaches_a_mention(attempt, place) and not NEGATED.search(daw):
-            return True
-        if stem(word) not in GENERIC and _names_more(attempt, place, sentence):
+    """Whether a number, a negation, a comparison, or one of the table's values or columns was lost or turned round."""
+    for place, word in enumerate(attempt.linker.words):
+        if place in attempt.used:
+            if _unfounded(attempt, place):
+                return True
+        elif word not in SLIGHT and (
+            _is_lost_number(attempt, place, sentence)
+            or _is_lost_negation(attempt, place)
+            or _is_lost_alternative(attempt, place)
+            or _is_lost_predicate(attempt, place)
+            or _is_lost_name(attempt, place, sentence)
+        ):
             return True
     return False
 
 
-def _reaches_a_mention(attempt: Attempt, place: int) -> bool:
-    for later in range(place + 1, min(place + 5, len(attempt.linker.words))):
-        if attempt.linker.words[later] in STOPS:
-            break
-        if later in attempt.used:
-            return "vs" not in attempt.linker.words[max(place - 1, 0) : place]
-    return False
-
-
-def _names_more(attempt: Attempt, place: int, sentence: Sentence) -> bool:
-    linker = attempt.linker
-    links = linker.links([place], lambda target: True, linker.targets.touched([linker.asked[place]]))
-    if not links or any(
-        link.target.facts.name in sentence.columns and _is_spent(link.target, sentence) for link in links
+def _is_lost_number(attempt: Attempt, place: int, sentence: Sentence) -> bool:
+    word, before = attempt.linker.words[place], attempt.linker.words[place - 1]
+    # "The two figures" and "those three" count things already named.
+    if (
+        word in IDLE_NUMBERS
+        or amount([word]) is None
+        or (word.isalpha() and before in ("the", "those", "these", "all"))
     ):
+        return False
+    return not re.search(rf"\b{re.escape(word)}\b", str(sentence))
+
+
+def _is_lost_negation(attempt: Attempt, place: int) -> bool:
+    words = attempt.linker.words
+    if not NEGATION.fullmatch(words[place]) or words[place + 1 : place + 2] == ["."]:
+        return False
+    reach = takewhile(lambda later: words[later] not in STOPS - {"-"}, range(place + 1, min(place + 8, len(words))))
+    governed = [attempt.used[later] for later in reach if later in attempt.used]
+    return any(role in CONDITIONS for role, _ in governed) and all(relation == PLAIN for _, relation in governed)
+
+
+def _unfounded(attempt: Attempt, place: int) -> bool:
+    """Whether a condition's relation goes against the words around it."""
+    words, (role, relation) = attempt.linker.words, attempt.used[place]
+    if role not in CONDITIONS:
+        return False
+    if relation == "not":
+        return not any(NEGATION.fullmatch(word) or EXCLUSION.fullmatch(word) for word in words[: place + 1])
+    if amount([words[place]]) is None:
+        return False
+    before = [word for word in words[max(place - 2, 0) : place] if word not in ("than", "$", "£", "€")][-1:]
+    cues = {*before, *(word for word in words[place + 1 : place + 2] if word == "+")}
+    if any(NEGATION.fullmatch(word) for word in words[max(place - 6, 0) : place]) or "leaving" in words[:place]:
+        return relation == PLAIN and bool(cues & (HIGHER | LOWER))
+    if cues & HIGHER or (before == ["least"]):
+        return relation not in ("gt", "ge")
+    return bool(cues & LOWER) and relation not in ("lt", "le")
+
+
+def _is_lost_alternative(attempt: Attempt, place: int) -> bool:
+    """As "Legal" in "for Sales and Legal", where the table has no such value."""
+    words = attempt.linker.words
+    listed = place > 1 and words[place - 1] in ("or", "and") and attempt.used.get(place - 2, ("",))[0] in CONDITIONS
+    ends = not {*words[place + 1 : place + 3]} - {"?", "."} or bool({*words[place + 1 : place + 3]} & {"only", ","})
+    return listed and ends and amount(words[place - 2 : place - 1]) is None and words[place] not in HIGHER | LOWER
+
+
+def _is_lost_predicate(attempt: Attempt, place: int) -> bool:
+    """As "dog" in "how many customers have a dog": something said of the rows, right after them, and not used."""
+    words = attempt.linker.words
+    opening = " ".join(word if at not in attempt.used else "_" for at, word in enumerate(words[:place]))
+    rest = takewhile(lambda later: words[later] not in STOPS, range(place, len(words)))
+    unused = not any(later in attempt.used for later in rest)
+    return unused and words[place].isalpha() and words[place] not in IDLE and bool(PREDICATE.search(opening))
+
+
+def _is_lost_name(attempt: Attempt, place: int, sentence: Sentence) -> bool:
+    linker = attempt.linker
+    if stem(linker.words[place]) in GENERIC or {"included", "regardless"} & set(linker.words):
+        return False
+    links = linker.links([place], lambda target: True, linker.targets.touched([linker.asked[place]]))
+    used = [link.target for link in links if link.target.facts.name in sentence.columns]
+    if not links or any(target.value is None or str(target.value) in str(sentence) for target in used):
         return False
     target = links[0].target
     if target.value is not None:
         return links[0].score > 0.7 and len(linker.words[place]) > 2
-    return links[0].score > 0.85 and target.facts.kind not in (Kind.IDENTIFIER, Kind.DATE, Kind.TEXT)
-
-
-def _is_spent(target: Target, sentence: Sentence) -> bool:
-    return target.value is None or str(target.value) in str(sentence)
+    if target.facts.kind is Kind.YES_NO:
+        return links[0].score > 0.7 and linker.words[place] not in HIGHER | LOWER
+    return links[0].score > 0.9 and target.facts.kind in (Kind.NUMBER, Kind.CATEGORY)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nlu.translator.features import MATCH
 from nlu.translator.network import INSIDE, NO_ROLE, Heard, labels
-from nlu.translator.words import Word
+from nlu.translator.words import SLIGHT, Word
 
+PLAIN = "is"
 FAINT = 0.04
 """A word with even this chance of a role is kept, in case a sketch needs it."""
 
@@ -19,10 +21,8 @@ class Mention:
     roles: dict[str, float]
     join: str
     relations: dict[str, float]
-
-    @property
-    def relation(self) -> str:
-        return max(self.relations, key=self.relations.__getitem__)
+    relation: str = PLAIN
+    """The one of `relations` that an attempt has settled on."""
 
 
 Clause = list[Mention]
@@ -40,6 +40,8 @@ def mentions(question: str, words: list[Word], heard: Heard) -> list[Mention]:
             runs.append([place])
     found = []
     for run in runs:
+        if _is_empty(question, words, heard, run):
+            continue
         weights = marked[run] / marked[run].sum()
         joins = dict(zip(names["join"], heard.join[run[0]], strict=True)) | {INSIDE: 0}
         found.append(
@@ -53,6 +55,18 @@ def mentions(question: str, words: list[Word], heard: Heard) -> list[Mention]:
             )
         )
     return found
+
+
+def _is_empty(question: str, words: list[Word], heard: Heard, run: list[int]) -> bool:
+    """Whether it is only such as "has the", which is no name unless the table says so."""
+    slight = all(words[place].text in SLIGHT or not words[place].text[-1].isalnum() for place in run)
+    is_unit = labels()["role"][heard.role[run[0]].argmax()].endswith("Unit")
+    return (
+        slight
+        and not is_unit
+        and not question[words[run[0]].start].isupper()
+        and heard.clues[run][:, [0, MATCH]].max() < 0.97
+    )
 
 
 def _continues(heard: Heard, marked: np.ndarray, inside: np.ndarray, place: int) -> bool:

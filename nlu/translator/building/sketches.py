@@ -13,9 +13,10 @@ from engine.daw.syntax import Constant, Items, Name, Node, Sentence, Step, colum
 from engine.errors import UserError
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.columns import banded
 from nlu.translator.building.comparisons import equality, joined
 from nlu.translator.building.conditions import conjuncts, is_ordered, is_quantity
-from nlu.translator.building.defaults import default, usual
+from nlu.translator.building.defaults import usual
 from nlu.translator.building.followups import edited
 from nlu.translator.building.mentions import Mention
 from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
@@ -41,6 +42,8 @@ def build(attempt: Attempt, sketch: str, mentions: Sequence[Mention]) -> Sentenc
     if first.name == "decline" and isinstance(reason := first.arguments[0], Constant):
         raise UserError(str(reason.value))
     slots = Slots(attempt, mentions, {_slot(name) for each in alternatives for name in each.columns})
+    if "file" not in slots.names and slots.clauses["file"]:
+        attempt.file = slots.clauses["file"][0][0].text
     failures: list[Exception] = []
     for alternative in alternatives:
         try:
@@ -88,7 +91,7 @@ def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) ->
     def read(name: str) -> list[Node]:
         found = slots.read(_slot(name), _fits(step))
         if not found and name.isupper():
-            found = [default(slots.attempt, _slot(name), slots.read)]
+            found = [slots.default(_slot(name))]
         if uses[name] > 1 and len(found) > 1 and not (_is_figure(step) and len(found) != uses[name]):
             if len(found) > uses[name]:
                 raise Misfit
@@ -108,8 +111,8 @@ def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) ->
     if step.name == "again":
         yield step.having(**{_slot(name): found for name in step.columns if (found := read(name))})
         return
-    options = tuple((name, given) for name, part in step.options if (given := one(part)) is not None)
     places = [read(part.name) if isinstance(part, Name) else [part] for part in step.arguments]
+    options = tuple((name, given) for name, part in step.options if (given := one(part)) is not None)
     if _is_figure(step) and places and places[0]:
         for subject in places[0]:
             rest = tuple(each for found in places[1:] for each in found)
@@ -121,8 +124,10 @@ def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) ->
         raise Misfit
     if not takes_many and len(arguments) > len(places) and not symbol(step.name).is_a("combine"):
         raise Misfit
-    if arguments or step.name != "groupBy":
-        yield Step(step.name, tuple(dict.fromkeys(arguments)), options)
+    if step.name != "groupBy":
+        yield Step(step.name, arguments, options)
+    elif arguments:
+        yield Step(step.name, tuple(dict.fromkeys(banded(slots.attempt, each) for each in arguments)))
 
 
 def _is_figure(step: Step) -> bool:
@@ -147,8 +152,6 @@ def _extras(slots: Slots, filled: set[str], steps: list[Step]) -> Iterator[Step]
         yield Step("style").having(**looks)
     if "export" not in filled and (formats := slots.read("export")):
         yield Step("export", (formats[0],))
-    if "file" not in filled and slots.clauses["file"]:
-        slots.attempt.file = slots.clauses["file"][0][0].text
 
 
 def _unfiltered_by_label(steps: list[Step]) -> list[Step]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from engine.daw.syntax import Constant, Name, Node, node
@@ -11,7 +12,7 @@ from nlu.translator.building import defaults
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import Groups, expression, groups, key
 from nlu.translator.building.conditions import condition
-from nlu.translator.building.mentions import Clause, Mention
+from nlu.translator.building.mentions import FAINT, Clause, Mention
 from nlu.translator.linking.amounts import amount, tidy
 from nlu.translator.linking.targets import Target
 from nlu.translator.network import NO_ROLE
@@ -30,7 +31,7 @@ ALSO_FILLED_BY = {
 """Where a sketch has no slot of a role's own name, these slots take its mentions."""
 NUMBERS = ("n", "support", "confidence", *LIMITS)
 TEXTS = ("text", "title", "xLabel", "yLabel", "xUnit", "yUnit", "colours")
-COLUMNS = ("x", "target", "shown", "without", "using", "time", "status", "date")
+COLUMNS = ("x", "target", "shown", "without", "using", "time", "status", "date", "day")
 KEYS = ("by", "colour", "facet", "also")
 Fits = Callable[[Target], bool]
 
@@ -41,13 +42,16 @@ class Slots:
         self.attempt, self.names = attempt, names
         self.clauses: dict[str, list[Clause]] = defaultdict(list)
         self._read: dict[str, list[Node]] = {}
+        self._assumed: dict[str, Node] = {}
         usable = {*ANYWHERE, *names, *(role for name in names for role in ALSO_FILLED_BY.get(name, ()))}
         before = None
         for mention in mentions:
             role = attempt.choose([(role, chance) for role, chance in mention.roles.items() if role in usable])
             if role == NO_ROLE:
                 continue
-            attempt.used.update(mention.places)
+            relations = [(name, chance) for name, chance in mention.relations.items() if chance > FAINT]
+            mention = replace(mention, relation=attempt.choose(relations))
+            attempt.used |= dict.fromkeys(mention.places, (role, mention.relation))
             if mention.join == "same" and role == before:
                 self.clauses[role][-1].append(mention)
             else:
@@ -64,11 +68,18 @@ class Slots:
             self._read[slot] = self._fresh(slot, fits)
         return self._read[slot]
 
+    def default(self, slot: str) -> Node:
+        if slot not in self._assumed:
+            self._assumed[slot] = defaults.default(self.attempt, slot, self.read)
+        return self._assumed[slot]
+
     def _fresh(self, slot: str, fits: Fits) -> list[Node]:
         if slot == "labels":
             return self.groups.labels
         if slot in ("periods", "every"):
             return defaults.horizon(self.attempt, self.clauses["horizon"], self.clauses["every"]).get(slot, [])
+        if slot == "at":
+            return defaults.moment(self.attempt, self.clauses["at"], (self.read("time") or [self.default("time")])[0])
         borrowed = [role for role in ALSO_FILLED_BY.get(slot, ()) if role not in self.names]
         roles = [slot, *borrowed]
         if slot in KEYS:

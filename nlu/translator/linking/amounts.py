@@ -12,16 +12,16 @@ SMALL = (
 )
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-NAMED = (
+NAMED: dict[str, float] = (
     {word: place for place, word in enumerate(SMALL.split())}
     | {word: 20 + 10 * place for place, word in enumerate(TENS.split())}
     | {word: 1 + place for place, word in enumerate(ORDINALS.split())}
     | {"once": 1, "twice": 2, "half": 0.5}
 )
-SCALES = {"dozen": 12, "hundred": 100, "k": 1e3, "grand": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
+SCALES: dict[str, float] = {"dozen": 12, "hundred": 100, "k": 1e3, "grand": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 SCALES |= {"bn": 1e9, "billion": 1e9}
 DIGITS = re.compile(r"(-?[\d,]*\.?\d+)(?:(k|m|bn)|st|nd|rd|th)?")
-MEASURES = {
+MEASURES: dict[str, dict[str, float]] = {
     "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "tonne": 1e6, "lb pound": 453.59237},
     "length": {"mm millimetre millimeter": 1e-3, "cm centimetre centimeter": 0.01, "m metre meter": 1}
     | {"km kilometre kilometer": 1e3, "inch inche": 0.0254, "ft feet foot": 0.3048, "mile": 1609.344},

@@ -89,7 +89,7 @@ def _before(latest: pd.Timestamp, count: float, grain: str, words: Sequence[str]
     if count * DAYS[grain] > 200 * DAYS["year"]:
         raise UserError("That reaches back further than any date I can hold. Name a shorter time.")
     if count == 1 and not {"past", "1", "one"} & set(words):
-        period = pd.Period(latest, GRAINS[grain]) - bool({"last", "previous"} & set(words))
+        period = pd.Period(latest, GRAINS[grain]) - int(bool({"last", "previous"} & set(words)))
         return (str(period),) * 2 if grain != "week" else (str(period.start_time.date()), str(period.end_time.date()))
     length = {"months": round(3 * count)} if grain == "quarter" else {f"{grain}s": round(count)}
     return str((latest - pd.DateOffset(**length) + pd.Timedelta(days=1)).date()), str(latest.date())

@@ -1,6 +1,7 @@
 """How alike two words are, by spelling and by the corpus's groups of words with one meaning.
 
-Each word of a name is filed under a few keys. Each word of a question asks for keys, each with a strength.
+Each word of a name is filed under a few keys: its stem, ~root, #meaning, +neighbours run together and @initials. Each
+word of a question asks for keys, each with a strength.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -13,7 +14,7 @@ from daw_corpus.files import meanings
 from nlu.encoder import tokenizer
 from nlu.translator.words import SLIGHT, root, spelt, stem
 
-SAME, DERIVED, SLIP, SYNONYM, SHORTENED, INSIDE = 1.0, 0.9, 0.88, 0.8, 0.75, 0.65
+SAME, DERIVED, SLIP, SYNONYM, SHORTENED, INSIDE = 1.0, 0.9, 0.88, 0.8, 0.75, 0.78
 OPPOSITE = -0.78
 """Negative: "stayed" points at a column called Churn, and at its no."""
 LONGEST_PHRASE = 4
@@ -45,18 +46,18 @@ def filed_under(words: Sequence[str]) -> list[set[str]]:
     for places, phrase in _phrases(words):
         shared = {f"#{group}.{side}" for group, side in _senses().get(tuple(map(stem, phrase)), ())}
         if len(phrase) > 1 and "".join(phrase).isalpha():
-            shared.add(stem("".join(phrase)))
+            shared.add("+" + stem("".join(phrase)))
         for place in places:
             keys[place] |= shared
     if len(words) > 1:
-        whole = {stem("".join(words)), "@" + "".join(word[0] for word in words)}
+        whole = {"+" + stem("".join(words)), "@" + "".join(word[0] for word in words)}
         keys = [each | whole for each in keys]
     return keys
 
 
 def asked_for(words: Sequence[str]) -> list[dict[str, float]]:
     """The keys that each word of a question asks for, slips and abbreviations apart."""
-    asked = [{stem(word): SAME, f"~{root(word)}": DERIVED} for word in words]
+    asked = [{stem(word): SAME, f"+{stem(word)}": SAME, f"~{root(word)}": DERIVED} for word in words]
     for places, phrase in _phrases(words):
         shared: dict[str, float] = {}
         for group, side in _senses().get(tuple(map(stem, phrase)), ()):
@@ -81,13 +82,19 @@ def near_spellings(word: str, known: Collection[str]) -> dict[str, float]:
     for other in known:
         if other[0] == own[0] and (_abbreviates(other, word) or _abbreviates(word, other)):
             near[other] = SHORTENED
-        elif len(own) > 3 and own in other and not is_english(other) and len(other) > len(own) + 2:
+        elif len(word) > 3 and own in other and len(other) > len(own) + 2 and _is_glued(other):
             near[other] = INSIDE
     if len(word) > 3 and not is_english(word):
         for form in {own, word}:
             slips = process.extract(form, known, scorer=OSA.distance, score_cutoff=1 + (len(form) > 7))
             near |= {other: SLIP for other, _, _ in slips if len(other) > 2}
     return near
+
+
+@cache
+def _is_glued(stemmed: str) -> bool:
+    """Whether a name's word is no English one, as where several were run together."""
+    return not any(is_english(stemmed + ending) for ending in ("", "e", "ed", "ing", stemmed[-1]))
 
 
 def _abbreviates(short: str, long: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from engine.daw.syntax import Name
+from engine.daw.syntax import Call
 from nlu.translator.features import meaning
 from nlu.translator.linking.amounts import UNITS
 from nlu.translator.linking.targets import Target, Targets, likeness
@@ -11,9 +11,11 @@ from nlu.translator.words import SLIGHT, stem
 
 GENERIC = frozenset(map(stem, ["number", "total", "amount", "level", "score", "value", "column", "rate", "status"]))
 GENERIC |= {"count", "group", "typ", "do", "did", "us", "still", "being", "who", "that", "much", "many", "most", "more"}
+PRONOUNS = {"us", "them", "there", "here", "people", "ones"}
 CERTAIN, POSSIBLE = 0.7, 0.4
 """How much of what was said a link must account for, to be acted on and to be offered."""
 MOST_EMBEDDED = 80
+MANY_VALUES = 60
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Link:
 class Linker:
     """Links stretches of one question. The rest of the question settles what a stretch leaves open."""
 
-    def __init__(self, words: Sequence[str], targets: Targets) -> None:
+    def __init__(self, words: list[str], targets: Targets) -> None:
         self.words, self.targets = words, targets
         self.asked = targets.asked(words)
 
@@ -37,7 +39,7 @@ class Linker:
     ) -> list[Link]:
         """The fitting targets that these words may mean, the likeliest first."""
         weighty = [place for place in places if self.words[place] not in SLIGHT and self.words[place][-1].isalnum()]
-        weighty = weighty or list(places)
+        weighty = [place for place in weighty if self.words[place] not in PRONOUNS] or weighty or list(places)
         touched = self.targets.touched([self.asked[place] for place in weighty]) if among is None else among
         found = _best(self._link(target, weighty) for target in touched if fits(target))
         if found and found[0].said >= CERTAIN and (len(found) == 1 or found[0].score - found[1].score > 0.1):
@@ -50,22 +52,33 @@ class Linker:
         found = [replace(link, score=link.score + 0.15 * (cosine(link.target) - 0.6)) for link in found[:6]]
         if among is None and not (found and found[0].said >= CERTAIN):
             for target in list(filter(fits, self.targets.plainest))[:MOST_EMBEDDED]:
-                near = min(1.2 * cosine(target) - 0.2, CERTAIN + 0.02)
+                near = min(cosine(target) - 0.1 * (target.value is not None), CERTAIN + 0.02)
                 found.append(Link(target, 0.8 * near, near))
         return _best(found)
 
     def _link(self, target: Target, places: list[int]) -> Link:
         alike = [[likeness(self.asked[place], keys) for keys in target.keys] for place in places]
         per_word = [max(row, key=abs, default=0.0) for row in alike]
+        if target.value is not None and any(per_word):
+            # "The legal department" names a value and its column.
+            heading = set().union(*self.targets.columns[target.facts.name].keys)
+            per_word = [
+                each or abs(likeness(self.asked[at], heading)) for at, each in zip(places, per_word, strict=True)
+            ]
         weights = [
-            1.0 if each or (stem(self.words[place]) not in GENERIC and self.words[place] not in UNITS) else 0.2
+            1.0 if each or (stem(self.words[place]) not in GENERIC and self.words[place] not in UNITS) else 0.1
             for place, each in zip(places, per_word, strict=True)
         ]
         said = sum(abs(each) * weight for each, weight in zip(per_word, weights, strict=True)) / sum(weights)
-        share = 0.4 if target.value is None else 0.55
-        score = said * (1 - share + share * self._covered(target, places)) - 0.03 * (not isinstance(target.node, Name))
-        opposite = min(per_word) < 0 and max(per_word) < 0.85
-        return Link(target, score - 0.1 * (opposite and target.value is not None), said, opposite)
+        covered, opposite = self._covered(target, places), min(per_word) < 0 and max(per_word) < 0.85
+        if target.value is None:
+            score = said * (0.6 + 0.4 * covered) - 0.08 * (covered < 0.4) - 0.03 * isinstance(target.node, Call)
+            return Link(target, score, said, opposite)
+        if target.words[0] in ("non", "no", "not") and not any(row[0] for row in alike):
+            said /= 2
+        # One word of a long value, or of one among hundreds, is more often an accident.
+        said *= min(1, covered + 0.45) if (target.facts.distinct or 0) <= MANY_VALUES else covered
+        return Link(target, said * (0.5 + 0.5 * covered) - 0.1 * opposite, said, opposite)
 
     def _covered(self, target: Target, places: list[int]) -> float:
         """How much of the target's name was said. Its last word counts most, as it says what the thing is."""

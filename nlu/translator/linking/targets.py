@@ -45,10 +45,13 @@ class Target:
 
 
 def is_year(facts: ColumnFacts) -> bool:
-    """Whether a column of numbers holds calendar years."""
+    """Whether a column of numbers holds calendar years, in full or as two digits of the last century."""
     if not (isinstance(facts.low, float) and isinstance(facts.high, float)):
         return False
-    named = bool({"year", "yr"} & set(spelt(facts.name)))
+    name = spelt(facts.name)
+    if facts.low >= 50 and facts.high < 100:
+        return name[-1:] in (("year",), ("yr",)) and "per" not in name
+    named = bool({"year", "yr"} & set(name))
     return (named or (facts.distinct or 0) <= facts.high - facts.low + 1) and 1800 <= facts.low <= facts.high <= 2100
 
 
@@ -60,9 +63,9 @@ class Targets:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.dates = [facts for facts in schema.columns if facts.kind is Kind.DATE]
-        self.columns = [Target(Name(facts.name), facts, facts.name) for facts in schema.columns]
+        self.columns = {facts.name: Target(Name(facts.name), facts, facts.name) for facts in schema.columns}
         self._filed: dict[str, list[Target]] = defaultdict(list)
-        self.plainest = [*self.columns, *self._values()]
+        self.plainest = [*self.columns.values(), *self._values()]
         """The columns, then the values from the shortest columns on."""
         for target in (*self.plainest, *self._date_parts()):
             for key in set().union(*target.keys):

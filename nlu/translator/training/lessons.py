@@ -16,6 +16,7 @@ from nlu.translator.words import split
 
 UNTAUGHT = -100
 BATCH = 32
+Batch = dict[str, torch.Tensor]
 COMMON = 8
 """A word seen this often gets a vector of its own."""
 
@@ -52,9 +53,7 @@ def labels_of(lessons: Sequence[Lesson]) -> dict[str, list[str]]:
     }
 
 
-def tensors(
-    lessons: Iterable[Lesson], labels: dict[str, list[str]], every_word: list[str]
-) -> list[dict[str, torch.Tensor]]:
+def tensors(lessons: Iterable[Lesson], labels: dict[str, list[str]], every_word: list[str]) -> list[Batch]:
     """The lessons of each length, stacked."""
     places = {name: {label: place for place, label in enumerate(names)} for name, names in labels.items()}
     word_places = {word: place for place, word in enumerate(every_word)}
@@ -66,7 +65,7 @@ def tensors(
                 "clues": each.clues,
                 "alone": [word_places[word] for word in each.words],
                 "sight": [places["word"].get(word, 0) for word in each.words],
-                "sketch": places["sketch"].get(each.sketch, UNTAUGHT),
+                "sketch": places["sketch"][each.sketch],
                 **{tag: [places[tag].get(tags[n] or "", UNTAUGHT) for tags in each.tags] for n, tag in enumerate(TAGS)},
             }
         )
@@ -76,7 +75,7 @@ def tensors(
     ]
 
 
-def batches(stacks: list[dict[str, torch.Tensor]], random: Random) -> Iterator[dict[str, torch.Tensor]]:
+def batches(stacks: list[Batch], random: Random) -> Iterator[Batch]:
     chosen = [(stack, rows) for stack in stacks for rows in torch.randperm(len(stack["sketch"])).split(BATCH)]
     random.shuffle(chosen)
     return ({name: values[rows] for name, values in stack.items()} for stack, rows in chosen)
