@@ -17,7 +17,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Bunch
 
@@ -91,6 +91,10 @@ def _lean(estimator: Any) -> Any:
     """The same predictor, holding each member once. A voter refers to it three times, and skops writes each out."""
     if isinstance(estimator, FrozenEstimator):
         return _lean(estimator.estimator)
+    if isinstance(estimator, Pipeline):
+        return Pipeline([(name, _lean(part)) for name, part in estimator.steps])
+    if isinstance(estimator, FeatureUnion):
+        return FeatureUnion([(name, _lean(part)) for name, part in estimator.transformer_list])
     if not isinstance(estimator, VotingClassifier | VotingRegressor):
         return estimator
     voter = copy(estimator)
