@@ -66,5 +66,5 @@ def lever_of(table: Table, columns: Sequence[str], row: pd.DataFrame) -> Lever:
 def _distances(cells: pd.Series, donors: np.ndarray, own: float) -> np.ndarray:
     """The share of rows between the row's own value and each donor's; those that tie with either count half."""
     ordered, asked = np.sort(cells.dropna().to_numpy(float)), np.r_[own, cells.to_numpy(float)[donors]]
-    ranks = (ordered.searchsorted(asked) + ordered.searchsorted(asked, side="right")) / (2 * max(len(ordered), 1))
-    return np.abs(ranks[1:] - ranks[0])
+    ranks = np.asarray(ordered.searchsorted(asked) + ordered.searchsorted(asked, side="right"))
+    return np.abs(ranks[1:] - ranks[0]) / (2 * max(len(ordered), 1))
