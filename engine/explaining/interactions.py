@@ -7,26 +7,23 @@ import numpy as np
 from engine.explaining.probe import Probe
 
 PREDICTIONS = 30_000
-SMALLEST_CHANCE = 0.01
+SMALLEST_CHANCE = 1e-6
 
 
 def pair_strengths(probe: Probe, seed: int, *, chances: bool) -> dict[tuple[int, int], float]:
     """For each pair, strongest first, the share of the outputs' variance that takes both to explain.
 
-    This is Liu and Owen's superset importance. Chances are measured as log-odds, since any two causes of a chance
-    would otherwise seem to act together, merely because it cannot pass 0 or 1.
+    This is Liu and Owen's superset importance. Any two causes of a chance seem to act together, merely because it
+    cannot pass 0 or 1, so chances are also measured as log-odds and the smaller share counts.
     """
-    count = len(probe.players)
-    pairs = list(combinations(range(count), 2))
-    single = probe.all_but_each
-    kept = np.vstack([single, *(single[1 + one] & single[1 + other] for one, other in pairs)])
+    pairs, single = list(combinations(range(len(probe.players)), 2)), probe.all_but_each
+    ones, others = np.array(pairs).T + 1
+    kept = np.vstack([single, single[ones] & single[others]])
     found = probe.swaps(kept, int(PREDICTIONS * probe.effort) // len(kept), seed)[2]
-    if chances:
-        found = np.log((found + SMALLEST_CHANCE) / (1 - found + SMALLEST_CHANCE))
-    variance = found[0].var(axis=0).sum() or 1.0
-    strengths = {
-        (one, other): float(((found[0] - found[1 + one] - found[1 + other] + both) ** 2).mean(axis=0).sum())
-        / (4 * variance)
-        for (one, other), both in zip(pairs, found[1 + count :], strict=True)
-    }
-    return dict(sorted(strengths.items(), key=lambda each: -each[1]))
+    scales = [found, np.log((found + SMALLEST_CHANCE) / (1 - found + SMALLEST_CHANCE))] if chances else [found]
+    shares = [
+        ((each[0] - each[ones] - each[others] + each[len(single) :]) ** 2).mean(axis=1).sum(axis=1)
+        / (4 * each[0].var(axis=0).sum() or 1.0)
+        for each in scales
+    ]
+    return dict(sorted(zip(pairs, np.min(shares, axis=0).tolist(), strict=True), key=lambda each: -each[1]))

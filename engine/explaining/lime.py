@@ -8,6 +8,7 @@ from engine.explaining.probe import HELD, Probe
 
 SAMPLES = 5_000
 KERNEL_WIDTH = 0.75
+POOR_FIT = 0.5
 
 
 class LocalFit(NamedTuple):

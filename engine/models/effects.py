@@ -26,6 +26,8 @@ class Shape(Enum):
     """Between categories, or between having a value and having none."""
     DEPENDS = auto()
     """On other columns: it has no direction of its own."""
+    NONE = auto()
+    """No effect that can be told from luck."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ ROWS = {"pdp": 500, "ice": 500, "ale": 3_000}
 MOST_LINES = 40
 FEWEST_GAPS = 10
 # Beside how much the predictions differ from row to row.
-NEGLIGIBLE = 0.1
+NEGLIGIBLE, SLIGHT = 0.1, 0.25
 MIXED_SHARE = 0.15
 HOW = {
     "pdp": "Each row is given each value, and keeps all its others",
@@ -87,7 +87,8 @@ def effect(work: Work, column: Column, method: Method = "pdp") -> Work:
     if not grids:
         raise UserError(f"{column} has one value at most, so there is no curve to draw. Ask about another column.")
     curve = max((_curve(rows, probe, *each, method) for each in grids.items()), key=lambda each: each.mean.std())
-    finding, detail = _finding(problem, curve, rows.focus, subject.model.predicted[:, rows.focus].std())
+    spread = float(subject.model.predicted[:, rows.focus].std())
+    finding, detail = _finding(problem, curve, rows.focus, spread)
     finding += work.scope + subject.scope
     twins = [other for columns in probe.players if column in columns for other in columns if other != column]
     work = telling.told(
@@ -101,7 +102,7 @@ def effect(work: Work, column: Column, method: Method = "pdp") -> Work:
     )
     if (count := len(curve.feature.levels)) > len(curve.grid):
         work = work.remark(f"The chart has {len(curve.grid)} of the {count:,} values of {column}, the commonest here.")
-    return work.show(_chart(rows, curve, method, finding))
+    return work.show(_chart(rows, curve, method, finding, spread))
 
 
 def _curve(rows: Subject, probe: Probe, place: int, grid: np.ndarray, method: Method) -> _Curve:
@@ -135,7 +136,8 @@ def _finding(problem: Problem, curve: _Curve, output: int, spread: float) -> tup
         f"{directions.where(problem, curve.feature, band)} ({telling.level(problem, band.prediction)})"
         for band in (found.highest, found.lowest)
     )
-    return f"The {what} {course} {column}", f"It is highest {high} and lowest {low}."
+    little = ", but only a little" if np.ptp(mean) < SLIGHT * spread else ""
+    return f"The {what} {course} {column}{little}", f"It is highest {high} and lowest {low}."
 
 
 def _mixed(curve: _Curve) -> str:
@@ -164,7 +166,7 @@ def axis_of(problem: Problem, feature: Feature, grid: np.ndarray) -> tuple[pd.In
     return pd.Index([directions.value(problem, feature, each) for each in grid]), Axis(feature.column)
 
 
-def _chart(rows: Subject, curve: _Curve, method: Method, title: str) -> Chart:
+def _chart(rows: Subject, curve: _Curve, method: Method, title: str, spread: float) -> Chart:
     problem = rows.model.problem
     values, x_axis = axis_of(problem, curve.feature, curve.grid)
     data = pd.DataFrame({"Value": values, "Prediction": curve.mean})
@@ -179,6 +181,11 @@ def _chart(rows: Subject, curve: _Curve, method: Method, title: str) -> Chart:
         x_axis=x_axis,
         y_axis=telling.axis(problem, telling.measure(problem, rows.focus)),
     )
+    if chart.kind == "line" and method != "ice" and np.ptp(curve.mean) < 0.9 * spread:
+        # An axis that hugged a nearly flat curve would make it look steep.
+        low = (curve.mean.min() + curve.mean.max() - spread) / 2
+        low = float(np.clip(low, 0, 1 - spread) if problem.classes else low)
+        chart = replace(chart, y_axis=replace(chart.y_axis, low=low, high=low + spread))
     if method != "ice":
         return chart
     strands = curve.lines[evenly(curve.lines.mean(axis=1), MOST_LINES)]

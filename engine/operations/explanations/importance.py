@@ -107,7 +107,8 @@ def _refitted(work: Work, dropped: tuple[str, ...]) -> Model:
         for each in [operation.parameters[key]]
     }
     work = replace(exclude(work, dropped), so_far=(*work.so_far, step("ignore", *names(dropped))))
-    return operation.run(work, **settings).get(Trained).model
+    given = [arguments.read(node, str, work.table.schema) for node in made.arguments]
+    return operation.run(work, *given, **settings).get(Trained).model
 
 
 def _shuffling_harms(subject: Subject, drivers: Sequence[Driver], seed: int) -> np.ndarray:

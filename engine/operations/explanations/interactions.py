@@ -20,7 +20,8 @@ from engine.wording import listing, percent
 
 MOST_CANDIDATES = 12
 MOST_DRAWN = 6
-SMALLEST_SHARE = 0.02
+SMALLEST_SHARE = 0.03
+SHARE_OF_TOP = 0.15
 POINTS_ALONG, LINES = 12, 3
 ROWS = 300
 
@@ -49,7 +50,8 @@ def interactions(work: Work) -> Work:
     probe = probe.leading(MOST_CANDIDATES, work.seed)
     strengths = pair_strengths(probe, work.seed, chances=bool(problem.classes))
     names = {pair: " and ".join(telling.together(probe.players[at]) for at in pair) for pair in strengths}
-    strong = [pair for pair, share in strengths.items() if share >= SMALLEST_SHARE][:MOST_DRAWN]
+    least = max(SMALLEST_SHARE, SHARE_OF_TOP * max(strengths.values()))
+    strong = [pair for pair, share in strengths.items() if share >= least][:MOST_DRAWN]
     if strong:
         finding = f"{names[strong[0]]} act together most strongly on {problem.label}{scope}"
         others = f"Weaker pairs: {'; '.join(names[pair] for pair in strong[1:3])}." if strong[1:] else ""

@@ -11,13 +11,12 @@ from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Work
 from engine.errors import UserError
-from engine.explaining.lime import lime
+from engine.explaining.lime import POOR_FIT, lime
 from engine.explaining.medley import medley
-from engine.explaining.probe import Probe
 from engine.explaining.shapley import shapley
 from engine.operations.explanations import telling
 from engine.operations.explanations.probing import probe_of
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.using.subject import Subject, subject_of
 from engine.wording import label, listing, percent, sentence
@@ -28,7 +27,6 @@ MOST_DRAWN = 8
 MOST_NAMED = 3
 SHARE_OF_TOP_NAMED = 0.1
 SHARE_OF_TOP_DRAWN = 0.02
-POOR_FIT = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,13 +34,6 @@ class _Reason:
     columns: tuple[str, ...]
     words: str
     size: float
-
-
-def scores_of(probe: Probe, method: Method, seed: int) -> np.ndarray:
-    """Each player's signed score for the probe's rows, averaged."""
-    if method == "lime":
-        return lime(probe, seed).weights
-    return {"shap": shapley, "medley": medley}[method](probe, seed)[..., probe.focus].mean(axis=0)
 
 
 @operation(
@@ -67,7 +58,7 @@ def explain_row(work: Work, method: Method = "shap") -> Work:
     if method == "lime":
         scores, fit = lime(probe, work.seed)
     else:
-        scores, fit = scores_of(probe, method, work.seed), 1.0
+        scores, fit = (shapley if method == "shap" else medley)(probe, work.seed)[..., focus].mean(axis=0), 1.0
     prediction = float(subject.outputs[:, focus].mean())
     base = prediction - float(scores.sum())
     reasons = [

@@ -8,14 +8,16 @@ import pandas as pd
 from engine.charts.spec import Axis, Chart
 from engine.daw.registry import Goal, family, operation
 from engine.daw.work import Work
+from engine.errors import UserError
 from engine.explaining.shapley import shapley
 from engine.operations.explanations import telling
 from engine.operations.explanations.probing import MOST_PLAYERS, probe_of, sizes
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.using.subject import Subject, subject_of
 from engine.wording import counted, label, listing
 
+FEWEST_ROWS = 10
 MOST_DRAWN = 8
 MOST_NAMED = 3
 SHARE_OF_TOP_NAMED = 0.2
@@ -39,6 +41,10 @@ class _Spread:
 
 def _spread(work: Work) -> _Spread:
     subject = subject_of(work)
+    if len(subject) < FEWEST_ROWS:
+        raise UserError(
+            f"This chart needs more than {subject.words}. Ask about a larger group, or ask why for one row."
+        )
     rows, probe = probe_of(subject, work.seed)
     probe = probe.leading(MOST_PLAYERS, work.seed)
     found = shapley(probe, work.seed)[..., [rows.focus]]
@@ -148,9 +154,9 @@ def shap_heatmap(work: Work) -> Work:
         value_axis=telling.axis(problem, "lowers or raises it by"),
         colours=(telling.LOWERS, telling.RAISES),
     )
-    size, notes = max(1, int(END_SHARE * count)), []
+    size, notes = round(END_SHARE * count), []
     for end, parts, pick in (("highest", spread.parts[-size:], np.argmax), ("lowest", spread.parts[:size], np.argmin)):
         at = int(pick(parts.mean(axis=0)))
         pushed = telling.change(problem, parts[:, at].mean())
         notes.append(f"The {end} predictions owe most to {names[at]} ({pushed} on average).")
-    return _told(work, spread, chart, *notes[: 2 if count > 1 else 0])
+    return _told(work, spread, chart, *notes)

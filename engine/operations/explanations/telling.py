@@ -48,7 +48,8 @@ def distance(problem: Problem, size: float) -> str:
 
 
 def change(problem: Problem, size: float) -> str:
-    return ("-" if size < 0 else "+") + distance(problem, size)
+    words = distance(problem, size)
+    return words if words in ("0.0 points", amount(problem, 0)) else ("-" if size < 0 else "+") + words
 
 
 def axis(problem: Problem, words: str) -> Axis:

@@ -8,6 +8,7 @@ import pandas as pd
 from engine.charts.spec import Axis, Chart
 from engine.daw.registry import Goal, operation
 from engine.daw.work import Work
+from engine.explaining.lime import POOR_FIT, lime
 from engine.explaining.measures import agreement, prediction_change, stability
 from engine.explaining.medley import medley
 from engine.explaining.probe import Probe, dealt
@@ -15,8 +16,7 @@ from engine.explaining.shapley import shapley
 from engine.models.importance import drivers_of
 from engine.operations.explanations import telling
 from engine.operations.explanations.probing import MOST_PLAYERS, is_tested_group, probe_of, sizes
-from engine.operations.explanations.row import scores_of
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.using.subject import Subject, subject_of
 from engine.wording import listing, percent
@@ -71,7 +71,7 @@ def trust_check(work: Work) -> Work:
         f"It rests on {names}. {listing(methods)} agree on {_whole(metrics['agreement'])} of the weight that they give "
         f"the columns, and {SEEDS} random draws on {_whole(metrics['seed_agreement'])}.",
         _hiding(metrics, "that column" if len(named) == 1 else "those columns", len(subject)),
-        "That shows it is true to the model, which can itself be wrong.",
+        "These checks are of the explanation: the model itself can still be wrong.",
     )
     known = {name: value for name, value in metrics.items() if math.isfinite(value)}
     chart = _chart(finding, methods, {telling.together(probe.players[at]): at for at in order[:MOST_DRAWN]})
@@ -86,9 +86,10 @@ def _explanations(subject: Subject, probe: Probe, seed: int) -> tuple[dict[str, 
     """The players' scores by each method, and by the default one with each seed, the work's own first."""
     seeds = range(seed, seed + SEEDS)
     if len(subject) == 1:
-        repeats = [scores_of(probe_of(subject, each)[1], "shap", each) for each in seeds]
-        others = {each.upper(): scores_of(probe, each, seed) for each in ("lime", "medley")}
-        return {"SHAP": repeats[0]} | others, repeats
+        repeats = [shapley(probe_of(subject, each)[1], each)[0, :, probe.focus] for each in seeds]
+        methods, local = {"SHAP": repeats[0], "MEDLEY": medley(probe, seed)[0, :, probe.focus]}, lime(probe, seed)
+        # A stand-in that does not resemble the model is no second opinion.
+        return methods | ({"LIME": local.weights} if local.fit >= POOR_FIT else {}), repeats
     methods = {"SHAP": sizes(shapley(probe, seed)), "MEDLEY": sizes(medley(probe, seed))}
     if not is_tested_group(subject):
         return methods, [methods["SHAP"], *(sizes(shapley(probe, each)) for each in seeds[1:])]

@@ -22,7 +22,7 @@ COLOURS = {
 def direction(problem: Problem, effect: Effect) -> str:
     """A few words, such as "higher → more churn" or "highest for Month-to-month"."""
     if effect.highest is None or effect.lowest is None:
-        return "no single direction"
+        return "no clear effect" if effect.shape is Shape.NONE else "no single direction"
     if effect.shape in (Shape.RISES, Shape.FALLS):
         cause = "later" if effect.feature.part == "date" else "higher"
         return f"{cause} → {_moves(problem, effect.output, up=effect.shape is Shape.RISES)}"

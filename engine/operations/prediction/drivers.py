@@ -1,7 +1,7 @@
 """What an outcome goes with: the columns that the tested model relies on, and which way each pushes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
@@ -11,12 +11,13 @@ from engine.daw.arguments import Column
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Work
+from engine.models.effects import Effect, Shape
 from engine.models.importance import Driver, drivers_of
 from engine.operations.explanations import telling
 from engine.operations.explanations.importance import by_refitting, by_shap
 from engine.operations.explanations.probing import is_tested_group
 from engine.operations.prediction import directions, verdict
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained, again, offer_giveaways
 from engine.operations.preparation.columns import names
 from engine.operations.using.subject import Subject, subject_of
@@ -99,20 +100,22 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
         without = step("ignore", *names(named[0].columns))
         work = again(work, f"What drives {problem.label} without {named[0].columns[0]}?", this, before=(without,))
     closer = step("confusionMatrix" if problem.classes else "regressionPerformance")
-    drawn = [
-        each
-        for each in drivers
-        if each in asked or each in named[: MOST_BARS - len(set(asked) - set(named[:MOST_BARS]))]
-    ]
+    # A column that was asked about and does not matter gets its bar, and no direction.
+    idle = [replace(each, effect=Effect(each.effect.feature, Shape.NONE)) for each in asked if each not in named]
+    drawn = [each for at, each in enumerate(named) if at < MOST_BARS or each in asked] + idle
     return again(work, "Where does the model go wrong?", closer).put(Drivers(tuple(drawn), finding, method))
 
 
 def _measured(work: Work, subject: Subject, method: Method, asked: Sequence[str]) -> tuple[Work, list[Driver]]:
-    if method == "shap":
+    if not is_tested_group(subject):
         return work, by_shap(subject, work.seed)
     shuffled = drivers_of(subject.model, subject.tests, work.seed, asked)
     if method == "permutation":
         return work, shuffled
+    if method == "shap":
+        # A model's predictions move with noise too: only its errors can tell which columns are more than luck.
+        real = {each.columns for each in shuffled if each.clear}
+        return work, [replace(each, clear=each.columns in real) for each in by_shap(subject, work.seed)]
     return by_refitting(work, subject, shuffled, asked, medley=method == "medley")
 
 
