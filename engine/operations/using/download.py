@@ -3,7 +3,7 @@
 import io
 import pickle
 import sys
-from typing import Literal
+from typing import Any, Literal
 from zipfile import ZIP_DEFLATED
 
 from engine.answer import Attachment
@@ -31,7 +31,7 @@ class _Inspector(pickle.Pickler):
         self.packages: set[str] = set()
         self.keeps_rows = False
 
-    def reducer_override(self, part: object) -> object:
+    def reducer_override(self, part: object) -> Any:
         if not isinstance(part, type):
             self.packages.add(type(part).__module__.partition(".")[0])
             self.keeps_rows |= any(name in getattr(part, "__dict__", ()) for name in ROW_KEEPERS)

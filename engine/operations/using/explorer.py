@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ def _rounded(value: float, spread: float) -> float:
     return round(value, 1 - math.floor(math.log10(spread or abs(value) or 1)))
 
 
-def _choices(table: Table, name: str) -> list[object]:
+def _choices(table: Table, name: str) -> list[Any]:
     """Values that are common or well inside the column's range."""
     cells, kind = table.frame[name].dropna(), table.kinds[name]
     if len(cells) < FEWEST_SHOWN:
@@ -43,9 +44,9 @@ def _choices(table: Table, name: str) -> list[object]:
     return sorted({_rounded(point, points.max() - points.min()) for point in points.tolist()})
 
 
-def _start(choices: list[object], typical: object) -> int:
+def _start(choices: list[Any], typical: Any) -> int:
     """The place of the choice that is, or is nearest to, the typical value."""
-    return choices.index(typical) if typical in choices else int(np.argmin([abs(each - typical) for each in choices]))  # type: ignore[operator]
+    return choices.index(typical) if typical in choices else int(np.argmin([abs(each - typical) for each in choices]))
 
 
 def _results(model: Model, found: np.ndarray) -> list[str]:
@@ -64,7 +65,7 @@ def _results(model: Model, found: np.ndarray) -> list[str]:
 def explorer_of(model: Model, columns: Sequence[str]) -> Explorer:
     """The first columns vary, as many as there is room for; the rest keep a typical value."""
     table, row = model.problem.table, typical_row(model.problem)
-    varied: dict[str, list[object]] = {}
+    varied: dict[str, list[Any]] = {}
     controls, fixed = [], {}
     for name in columns:
         choices = _choices(table, name)
