@@ -76,7 +76,7 @@ def test_a_file_too_large_is_refused_before_any_download(slack, fetch):
 
 
 def test_a_file_larger_than_it_claims_is_stopped(slack, fetch, monkeypatch):
-    monkeypatch.setattr(downloads, "MAX_BYTES", 5)
+    monkeypatch.setattr("engine.reading.limits.MAX_BYTES", 5)
     with pytest.raises(UnreadableFile, match="larger than"):
         fetch(stored(slack, size=1))
 

@@ -14,8 +14,8 @@ from slack_sdk.errors import SlackApiError
 from bot.channels.slack.incoming import Payload
 from bot.channels.slack.settings import missing_scope
 from bot.messages import Attachment
-from engine.errors import UnreadableFile, UserError
-from engine.reading.limits import MAX_BYTES
+from engine.errors import UserError
+from engine.reading.limits import refuse_if_too_large
 
 _TOKEN_ORIGINS = {("https", "files.slack.com"), ("https", "slack.com")}
 # Slack also redirects to its sign-in pages and to signed addresses, which need no token.
@@ -58,7 +58,7 @@ class Downloads:
             raise UserError(_ELSEWHERE)
         if "url_private" not in file:
             raise UserError(_GONE)
-        _check_size(file.get("size", 0))
+        refuse_if_too_large(file.get("size", 0), "That file")
         opener = build_opener(_CheckedRedirects(self))
         with opener.open(self.request(file["url_private"]), timeout=self._client.timeout) as response:
             if response.headers.get_content_type() == "text/html" and file.get("mimetype") != "text/html":
@@ -89,15 +89,8 @@ class _CheckedRedirects(HTTPRedirectHandler):
 def _save(response: HTTPResponse, path: Path) -> int:
     with path.open("wb") as out:
         while chunk := response.read(1 << 20):
-            _check_size(out.tell() + len(chunk))
+            refuse_if_too_large(out.tell() + len(chunk), "That file")
             out.write(chunk)
         if response.length:
             raise IncompleteRead(b"", response.length)  # Half a table would still read as a table.
         return out.tell()
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise UnreadableFile(
-            f"That file is larger than the {MAX_BYTES / 1e6:,.0f} MB that I can read. Send fewer rows or columns."
-        )
