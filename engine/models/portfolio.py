@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from engine.models.fold import Fold, View, on_all_cores
 # Sizes are a fold's training rows.
 TINY, SMALL, MEDIUM, LARGE = 800, 1_500, 10_000, 20_000
 MOST_CLASSES_FOR_SVM = 15
-MOST_ROUNDS = 500
+FEWEST_ROWS_FOR_NETWORK = 1_500
 
 
 def rows_of(folds: Sequence[Fold]) -> int:
@@ -36,13 +37,13 @@ def boosting_settings(folds: Sequence[Fold], views: Sequence[View]) -> dict[str,
     rows, width, classes = rows_of(folds), views[0].x.shape[1], len(folds[0].problem.classes)
     trees_a_round = classes if classes > 2 else 1
     # Both in rough microseconds of one core, fitted to timings of tables of many shapes.
-    cost_of_tree = 350 + 3 * width + rows * (width + 10) / 150
-    allowance = np.clip(80 * rows, 250_000, 900_000)
+    cost_of_tree = 450 + 3 * width + rows * (width + 10) / 150
+    allowance = np.clip(65 * rows, 170_000, 800_000)
     fewest = np.clip(180 / trees_a_round, 30, 90)
-    rounds = int(np.clip(allowance / (trees_a_round * cost_of_tree), fewest, MOST_ROUNDS))
+    rounds = int(max(allowance / (trees_a_round * cost_of_tree), fewest))
     return {
         "n_estimators": rounds,
-        "learning_rate": float(np.clip(20 / rounds, 0.05, 0.25)),
+        "learning_rate": float(np.clip(20 / rounds, 0.06, 0.25)),
         "num_leaves": 31 if rows < MEDIUM else 48,
         "max_bin": 127 if rows < MEDIUM else 255,
         "min_child_samples": int(np.clip(rows // 40, 2, 20)),
@@ -83,7 +84,8 @@ def _unboosted(fold: Fold, rows: int) -> dict[str, Pipeline]:
     view, classes = smooth.view_of(fold), len(fold.problem.classes)
     members = {"linear": smooth.linear(fold, view)}
     if rows <= LARGE:
-        members |= {"network": smooth.network(fold, view), "kernel": smooth.kernel(fold, view)}
+        fewer = replace(view, x=view.x[: max(FEWEST_ROWS_FOR_NETWORK, len(view.x) * 2 // 3)])
+        members |= {"network": smooth.network(fold, fewer), "kernel": smooth.kernel(fold, view)}
     if rows <= TINY:
         kind, share = (ExtraTreesClassifier, 0.4) if classes else (ExtraTreesRegressor, 0.7)
         members["forest"] = smooth.fitted(kind(25, max_features=share, random_state=fold.seed), fold, view)

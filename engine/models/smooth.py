@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -38,7 +38,7 @@ def linear(fold: Fold, view: View) -> Pipeline:
     return fitted(RidgeCV(np.logspace(-2, 4, 13)), fold, view_of(fold, tamed=False))
 
 
-def network(fold: Fold, view: View, units: int = 32, penalty: float = 3.0, steps: int = 50) -> Pipeline:
+def network(fold: Fold, view: View, units: int = 32, penalty: float = 3.0, steps: int = 40) -> Pipeline:
     settings = {"hidden_layer_sizes": (units,), "solver": "lbfgs", "alpha": penalty, "max_iter": steps}
     if fold.problem.classes:
         return fitted(MLPClassifier(**settings, random_state=fold.seed), fold, view)
@@ -59,17 +59,31 @@ def kernel(fold: Fold, view: View, sharpness: float = 0.5, centres: int = 250) -
     y, classes = fold.y[: len(view.x)], len(fold.problem.classes)
     nearness = Nystroem(gamma=_gamma(view, sharpness), n_components=min(centres, len(y)), random_state=fold.seed)
     x = nearness.fit_transform(view.x)
+    ridge, left_out = _ridge(x, np.eye(classes)[y] if classes else y)
     if not classes:
-        return view.before(make_pipeline(nearness, RidgeCV(KERNEL_PENALTIES).fit(x, y)))
-    ridge = RidgeCV(KERNEL_PENALTIES, scoring="neg_mean_squared_error", store_cv_results=True)
-    ridge.fit(x, np.eye(classes)[y])
-    # Scores become chances by what each row would have scored had it been left out, which ridge gives for free.
-    left_out = ridge.cv_results_[..., KERNEL_PENALTIES.tolist().index(ridge.alpha_)]
+        return view.before(make_pipeline(nearness, ridge))
+    # Scores become chances by what each row would have scored had it been left out.
     link = LogisticRegression(C=10, tol=1e-3).fit(left_out, y)
     slopes, offsets = link.coef_, link.intercept_
     if classes == 2:
         slopes, offsets = np.vstack([0 * slopes, slopes]), np.r_[0, offsets]
     return view.before(make_pipeline(nearness, softmax_of(slopes @ ridge.coef_, slopes @ ridge.intercept_ + offsets)))
+
+
+def _ridge(x: np.ndarray, y: np.ndarray) -> tuple[Ridge, np.ndarray]:
+    """The ridge with the least leave-one-out error, and those predictions: `RidgeCV`, in a fraction of its time."""
+    centre, mean = x.mean(axis=0), y.mean(axis=0)
+    x, targets = x - centre, (y - mean).reshape(len(y), -1)
+    spreads, axes = np.linalg.eigh(x.T @ x)
+    turned, shrinking = x @ axes, 1 / (spreads[:, None] + KERNEL_PENALTIES)
+    slopes = shrinking.T[:, :, None] * (turned.T @ targets)
+    leverage = (turned**2 @ shrinking).T[:, :, None] + 1 / len(y)
+    errors = (targets - turned @ slopes) / (1 - leverage)
+    best = int((errors**2).sum(axis=(1, 2)).argmin())
+    ridge = Ridge(KERNEL_PENALTIES[best])
+    ridge.coef_ = (axes @ slopes[best]).T.reshape(*y.shape[1:], -1)
+    ridge.intercept_, ridge.n_features_in_ = mean - ridge.coef_ @ centre, len(centre)
+    return ridge, y - errors[best].reshape(y.shape)
 
 
 def _gamma(view: View, sharpness: float) -> float:

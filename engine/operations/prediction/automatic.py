@@ -1,22 +1,36 @@
 """The prediction families, and the model that they stand for unless another is named."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field
 
 from engine.daw.registry import Goal, family, operation
+from engine.daw.syntax import step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
-from engine.operations.prediction.training import Trained, train
+from engine.models import candidates
+from engine.models.bag import Model
+from engine.models.problem import Problem
+from engine.operations.prediction import verdict
+from engine.operations.prediction.training import Trained, again, train
 from engine.operations.preparation.columns import check_inputs
 from engine.operations.preparation.outcome import check_outcome
+from engine.operations.preparation.recipe import Recipe
+from engine.settings import Settings
 from engine.tables.characteristics import has_classes
 from engine.tables.schema import Kind
 
 Seconds = Annotated[int, Field(ge=1)]
 
 MOST_CLASSES = 100
+MOST_ROWS = 600_000
+# Boosting grows a tree for each class, so rows times classes is what takes the time.
+MOST_ROWS_BY_CLASSES = 1_200_000
+HARDER_SECONDS = 30
+# The rest of a job's time is for reading the table and for the steps after the model.
+SHARE_OF_JOB = 0.8
 HOW = (
     "Several kinds of model each learn from four fifths of the rows and are tested on the rest, five times over, and "
     "those that do best are blended. The score comes only from rows that a model had not seen, and is set against "
@@ -54,6 +68,40 @@ def _check_amounts(scene: Scene, **_: object) -> Scene:
     return scene.put(Predicts(classes=False))
 
 
+def _most_seconds() -> int:
+    return int(Settings().job_seconds * SHARE_OF_JOB)
+
+
+def _check_budget(_: Scene, seconds: int | None, found: str | None) -> None:
+    if found is not None:
+        candidates.read(found)
+    elif seconds and seconds > (most := _most_seconds()):
+        raise UserError(f"I can spend at most {most:,} seconds on a model here, not {seconds:,}. Ask for that or less.")
+
+
+def _automatic(work: Work, name: str, seconds: int | None, found: str | None, *, classify: bool) -> Work:
+    deadline = time.monotonic() + (seconds or 0)
+
+    def fit(problem: Problem, recipe: Recipe) -> Model:
+        from engine.models.fitting import fit_default
+        from engine.models.harder import fit_found, fit_until
+
+        if seconds is None and found is None:
+            return fit_default(problem, recipe)
+        model = fit_until(deadline, problem, recipe) if found is None else fit_found(found, problem, recipe)
+        return replace(model, settings={**({"seconds": seconds} if seconds else {}), **model.settings})
+
+    classes = work.table.frame[work.label].nunique() if classify else 1
+    work = train(work, name, fit, classify=classify, most_rows=min(MOST_ROWS, MOST_ROWS_BY_CLASSES // max(classes, 1)))
+    trained = work.get(Trained)
+    if trained.model.settings:
+        return work.note(verdict.after_trying_harder(trained.model))
+    longer = min(HARDER_SECONDS, _most_seconds())
+    if not trained.quality.signal or not longer:
+        return work
+    return again(work.put(replace(trained, step=step(name, seconds=longer))), "Try harder").put(trained)
+
+
 family(
     "prediction",
     goal=Goal.PREDICT,
@@ -84,11 +132,10 @@ family(
     description="build a model that predicts {label}, and test it on rows it has not seen"
     "[, spending {seconds} seconds on making it better]",
     example="label(churned) autoClassification",
+    check=_check_budget,
 )
 def auto_classification(work: Work, *, seconds: Seconds | None = None, found: str | None = None) -> Work:
-    from engine.models.fitting import fit_default
-
-    return train(work, "autoClassification", fit_default, classify=True)
+    return _automatic(work, "autoClassification", seconds, found, classify=True)
 
 
 @operation(
@@ -96,8 +143,7 @@ def auto_classification(work: Work, *, seconds: Seconds | None = None, found: st
     description="build a model that estimates {label}, and test it on rows it has not seen"
     "[, spending {seconds} seconds on making it better]",
     example="label(spend) autoRegression",
+    check=_check_budget,
 )
 def auto_regression(work: Work, *, seconds: Seconds | None = None, found: str | None = None) -> Work:
-    from engine.models.fitting import fit_default
-
-    return train(work, "autoRegression", fit_default, classify=False)
+    return _automatic(work, "autoRegression", seconds, found, classify=False)

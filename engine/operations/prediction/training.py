@@ -20,7 +20,7 @@ from engine.operations.preparation.selection import best
 from engine.wording import counted, listing
 
 MOST_ROWS = 300_000
-MOST_CELLS = 6_000_000
+MOST_CELLS = 12_000_000
 FEWEST_SAMPLED = 2_000
 MOST_COLUMNS = 300
 REFITTED = "The stored model no longer loads, as after an upgrade, so I fitted it again by the same steps."
@@ -117,7 +117,7 @@ def _method(model: Model, recipe: Recipe) -> list[str]:
     gappy = [name for name in problem.columns if problem.table.frame[name].hasnans]
     if gappy and recipe.gaps != "drop":
         said.append(f"The model keeps the rows with gaps in {listing(gappy, most=4)}, and allows for them.")
-    if model.settings:
+    if model.settings and "found" not in model.settings:
         said.append("Some rows were kept for choosing the model's settings, and don't count in its score.")
     if model.cut_to:
         said.append(f"To stay quick, this kind of model learns from {model.cut_to:,} rows at a time.")

@@ -9,6 +9,7 @@ from engine.wording import counted, label, listing, number, percent
 
 FEW_ROWS = 100
 FEW_OF_A_CLASS = 10
+SLIGHT_GAIN = 0.01
 
 
 def class_name(problem: Problem, place: int) -> str:
@@ -85,3 +86,13 @@ def details(model: Model, quality: Quality) -> list[str]:
     if missed.size and problem.rare is None:
         said.append(f"It misses most rows of {listing((class_name(problem, at) for at in missed.tolist()), most=4)}.")
     return said
+
+
+def after_trying_harder(model: Model) -> str:
+    gain = model.study.get("gain")
+    if gain is None:
+        return "Trying harder found nothing better in the time, so this is the quick model."
+    if gain < SLIGHT_GAIN:
+        return f"Trying harder gained under {percent(SLIGHT_GAIN)}. New columns may help more than more time would."
+    errors = "The errors in its chances" if model.problem.classes else "Its errors"
+    return f"{errors} are about {roughly(gain)} smaller than the quick model's, on the same rows."
