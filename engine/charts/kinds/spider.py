@@ -28,8 +28,9 @@ def draw(page: Page, chart: Chart) -> None:
     names = [text.wrap(name, WIDTH / 2 - RADIUS - MARGIN - GAP, lines=2) for name in spokes.names]
     room = max(map(text.height, names)) + GAP
     middle = page.top + room + RADIUS + 4
-    axes = page.axes(WIDTH / 2 - RADIUS, middle - RADIUS, 2 * RADIUS, 2 * RADIUS)
-    axes.set(xlim=(-1, 1), ylim=(-1, 1))
+    reach, depth = max(ends[:, 0].max(), 0.1), max(-ends[:, 1].min(), 0)
+    axes = page.axes(WIDTH / 2 - reach * RADIUS, middle - RADIUS, 2 * reach * RADIUS, (1 + depth) * RADIUS)
+    axes.set(xlim=(-reach, reach), ylim=(-depth, 1))
     axes.set_axis_off()
     for ring in np.arange(1, RINGS + 1) / RINGS:
         axes.fill(*(ring * ends).T, fill=False, edgecolor=FAINT if ring == 1 else GRID, clip_on=False)
@@ -45,4 +46,4 @@ def draw(page: Page, chart: Chart) -> None:
         rows = rows[np.argsort(spokes.codes[rows])]
         points = ends[spokes.codes[rows]] * ((values[rows] - centre) / (1 - centre))[:, None]
         axes.plot(*np.vstack([points, points[:1]]).T, marker=look.marker, markersize=4.5, clip_on=False, **look.stroke)
-    page.top = middle - ends[:, 1].min() * RADIUS + room
+    page.top = middle + depth * RADIUS + room

@@ -67,7 +67,8 @@ def _boosted_classes(rows: int, trees: int, base: str) -> Any:
 
 def _boosted_amounts(rows: int, trees: int, base: str) -> Any:
     if base == "svm":
-        machine = svm.LinearSVR(epsilon=0.1, max_iter=100)
+        # The dual solver draws from one random generator for all threads, so its results would not repeat.
+        machine = svm.LinearSVR(epsilon=0.1, loss="squared_epsilon_insensitive", dual=False)
         return on_standard_scale(ensemble.AdaBoostRegressor(machine, n_estimators=min(trees, MOST_BOOSTED_MACHINES)))
     kind = tree.DecisionTreeRegressor if base == "tree" else tree.ExtraTreeRegressor
     return ensemble.AdaBoostRegressor(kind(max_depth=2 * BOOSTED_DEPTH), n_estimators=trees)

@@ -41,7 +41,8 @@ def judged(work: Work, *, classes: bool, leading: bool = True) -> tuple[Work, Su
     """Unless `leading`, a report on all the rows adds to the model's own instead of replacing it."""
     problem = work.get(Trained).model.problem
     _require(problem.label, classes=classes, has_classes=bool(problem.classes))
-    return marks.judged(brief(work) if leading or work.find(Subject) else work)
+    narrowed = work.find(Subject) is not None
+    return marks.judged(brief(work) if leading or narrowed else work)
 
 
 def unseen(subject: Subject) -> str:

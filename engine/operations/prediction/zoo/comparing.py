@@ -181,7 +181,9 @@ def spider_plot(work: Work) -> Work:
     chart = Chart("spider", title, frame, x="Measure", y="Score", colour="Model", subtitle=subtitle)
     work = brief(work).lead(f"{title}.").tell(charts=(chart, *work.answer.charts))
     work = work.note(
-        others and f"Others lead on {listing(others)}.", f"By the leaderboard's measure: {_verdict(records, '')}."
+        f"Others lead on {listing(others)}." if others else "",
+        f"By the leaderboard's measure: {_verdict(records, '')}.",
     )
-    work = work.remark(trained.model.problem.classes and "Precision, recall and F1 are averaged over the classes.")
+    if trained.model.problem.classes:
+        work = work.remark("Precision, recall and F1 are averaged over the classes.")
     return work.show(Listing("Scores", scores.T.reset_index(names="Model"), fractions=tuple(scores.index)))
