@@ -11,13 +11,12 @@ from engine.daw.work import Work
 from engine.errors import UnreadableFile, UserError
 from engine.jobs.job import keep_model
 from engine.operations.prediction.training import REFITTED, Trained
-from engine.operations.using.scoring import scored
+from engine.operations.using.scoring import file_subject, read_for, with_predictions
 from engine.reading.options import ReadOptions
-from engine.reading.reader import read_file
 from engine.store.database import Store
 from engine.store.datasets import StoredFiles, profile_of
 from engine.store.models import Dataset, Job, Run
-from engine.wording import counted
+from engine.wording import counted, sentence
 
 
 def find_run(store: Store, run_id: str) -> tuple[Run, Job, Dataset]:
@@ -37,18 +36,24 @@ def predict(store: Store, run_id: str, file: Path, options: ReadOptions, out: Pa
         raise UserError(f"Run {run_id} made no model. Ask me to predict a column first, and use that run.")
     told = profile_of(dataset).origin.options
     as_before = {name: getattr(told, name) for name in ("day_first", "decimal") if getattr(options, name) is None}
-    reading = read_file(file, file.name, options.model_copy(update=as_before))
     files = StoredFiles(store, job.files, dataset)
     ran = execute(check(steps, files.scene(dataset.name)), Work(files.table(dataset.name), files, seed=run.seed))
     assert isinstance(ran, Finished), "a finished run's sentence holds every decision"
     keep_model(store, dataset, steps, ran)
     model = ran.work.get(Trained).model
+    reading = read_for(model, file, options.model_copy(update=as_before))
     for doubt in reading.doubts:
         if set(doubt.columns) & set(model.problem.columns):
             raise UnreadableFile(f"{doubt.question} Say which with --day-first, --month-first or --decimal.")
+    subject, remarks = file_subject(model, reading.table, file.name)
     try:
-        export.write(scored(model, reading.table), out)
+        export.write(with_predictions(subject), out)
     except OSError as error:
         raise UserError(f"I can't write {out}: {error.strerror or error}.") from None
     refitted = [REFITTED] if REFITTED in ran.work.answer.remarks else []
-    return [f"Scored {counted(len(reading.table), 'row')} into {out}.", *reading.notes, *refitted]
+    return [
+        f"Scored {counted(len(reading.table), 'row')} into {out}.",
+        *map(sentence, reading.notes),
+        *remarks,
+        *refitted,
+    ]

@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.operations.using.scoring import file_subject, read_for, scored
+from engine.operations.using.scoring import file_subject, read_for, with_predictions
 from engine.reading.options import ReadOptions
 from tests.samples import said
 from tests.using.fitted import after, model_of, through_csv
 from tests.using.shop import RETURNS, shop, shop_frame
+
+
+def scored(model, table):
+    return with_predictions(file_subject(model, table, "new.csv")[0])
 
 
 @pytest.fixture

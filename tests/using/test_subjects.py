@@ -6,7 +6,7 @@ from engine.errors import UserError
 from engine.models.bag import outputs
 from engine.operations.using.subject import UNTESTED, subject_of
 from engine.reading.kinds import table_of
-from tests.samples import customers, customers_frame, said
+from tests.samples import attempt, customers, customers_frame, said
 from tests.using.fitted import after, model_of
 
 
@@ -86,3 +86,9 @@ def test_typed_values_make_one_row_and_the_rest_is_typical():
 def test_what_cannot_be_picked_is_refused_in_words(steps, words):
     with pytest.raises(UserError, match=words):
         after(f"{steps} predictions")
+
+
+def test_a_near_duplicate_follows_the_value_that_was_typed():
+    frame = customers_frame().assign(age_in_months=lambda each: each.age * 12)
+    work = attempt("label(churned) logisticRegression(c: 1) forValues(age = 75) predictions", frame).work
+    assert subject_of(work).frame.age_in_months.tolist() == [75 * 12]

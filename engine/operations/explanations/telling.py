@@ -92,7 +92,7 @@ def without_signal(work: Work, what: str) -> Work | None:
 
 def offer(work: Work, question: str, *steps: Step) -> Work:
     """Suggests these steps for the same model and the same rows."""
-    return again(work, question, *(each for each in work.so_far if symbol(each.name).is_a("subject")), *steps)
+    return again(work, question, *(each for each in work.so_far if symbol(each.name).is_a("subject", "cutoff")), *steps)
 
 
 def require_inputs(problem: Problem, columns: Sequence[str]) -> None:

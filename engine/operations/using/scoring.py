@@ -101,8 +101,3 @@ def with_predictions(subject: Subject) -> pd.DataFrame:
 
 def unused_name(name: str, taken: list[str]) -> str:
     return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 2))) if each not in taken)
-
-
-def scored(model: Model, table: Table) -> pd.DataFrame:
-    """A second file's rows, in order, with their predictions. `file_subject` also gives the remarks."""
-    return with_predictions(file_subject(model, table, "the file")[0])

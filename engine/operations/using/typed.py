@@ -12,6 +12,7 @@ from engine.daw.work import Scene
 from engine.errors import UserError
 from engine.models.bag import Model
 from engine.models.problem import Problem
+from engine.models.twins import input_sets
 from engine.operations.using.reconciling import like
 from engine.operations.using.subject import UNTESTED, Subject
 from engine.tables.schema import Kind, Value
@@ -53,16 +54,30 @@ def typical_row(problem: Problem) -> pd.DataFrame:
     return pd.DataFrame(row).astype(problem.table.frame[problem.columns].dtypes)
 
 
+def _nearest(problem: Problem, row: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The training row that is closest to this one in the named column."""
+    place = problem.places([name])[0]
+    distances = np.abs(problem.x[:, place] - problem.features[place].encode(row[name]))
+    return problem.table.frame.iloc[[int(np.nan_to_num(distances, nan=np.inf).argmin())]]
+
+
 def typed_subject(model: Model, conditions: Sequence[Node]) -> tuple[Subject, list[str]]:
     """The row, and remarks on what was assumed."""
     problem, given = model.problem, dict(_given(conditions))
-    row, remarks = typical_row(problem), []
+    row, remarks, settled = typical_row(problem), [], set(given)
     for name in (name for name in given if name in row):
         row[name], said = like(problem.table, name, pd.Series([given[name]]), "your question")
         remarks += said
+    for twins in input_sets(model):
+        told = [name for name in twins if name in given]
+        if told and (left := [name for name in twins if name not in given]):
+            # A typical value of a near-duplicate would contradict the one that was typed.
+            row[left] = _nearest(problem, row, told[0])[left].reset_index(drop=True)
+            settled |= set(left)
+            remarks.append(f"I set {listing(left)} to go with {told[0]}, as in the most similar real row.")
     if unused := [name for name in given if name not in row]:
         remarks.append(f"The model doesn't use {listing(unused, 'or')}, so that makes no difference.")
-    if assumed := [f"{name} {label(row[name].iloc[0])}" for name in row if name not in given]:
+    if assumed := [f"{name} {label(row[name].iloc[0])}" for name in row if name not in settled]:
         remarks.append(
             f"For the rest I took typical values, and other values could change the answer: {listing(assumed)}."
         )
