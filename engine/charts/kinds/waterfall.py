@@ -11,7 +11,7 @@ from engine.charts.page import ROOM, Page
 from engine.charts.scales import WIDEST_NAME, positions, scale_of
 from engine.charts.series import facets_of
 from engine.charts.spec import Chart
-from engine.charts.theme import BODY, FAINT, INK, looks
+from engine.charts.theme import FAINT, INK, looks
 
 PAD = 8
 
@@ -37,5 +37,4 @@ def draw(page: Page, chart: Chart) -> None:
     panel.axes.plot(ends[~between], places[~between], "o", color=INK, markersize=9)
     for place, reach, word in zip(places, np.maximum(starts, ends), words, strict=True):
         weight = "normal" if between[place] else "bold"
-        style = {"textcoords": "offset points", "va": "center", "size": BODY, "weight": weight}
-        panel.axes.annotate(word, (reach, place), (PAD, 0), **style)
+        panel.axes.annotate(word, (reach, place), (PAD, 0), textcoords="offset points", va="center", weight=weight)

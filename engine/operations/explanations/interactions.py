@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.charts.spec import Axis, Chart
+from engine.charts.spec import Axis, Chart, ChartKind
 from engine.daw.registry import Goal, operation
 from engine.daw.work import Work
 from engine.errors import UserError
@@ -102,7 +102,7 @@ def _top_pair(rows: Subject, probe: Probe, pair: tuple[int, int], title: str) ->
     values, x_axis = axis_of(problem, own, xs)
     colours = [f"{other.column} = {directions.value(problem, other, each)}" for each in lines]
     data = pd.DataFrame({"Value": values.repeat(len(lines)), " ": colours * len(xs), "Prediction": found.ravel()})
-    kind = "bar" if own.levels else "line"
+    kind: ChartKind = "bar" if own.levels else "line"
     chart = Chart(
         kind, title, data, "Value", "Prediction", colour=" ", x_axis=x_axis, y_axis=telling.axis(problem, what)
     )

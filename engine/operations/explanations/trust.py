@@ -107,7 +107,7 @@ def _masking(rows: Subject, probe: Probe, named: list[int], seed: int) -> dict[s
     random, players = np.random.default_rng(seed), np.arange(len(probe.players))
     rest = np.delete(players, named)
     choices = [random.permutation(rest)[: len(named)] for _ in range(OTHER_CHOICES if rest.size else 0)]
-    kept = np.array([~np.isin(players, hidden) for hidden in (named, rest, *choices)])
+    kept = np.array([~np.isin(players, hidden) for hidden in (np.array(named), rest, *choices)])
     each = np.arange(len(rows))
     count = min(MOST_DONORS, PREDICTIONS_A_MASK // len(rows))
     donors = dealt(random, len(probe.pool), len(rows) * count).reshape(len(rows), count)
