@@ -57,6 +57,13 @@ def test_roc_and_confusion_honour_the_subject():
     assert all("age is over 40" in chart.title for chart in found.charts)
 
 
+@pytest.mark.parametrize("daw", [CHURN, "label(spend) linearRegression"])
+def test_the_usual_reports_leave_the_models_own_headline(daw):
+    found = answer(daw)
+    assert found.charts
+    assert found.headline.startswith("I built a model")
+
+
 def test_chances_that_are_off_are_told_from_those_that_are_not():
     frame = noise(1500, 2).assign(y=lambda each: by_odds(2 * each.x0))
     assert "match what happened" in answer("label(y) logisticRegression(c: 1) calibration", frame).headline

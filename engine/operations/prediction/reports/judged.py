@@ -10,7 +10,7 @@ from engine.errors import UserError
 from engine.operations.prediction.automatic import Predicts
 from engine.operations.prediction.training import Trained
 from engine.operations.using import marks
-from engine.operations.using.subject import Subject, brief
+from engine.operations.using.subject import Subject, brief, subject_of
 from engine.wording import counted
 
 MOST_CURVES = 6
@@ -41,8 +41,9 @@ def judged(work: Work, *, classes: bool, leading: bool = True) -> tuple[Work, Su
     """Unless `leading`, a report on all the rows adds to the model's own instead of replacing it."""
     problem = work.get(Trained).model.problem
     _require(problem.label, classes=classes, has_classes=bool(problem.classes))
-    narrowed = work.find(Subject) is not None
-    return marks.judged(brief(work) if leading or narrowed else work)
+    if not leading and work.find(Subject) is None:
+        return work, subject_of(work)
+    return marks.judged(brief(work))
 
 
 def unseen(subject: Subject) -> str:
