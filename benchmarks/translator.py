@@ -68,7 +68,7 @@ def milliseconds(extra_columns: int) -> list[float]:
 
 
 def main() -> None:
-    translate("hello", Scene(next(cases())[0].schema))
+    translate("how many rows", Scene(next(cases())[0].schema))
     for name, extra in (("a dozen", 0), (f"{WIDE:,}", WIDE)):
         times = milliseconds(extra)
         middle, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]

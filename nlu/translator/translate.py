@@ -51,18 +51,22 @@ class Translation:
 def translate(question: str, scene: Scene, last: Sentence | None = None, sheets: Sequence[str] = ()) -> Translation:
     """The question as DAW for the scene's table. `last` is the sentence before, which a follow-up changes."""
     outcomes = _outcomes(question, scene, last, sheets)
+    found = _judged(outcomes)
     likeliest = max(outcomes, key=lambda each: each[0].chance, default=None)
     said = likeliest[0].file if likeliest else None
+    if said is None and not found.sure:
+        said = next((name for name in scene.files if name in question), None)
     if said is None:
-        return _judged(outcomes)
+        return found
     try:
         file = file_named(said, scene)
     except UserError as error:
         return Translation(problem=str(error))
     if (schema := scene.files[file]) == scene.schema:
-        return _judged(outcomes)
+        return found
     other = replace(scene, schema=schema, label=scene.label if scene.label and scene.label in schema else None)
-    return replace(_judged(_outcomes(question, other, last, sheets)), file=file)
+    there = _judged(_outcomes(question.replace(file, "this file"), other, last, sheets))
+    return replace(there, file=file) if there.sure or (likeliest and likeliest[0].file) else found
 
 
 def _outcomes(
@@ -101,7 +105,7 @@ def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:
     readings = [each for each in ranked if isinstance(each, Sentence) and chances[each] > chances[best] / 30]
     attempt = likeliest[best]
     agreeing = sum(chances[each] for each in ranked if isinstance(each, Sentence) and _gist(each) == _gist(best))
-    needed = SURE_SHARE if has(best.steps, *EXACT) else LIKELY_SHARE
+    needed = SURE_SHARE if has(best.steps, *EXACT) and not has(best.steps, "plot") else LIKELY_SHARE
     sure = agreeing >= max(needed * sum(chances.values()), SURE_CHANCE) and not attempt.doubtful
     return Translation(tuple(readings[:MOST_READINGS]), sure and not _incomplete(attempt, best))
 

@@ -36,6 +36,7 @@ def split(text: str) -> list[Word]:
     return [Word(match[0].lower(), *match.span()) for match in WORD.finditer(text.translate(STRAIGHT))]
 
 
+@lru_cache(maxsize=50_000)
 def spelt(text: str) -> tuple[str, ...]:
     """Only the words, without signs."""
     return tuple(word.text for word in split(text) if word.text[-1].isalnum())

@@ -81,7 +81,9 @@ class Attempt:
             named = self.find(mentions, lambda target: target.value is None)
             links = named[:1] if named and named[0].score > 0.95 else links
         if not links:
-            raise self.lacking(mentions)
+            raise unknown("a column", " ".join(each.text for each in mentions), self.scene.schema.names())
+        # A word that only half fits any column may well not be about one.
+        self.chance *= min(1, links[0].said / CERTAIN) ** 4
         return self.take(links)
 
     def quoted(self, mention: Mention) -> str:
@@ -90,9 +92,6 @@ class Attempt:
         text = mention.text.strip("\"'“”‘’")
         unbroken = re.findall(rf"\w*{re.escape(text)}\w*", self.question)
         return next((whole for pair in quotations if text in (whole := "".join(pair))), unbroken[-1])
-
-    def lacking(self, mentions: Sequence[Mention]) -> UserError:
-        return unknown("a column", " ".join(each.text for each in mentions), self.scene.schema.names())
 
 
 Outcome = Sentence | UserError | None

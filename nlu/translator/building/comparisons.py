@@ -38,7 +38,7 @@ def is_operand(mention: Mention) -> bool:
 def column_called(attempt: Attempt, name: str, fits: Callable[[Target], bool]) -> list[Target]:
     """The columns that this word of ours would be linked to."""
     words = name.split()
-    links = Linker(words, attempt.linker.targets).links(
+    links = Linker(words, attempt.linker.targets).matches(
         range(len(words)), lambda each: each.value is None and fits(each)
     )
     return [link.target for link in links if link.said >= CERTAIN and link.score > links[0].score - 0.1]
@@ -63,7 +63,7 @@ def comparison(attempt: Attempt, names: Sequence[Mention], operands: Sequence[Me
         link = attempt.link(names, lambda each: each.value is None and _holds(each, operands, dated, timely))
         subject, facts = link.target.node, link.target.facts
         # In "10k a month" the unit alone does not say which column is meant.
-        attempt.doubtful |= not timely and link.score < 0.9 and all(each.words[-1] in UNITS for each in names)
+        attempt.doubtful |= not timely and link.score < 0.9 and " ".join(each.text for each in names) in UNITS
     else:
         facts = _unnamed(attempt, operands, timely, earlier)
         subject = Name(facts.name)
@@ -93,7 +93,7 @@ def _unnamed(attempt: Attempt, operands: Sequence[Mention], timely: bool, earlie
         facts = schema[earlier.name]
         if _within(facts, number) or (timely and facts.kind is Kind.DATE):
             return facts
-    if timely and not (0 < number < 100 and (before == "their" or not time_columns(attempt))):
+    if timely and not (0 < number < 100 and (before in ("their", "over", "under") or not time_columns(attempt))):
         return time_column(attempt)
     unit = _unit(attempt, operands[-1])
     ages = column_called(attempt, "age", lambda each: each.facts.kind is Kind.NUMBER)
@@ -122,6 +122,7 @@ def _unit(attempt: Attempt, mention: Mention) -> str | None:
     words, end = attempt.linker.words, mention.places[-1] + 1
     end += words[end : end + 1] == ["+"]
     opens_name = end in attempt.used and attempt.used.get(end + 1) == attempt.used[end]
+    opens_name |= sum(word in UNITS for word in words[end : end + 2]) == 2
     nearby = words[mention.places[0] + 1 : end + (not opens_name)]
     return next((word for word in nearby if word in UNITS or word in ("%", "percent")), None)
 

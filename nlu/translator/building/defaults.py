@@ -44,6 +44,8 @@ def default(attempt: Attempt, slot: str, read: Callable[[str], list[Node]]) -> N
         case "date":
             facts = time_column(attempt)
             return Name(facts.name) if facts.distinct == scene.schema.rows else timeline(facts)
+        case "series" if (facts := time_column(attempt)).distinct == scene.schema.rows:
+            return Name(facts.name)
         case "day":
             return Name(time_column(attempt).name)
         case "time" | "status":
@@ -63,7 +65,7 @@ def _mentioned_outcome(attempt: Attempt) -> str | None:
     linker = attempt.linker
     spare = [place for place in range(len(linker.words)) if place not in attempt.used]
     for place in spare:
-        links = linker.links([place], is_column, linker.targets.touched([linker.asked[place]]))
+        links = linker.matches([place], is_column)
         if links and links[0].score > 0.9 and links[0].target.facts.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO):
             return links[0].target.facts.name
     return None
@@ -96,11 +98,11 @@ def _survival_column(attempt: Attempt, slot: str) -> Node:
     if slot == "time":
         found = [
             target.facts.name
-            for word in ("time", "survival", "days", "months", "years", "hours")
+            for word in ("time", "tenure", "survival", "days", "months", "years", "hours")
             for target in column_called(
                 attempt, word, lambda each: each.facts.kind is Kind.NUMBER and not is_year(each.facts)
             )
-            if "age" not in target.words
+            if not {"age", "times", "daily", "rate"} & set(target.words)
         ]
         found = found[:1] if found and spelt(found[0]) == ("time",) else found
     else:

@@ -3,13 +3,14 @@
 import re
 from itertools import takewhile
 
+from daw_corpus.tables import tables
 from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.mentions import PLAIN
 from nlu.translator.linking.amounts import amount
 from nlu.translator.linking.links import GENERIC
-from nlu.translator.words import SLIGHT, stem
+from nlu.translator.words import SLIGHT, spelt, stem
 
 NEGATION = re.compile(r"not|no|non|never|neither|without|except|excluding|!=|\w+n't|(do|did|is|are|have|has|was)nt")
 EXCLUSION = re.compile(r"other|outside|apart|but|ignor\w+|leav\w+|exclude|lack\w*|zero|besides|minus|nor")
@@ -24,6 +25,8 @@ CONDITIONS = ("where", "when")
 
 def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
     """Whether a number, a negation, a comparison, or one of the table's values or columns was lost or turned round."""
+    if str(sentence) == "count" and _counts_something_else(attempt):
+        return True
     for place, word in enumerate(attempt.linker.words):
         if place in attempt.used:
             if _unfounded(attempt, place):
@@ -37,6 +40,15 @@ def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
         ):
             return True
     return False
+
+
+def _counts_something_else(attempt: Attempt) -> bool:
+    """As "how many vegans": every row is counted only for a word that is known to mean the rows."""
+    counted = re.search(r"\b(?:many|number of|count of) (?:the |our )?(\w+)", " ".join(attempt.linker.words))
+    names = [*attempt.scene.files, *attempt.scene.schema.names(Kind.IDENTIFIER), "rows records lines total data"]
+    names += [form for table in tables() for noun in table.nouns for form in noun]
+    known = {stem(word) for name in names for word in spelt(name.replace(".", " "))}
+    return bool(counted and counted[1] not in SLIGHT | {"do", "did"} and stem(counted[1]) not in known)
 
 
 def _is_lost_number(attempt: Attempt, place: int, sentence: Sentence) -> bool:
@@ -99,7 +111,7 @@ def _is_lost_name(attempt: Attempt, place: int, sentence: Sentence) -> bool:
     linker = attempt.linker
     if stem(linker.words[place]) in GENERIC or {"included", "regardless"} & set(linker.words):
         return False
-    links = linker.links([place], lambda target: True, linker.targets.touched([linker.asked[place]]))
+    links = linker.matches([place], lambda target: True)
     used = [link.target for link in links if link.target.facts.name in sentence.columns]
     if not links or any(target.value is None or str(target.value) in str(sentence) for target in used):
         return False

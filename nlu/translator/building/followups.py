@@ -122,17 +122,11 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
         subjects = [each for each in _measured(steps) if not (change.name == "shareOfTotal" and not has(steps, "sum"))]
         change = replace(change, arguments=tuple(subjects[:1]))
     if is_a(change, "figure", "ranking") and not has(steps, "figure"):
-        return (
-            _with_argument(steps, "n", change.arguments)
-            if has(steps, "showRows") and change.name == "top"
-            else _misfit()
-        )
+        if not (has(steps, "showRows") and change.name == "top"):
+            raise Misfit
+        return _with_argument(steps, "n", change.arguments)
     family = next((name for name in ("figure", "ranking", "figurePlot") if is_a(change, name)), change.name)
     return [*(each for each in steps if not is_a(each, family)), change]
-
-
-def _misfit() -> list[Step]:
-    raise Misfit
 
 
 def _with_inputs(steps: list[Step], change: Step) -> list[Step]:

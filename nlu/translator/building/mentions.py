@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nlu.translator.features import MATCH
 from nlu.translator.network import INSIDE, NO_ROLE, Heard, labels
 from nlu.translator.words import SLIGHT, Word
 
@@ -58,15 +57,10 @@ def mentions(question: str, words: list[Word], heard: Heard) -> list[Mention]:
 
 
 def _is_empty(question: str, words: list[Word], heard: Heard, run: list[int]) -> bool:
-    """Whether it is only such as "has the", which is no name unless the table says so."""
-    slight = all(words[place].text in SLIGHT or not words[place].text[-1].isalnum() for place in run)
-    is_unit = labels()["role"][heard.role[run[0]].argmax()].endswith("Unit")
-    return (
-        slight
-        and not is_unit
-        and not question[words[run[0]].start].isupper()
-        and heard.clues[run][:, [0, MATCH]].max() < 0.97
-    )
+    """Whether it is only such as "has the" or "me", which names nothing unless it is written as a name, like ME."""
+    if question[words[run[0]].start].isupper() or labels()["role"][heard.role[run[0]].argmax()].endswith("Unit"):
+        return False
+    return all(words[at].text in SLIGHT or words[at].text == "me" or not words[at].text[-1].isalnum() for at in run)
 
 
 def _continues(heard: Heard, marked: np.ndarray, inside: np.ndarray, place: int) -> bool:

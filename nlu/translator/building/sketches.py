@@ -15,12 +15,13 @@ from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import banded
 from nlu.translator.building.comparisons import equality, joined
-from nlu.translator.building.conditions import conjuncts, is_ordered, is_quantity
+from nlu.translator.building.conditions import conjuncts, is_quantity
 from nlu.translator.building.defaults import usual
 from nlu.translator.building.followups import edited
+from nlu.translator.building.memberships import is_ordered
 from nlu.translator.building.mentions import Mention
 from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
-from nlu.translator.building.steps import LEARNING, arranged, has
+from nlu.translator.building.steps import LEARNING, arranged, has, is_a
 
 OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTotal", "shareOfSum", "forecast"}
 OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
@@ -68,7 +69,7 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
     if steps[0].name == "again":
         also = slots.read("also")
         steps = edited(slots.attempt, steps, also, everyone=bool(slots.clauses["everyone"]))
-    return arranged(_unfiltered_by_label(steps))
+    return arranged(_unfiltered_by_label(slots.attempt, steps))
 
 
 def _slots_of(step: Step) -> list[str]:
@@ -113,6 +114,10 @@ def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) ->
         return
     places = [read(part.name) if isinstance(part, Name) else [part] for part in step.arguments]
     options = tuple((name, given) for name, part in step.options if (given := one(part)) is not None)
+    if step.name == "scatterplot":
+        # "For each customer" asks for a point each, not for a colour each.
+        rows = [*map(Name, slots.attempt.scene.schema.names(Kind.IDENTIFIER))]
+        options = tuple((name, given) for name, given in options if given not in rows)
     if _is_figure(step) and places and places[0]:
         for subject in places[0]:
             rest = tuple(each for found in places[1:] for each in found)
@@ -154,18 +159,22 @@ def _extras(slots: Slots, filled: set[str], steps: list[Step]) -> Iterator[Step]
         yield Step("export", (formats[0],))
 
 
-def _unfiltered_by_label(steps: list[Step]) -> list[Step]:
+def _unfiltered_by_label(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """In "which current customers will leave", the model still has to learn from those who left."""
-    label = next((each.arguments[0] for each in steps if each.name == "label"), None)
+    outcomes = [each.arguments[each.name != "label"] for each in steps if is_a(each, "label", "survival")]
     kept = []
     for each in steps:
         if each.name == "filter":
             parts = [
                 part
                 for part in conjuncts(each.arguments[0])
-                if not ((same := equality(part)) and same[0] == label and len(same[1]) == 1)
+                if not ((same := equality(part)) and same[0] in outcomes and _leaves_one(attempt, *same))
             ]
             kept += [replace(each, arguments=(joined("and", parts),))] if parts else []
         else:
             kept.append(each)
     return kept
+
+
+def _leaves_one(attempt: Attempt, outcome: Node, values: list[Node]) -> bool:
+    return len(values) == 1 or attempt.scene.schema[columns_in(outcome)[0]].distinct == 2

@@ -18,7 +18,15 @@ NAMED: dict[str, float] = (
     | {word: 1 + place for place, word in enumerate(ORDINALS.split())}
     | {"once": 1, "twice": 2, "half": 0.5}
 )
-SCALES: dict[str, float] = {"dozen": 12, "hundred": 100, "k": 1e3, "grand": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
+SCALES: dict[str, float] = {
+    "dozen": 12,
+    "hundred": 100,
+    "k": 1e3,
+    "grand": 1e3,
+    "thousand": 1e3,
+    "m": 1e6,
+    "million": 1e6,
+}
 SCALES |= {"bn": 1e9, "billion": 1e9}
 DIGITS = re.compile(r"(-?[\d,]*\.?\d+)(?:(k|m|bn)|st|nd|rd|th)?")
 MEASURES: dict[str, dict[str, float]] = {

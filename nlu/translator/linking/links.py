@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from engine.daw.syntax import Call
 from nlu.translator.features import meaning
@@ -14,7 +15,7 @@ GENERIC |= {"count", "group", "typ", "do", "did", "us", "still", "being", "who",
 PRONOUNS = {"us", "them", "there", "here", "people", "ones"}
 CERTAIN, POSSIBLE = 0.7, 0.4
 """How much of what was said a link must account for, to be acted on and to be offered."""
-MOST_EMBEDDED = 80
+MOST_EMBEDDED = 60
 MANY_VALUES = 60
 
 
@@ -51,10 +52,14 @@ class Linker:
 
         found = [replace(link, score=link.score + 0.15 * (cosine(link.target) - 0.6)) for link in found[:6]]
         if among is None and not (found and found[0].said >= CERTAIN):
-            for target in list(filter(fits, self.targets.plainest))[:MOST_EMBEDDED]:
+            for target in islice(filter(fits, self.targets.plainest), MOST_EMBEDDED):
                 near = min(cosine(target) - 0.1 * (target.value is not None), CERTAIN + 0.02)
                 found.append(Link(target, 0.8 * near, near))
         return _best(found)
+
+    def matches(self, places: Sequence[int], fits: Callable[[Target], bool]) -> list[Link]:
+        """The links that spelling or a listed meaning supports, with no guess from the encoder."""
+        return self.links(places, fits, self.targets.touched([self.asked[place] for place in places]))
 
     def _link(self, target: Target, places: list[int]) -> Link:
         alike = [[likeness(self.asked[place], keys) for keys in target.keys] for place in places]
@@ -65,10 +70,7 @@ class Linker:
             per_word = [
                 each or abs(likeness(self.asked[at], heading)) for at, each in zip(places, per_word, strict=True)
             ]
-        weights = [
-            1.0 if each or (stem(self.words[place]) not in GENERIC and self.words[place] not in UNITS) else 0.1
-            for place, each in zip(places, per_word, strict=True)
-        ]
+        weights = [0.1 if self._is_filler(at) and not each else 1.0 for at, each in zip(places, per_word, strict=True)]
         said = sum(abs(each) * weight for each, weight in zip(per_word, weights, strict=True)) / sum(weights)
         covered, opposite = self._covered(target, places), min(per_word) < 0 and max(per_word) < 0.85
         if target.value is None:
@@ -79,6 +81,11 @@ class Linker:
         # One word of a long value, or of one among hundreds, is more often an accident.
         said *= min(1, covered + 0.45) if (target.facts.distinct or 0) <= MANY_VALUES else covered
         return Link(target, said * (0.5 + 0.5 * covered) - 0.1 * opposite, said, opposite)
+
+    def _is_filler(self, place: int) -> bool:
+        if self.words[place] in UNITS:
+            return all(target.value is None for target in self.targets.touched([self.asked[place]]))
+        return stem(self.words[place]) in GENERIC
 
     def _covered(self, target: Target, places: list[int]) -> float:
         """How much of the target's name was said. Its last word counts most, as it says what the thing is."""
