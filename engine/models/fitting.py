@@ -22,9 +22,14 @@ _controller = cache(ThreadpoolController)
 @contextmanager
 def steadily() -> Iterator[None]:
     """Keeps linear algebra to one thread a task, and quiet about iterations that are cut short on purpose."""
-    with _controller().limit(limits=1, user_api="blas"), warnings.catch_warnings():
+    # scikit-learn clears and refills the warning filters for each of its parts, so among threads a filter can't be
+    # relied on, and it may also find them empty and warn of that. Warnings are therefore sifted afterwards.
+    with _controller().limit(limits=1, user_api="blas"), warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("ignore", ConvergenceWarning)
         yield
+    for each in raised:
+        if each.category is not ConvergenceWarning and "sklearn.utils.parallel" not in str(each.message):
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
 
 
 def folds_of(problem: Problem, recipe: Recipe) -> list[Fold]:

@@ -72,11 +72,12 @@ def test_a_folds_own_outcomes_cannot_change_its_predictions_through_stopping_or_
     folds = folds_of(problem, Recipe())
     first = len(folds[0].test)
     with steadily():
-        honest = blend(folds, fit_portfolio(folds)).predicted
+        members = fit_portfolio(folds)
+        honest = blend(folds, members).predicted
         flipped = replace(problem, y=np.where(np.isin(np.arange(300), folds[0].test), 1 - problem.y, problem.y))
         for fold in folds:
             monkeypatch.setattr(fold, "problem", flipped)
-        tampered = blend(folds, fit_portfolio(folds)).predicted
+        tampered = blend(folds, [fit_portfolio(folds)[0], *members[1:]]).predicted
     assert np.array_equal(honest[:first], tampered[:first])
     assert not np.array_equal(honest[first:], tampered[first:])
 
