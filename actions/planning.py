@@ -20,7 +20,7 @@ from engine.jobs.ingest import correct
 from engine.jobs.selection import NARROWING, count_selected
 from engine.operations.reading import settling
 from engine.store import fitted
-from engine.store.datasets import profile_of
+from engine.store.datasets import StoredFiles, profile_of
 from engine.store.models import Dataset, Job
 from engine.wording import counted, listing
 
@@ -29,7 +29,8 @@ def plan_of(turn: Turn, request: Request) -> Plan:
     dataset, extra = turn.dataset(request.file), turn.services.settings.pipelines
     found = profile_of(dataset).characteristics
     plan = make_plan(parse(request.asked), turn.scene(request.file), found, dictionary.load(extra) if extra else ())
-    return replace(plan, fitted=fitted.is_ready(turn.store, dataset, model_steps(plan.sentence)))
+    key = StoredFiles(turn.store, turn.memory.files).model_key(model_steps(plan.sentence))
+    return replace(plan, fitted=fitted.is_ready(turn.store, dataset, key))
 
 
 def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **more: Any) -> Outcome:

@@ -36,8 +36,7 @@ DISTANCES: Rule = [*TIDY, (Has.HAS_LABEL, "labelRemove"), (Has.ONLY_CATEGORICAL,
 MAP: Rule = ["projection", (Has.HAS_LABEL, "labelAppend"), "scatterplot"]
 
 RULES: list[tuple[str, Rule]] = [
-    ("classification", [*SUPERVISED, "classification", "performance"]),
-    ("regression", [*SUPERVISED, "regression", "regressionPerformance", "tableRegression"]),
+    ("prediction", [*SUPERVISED, "prediction", "performance"]),
     ("prediction featureImportance", [*SUPERVISED, "prediction", "featureImportance", "featureImportancePlot"]),
     ("lasso", [*SUPERVISED, "scaling", "lasso", "lassoPlot"]),
     ("clustering", [*DISTANCES, "clustering", *MAP]),

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from engine.answer import Pause, Question
 from engine.daw.checker import Checked, CheckedStep
 from engine.daw.parser import parse_expression
+from engine.daw.registry import with_decisions
 from engine.daw.syntax import Sentence, Step
 from engine.daw.work import Work
 
@@ -58,7 +59,7 @@ def execute(checked: Checked, work: Work, starting: Callable[[CheckedStep], obje
             work = each.symbol.run(work, *each.arguments.args, **each.arguments.kwargs)
         except Pause as pause:
             return Paused(question=pause.question, position=position)
-        steps.append(each.step.having(**work.decisions))
+        steps.append(with_decisions(each.step, work.decisions))
         added = work.answer.charts[len(before.charts) :] + work.answer.listings[len(before.listings) :]
         records.append(
             StepRecord(

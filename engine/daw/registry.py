@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
+from engine.daw.syntax import Step
 from engine.daw.work import Scene, Work
 from engine.errors import unknown
 
@@ -124,3 +125,9 @@ def symbol(name: str) -> Symbol:
     if found is None:
         raise unknown("a step", name, symbols())
     return found
+
+
+def with_decisions(step: Step, decisions: Mapping[str, object]) -> Step:
+    """The step with these named arguments, except those that it already gives by position."""
+    given = list(symbol(step.name).parameters)[: len(step.arguments)]
+    return step.having(**{name: value for name, value in decisions.items() if name not in given})

@@ -69,7 +69,7 @@ def _answer(store: Store, job: Job) -> None:
     if isinstance(ran, Paused):
         change_job(store, job.id, status=JobStatus.PAUSED, ending=ran.model_dump(mode="json"))
         return
-    keep_model(store, dataset, checked.sentence, ran)
+    keep_model(files, dataset, checked.sentence, ran)
     report = publish(ran.work.answer, store.folder(job.conversation_id, "runs", job.id))
     subject, selection = ran.work.find(Subject), ran.work.find(Selection)
     run = Run(
@@ -109,8 +109,9 @@ def _keep_version(store: Store, job: Job, dataset: Dataset, checked: Checked, ra
     return datasets.save(store, row, version.table, datasets.profile_of(dataset).origin).id
 
 
-def keep_model(store: Store, dataset: Dataset, planned: Sentence, ran: Finished) -> None:
+def keep_model(files: StoredFiles, dataset: Dataset, planned: Sentence, ran: Finished) -> None:
     if trained := ran.work.find(Trained):
         decided = model_steps(ran.sentence)
         undecided = Sentence((*decided.steps[:-1], model_steps(planned).steps[-1]))
-        fitted.save(store, dataset, {decided, undecided, model_steps(planned)}, trained.model)
+        keys = {files.model_key(each) for each in (decided, undecided, model_steps(planned))}
+        fitted.save(files.store, dataset, keys, trained.model)

@@ -39,7 +39,7 @@ def predict(store: Store, run_id: str, file: Path, options: ReadOptions, out: Pa
     files = StoredFiles(store, job.files, dataset)
     ran = execute(check(steps, files.scene(dataset.name)), Work(files.table(dataset.name), files, seed=run.seed))
     assert isinstance(ran, Finished), "a finished run's sentence holds every decision"
-    keep_model(store, dataset, steps, ran)
+    keep_model(files, dataset, steps, ran)
     model = ran.work.get(Trained).model
     reading = read_for(model, file, options.model_copy(update=as_before))
     for doubt in reading.doubts:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
-from engine.daw.syntax import Sentence
+from engine.daw.syntax import Constant, Sentence
 from engine.daw.work import Scene
 from engine.reading.options import Doubt, ReadOptions
 from engine.store import fitted
@@ -96,7 +96,11 @@ class StoredFiles:
     """The dataset that the sentence runs on, where its stored models may be reused."""
 
     def model(self, steps: Sentence, problem: object) -> Any | None:
-        return fitted.load(self.store, self.subject, steps, problem) if self.subject else None
+        return fitted.load(self.store, self.subject, self.model_key(steps), problem) if self.subject else None
+
+    def model_key(self, steps: Sentence) -> str:
+        daw = str(steps)
+        return " ".join([daw, *(version for name, version in self.ids.items() if str(Constant(name)) in daw)])
 
     def table(self, name: str) -> Table:
         return load(self.store, self.ids[name])

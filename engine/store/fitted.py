@@ -13,7 +13,6 @@ from typing import Any
 
 from sqlalchemy import select
 
-from engine.daw.syntax import Sentence
 from engine.daw.work import OutdatedModel
 from engine.store.database import Store, keep
 from engine.store.models import Dataset, StoredModel, new_id
@@ -26,9 +25,9 @@ def _fingerprint() -> str:
     return hashlib.sha256(b"".join([str(versions()).encode(), *(path.read_bytes() for path in source)])).hexdigest()
 
 
-def _find(store: Store, dataset: Dataset, sentence: Sentence) -> StoredModel | None:
+def _find(store: Store, dataset: Dataset, key: str) -> StoredModel | None:
     with store.transaction() as session:
-        query = select(StoredModel).filter_by(dataset_id=dataset.id, daw=str(sentence))
+        query = select(StoredModel).filter_by(dataset_id=dataset.id, daw=key)
         return session.scalar(query.order_by(StoredModel.id.desc()).limit(1))
 
 
@@ -60,13 +59,13 @@ def _content(store: Store, row: StoredModel | None) -> bytes | None:
     return content if hashlib.sha256(content).hexdigest() == row.content_hash else None
 
 
-def is_ready(store: Store, dataset: Dataset, sentence: Sentence) -> bool:
-    return _content(store, _find(store, dataset, sentence)) is not None
+def is_ready(store: Store, dataset: Dataset, key: str) -> bool:
+    return _content(store, _find(store, dataset, key)) is not None
 
 
-def load(store: Store, dataset: Dataset, sentence: Sentence, problem: object) -> Any | None:
-    """The model that these steps gave on this dataset, if they have run before."""
-    row = _find(store, dataset, sentence)
+def load(store: Store, dataset: Dataset, key: str, problem: object) -> Any | None:
+    """The model stored under this key for this dataset, if there is one."""
+    row = _find(store, dataset, key)
     if content := _content(store, row):
         return loads(content, problem)
     if row:
@@ -74,21 +73,21 @@ def load(store: Store, dataset: Dataset, sentence: Sentence, problem: object) ->
     return None
 
 
-def save(store: Store, dataset: Dataset, sentences: set[Sentence], model: Any) -> None:
-    """Keeps the model under each of the sentences that stand for it."""
-    new = [sentence for sentence in sentences if not is_ready(store, dataset, sentence)]
+def save(store: Store, dataset: Dataset, keys: set[str], model: Any) -> None:
+    """Keeps the model under each of the keys that stand for it."""
+    new = [key for key in keys if not is_ready(store, dataset, key)]
     if not new:
         return
     folder = store.folder(dataset.conversation_id, "models")
     partial = folder / f"{new_id()}.partial"
     partial.write_bytes(dumps(model))
     content_hash = keep(partial, folder)
-    for sentence in new:
+    for key in new:
         store.add(
             StoredModel(
                 conversation_id=dataset.conversation_id,
                 dataset_id=dataset.id,
-                daw=str(sentence),
+                daw=key,
                 content_hash=content_hash,
                 fingerprint=_fingerprint(),
             )

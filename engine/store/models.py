@@ -112,7 +112,7 @@ class StoredModel(InConversation):
     id: Mapped[int] = mapped_column(primary_key=True)
     dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
     daw: Mapped[str]
-    """The steps that make it."""
+    """The steps that make it, and the version of any other file that they name."""
     content_hash: Mapped[str]
     fingerprint: Mapped[str]
     """Of the code and the libraries that made it."""

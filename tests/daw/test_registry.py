@@ -1,6 +1,7 @@
 """What every operation promises."""
 
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -86,3 +87,15 @@ def test_it_can_be_put_into_plain_words(operation):
 
 def test_the_reference_page_is_current():
     assert (Path(__file__).parents[2] / "docs/daw.md").read_text() == reference.page() + "\n", "run `make docs`"
+
+
+def test_loading_the_registry_loads_no_heavy_library():
+    heavy = "{'sklearn', 'scipy', 'lightgbm', 'matplotlib', 'statsmodels', 'optuna'}"
+    code = f"import sys; from engine.daw.registry import symbols; symbols(); print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("daw", ["kmeans(3)", "label(churned) logisticRegression(0.5)"])
+def test_an_argument_given_by_position_is_not_written_again(daw):
+    finished = attempt(daw).sentence
+    assert attempt(str(finished)).sentence == finished

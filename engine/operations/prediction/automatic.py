@@ -15,6 +15,7 @@ from engine.models.bag import Model
 from engine.models.problem import Problem
 from engine.operations.prediction import verdict
 from engine.operations.prediction.training import Trained, again, train
+from engine.operations.prediction.zoo.tuning import Tuning
 from engine.operations.preparation.columns import check_inputs
 from engine.operations.preparation.outcome import check_outcome
 from engine.operations.preparation.recipe import Recipe
@@ -92,7 +93,7 @@ def _automatic(work: Work, name: str, seconds: int | None, found: str | None, *,
         return replace(model, settings={**({"seconds": seconds} if seconds else {}), **model.settings})
 
     classes = work.table.frame[work.label].nunique() if classify else 1
-    work = train(work, name, fit, classify=classify, most_rows=min(MOST_ROWS, MOST_ROWS_BY_CLASSES // max(classes, 1)))
+    work = train(work, fit, classify=classify, most_rows=min(MOST_ROWS, MOST_ROWS_BY_CLASSES // max(classes, 1)))
     trained = work.get(Trained)
     if trained.model.settings:
         return work.note(verdict.after_trying_harder(trained.model))
@@ -102,12 +103,19 @@ def _automatic(work: Work, name: str, seconds: int | None, found: str | None, *,
     return again(work.put(replace(trained, step=step(name, seconds=longer))), "Try harder").put(trained)
 
 
+def _fitting_model(scene: Scene) -> str:
+    # The default blend has no settings to search.
+    if scene.find(Tuning):
+        return "gradientBoosting"
+    return "classification" if has_classes(scene.schema, scene.required_label()) else "regression"
+
+
 family(
     "prediction",
     goal=Goal.PREDICT,
     confirm=True,
     yields=[Trained],
-    choose=lambda scene: "classification" if has_classes(scene.schema, scene.required_label()) else "regression",
+    choose=_fitting_model,
     check=_check_prediction,
     explanation=HOW,
 )

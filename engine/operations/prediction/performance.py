@@ -8,6 +8,7 @@ from engine.charts.spec import Axis, Chart
 from engine.daw.registry import Goal, family, operation
 from engine.daw.work import Work
 from engine.models.quality import area_under_curve
+from engine.operations.prediction.automatic import Predicts
 from engine.operations.prediction.reports.judged import (
     MOST_POINTS,
     checking,
@@ -17,7 +18,6 @@ from engine.operations.prediction.reports.judged import (
     unseen,
     where,
 )
-from engine.operations.prediction.reports.judged import planning as planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.marks import marks_of
@@ -38,7 +38,7 @@ family(
     "performance",
     goal=Goal.PREDICT,
     needs=[Trained],
-    choose="confusionMatrix",
+    choose=lambda scene: "confusionMatrix" if scene.get(Predicts).classes else "regressionPerformance",
     illustration="Of the customers who left, see how many the model spotted, and how many loyal ones it suspected.",
 )
 
@@ -139,13 +139,12 @@ def roc(work: Work) -> Work:
 
 
 @operation(
+    parent="performance",
     description="chart the estimates against the real {label}",
     explanation="Each point is a row that the model had not seen. The closer the points lie to the diagonal, the "
     "better.",
     illustration="Set estimated house prices against what the houses fetched, and see whether dear ones are missed.",
     example="label(spend) regression regressionPerformance",
-    goal=Goal.PREDICT,
-    needs=[Trained],
     check=checking(classes=False, chart="scatter"),
 )
 def regression_performance(work: Work) -> Work:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.daw.registry import camel_case
+from engine.daw.registry import camel_case, with_decisions
 from engine.daw.syntax import Name, Sentence, Step, step
 from engine.daw.work import OutdatedModel, Work
 from engine.errors import UserError
@@ -36,9 +36,7 @@ class Trained:
     """The columns left out for giving the outcome away."""
 
 
-def train(
-    work: Work, name: str, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS
-) -> Work:
+def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS) -> Work:
     """The work with a `Trained` model, and its quality as the headline."""
     work, problem = _posed(mention_unusable(work), classify, most_rows)
     recipe = recipe_of(work)
@@ -55,7 +53,9 @@ def train(
         work, stored = work.remark(REFITTED), None
     model = stored or fit(problem, recipe)
     settings = {camel_case(name): value for name, value in model.settings.items()}
-    trained = Trained(model, quality_of(model), step(name, **settings), tuple(telling if rest else ()))
+    trained = Trained(
+        model, quality_of(model), with_decisions(work.so_far[-1], settings), tuple(telling if rest else ())
+    )
     work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)
     work = work.note(_giveaway_note(telling, problem.label, left_out=bool(rest)))
     work = work.note(*verdict.details(model, trained.quality)).remark(*_method(model, recipe)).put(trained)

@@ -47,7 +47,7 @@ class _Inspector(pickle.Pickler):
     example='label(churned) prediction downloadModel("pickle")',
 )
 def download_model(work: Work, format_: Literal["skops", "pickle"] = "skops") -> Work:
-    from engine.operations.using.portable import portable
+    from engine.portable import portable
 
     model, pickled = model_of(work), io.BytesIO()
     estimator, inspector, inputs = portable(model), _Inspector(pickled), inputs_of(model)

@@ -10,7 +10,7 @@ from engine.daw.registry import operation
 from engine.daw.syntax import Call, Constant, Node
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.verdict import amount
 from engine.operations.using import views
 from engine.operations.using.marks import FEW_ROWS, judged, marks_of

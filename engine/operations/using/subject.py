@@ -7,6 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from engine.daw.models import model_steps
+from engine.daw.registry import symbol
+from engine.daw.syntax import Sentence
 from engine.daw.work import Work
 from engine.models.bag import Model, decide, outputs
 from engine.models.codebook import Feature, encode
@@ -198,4 +201,8 @@ def brief(work: Work, *, score: bool = True) -> Work:
         *(note for note in work.answer.notes if f"{model.problem.label} away" in note),
     ]
     work = work.tell(headline="", notes=(), suggestions=()).note(*warnings)
+    if all(
+        symbol(each.name).is_a("subject") for each in work.so_far[len(model_steps(Sentence(work.so_far)).steps) : -1]
+    ):
+        work = work.tell(charts=(), listings=())
     return work.remark(verdict.performance(model, quality)) if score else work

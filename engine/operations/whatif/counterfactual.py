@@ -12,7 +12,7 @@ from engine.errors import UserError
 from engine.models.twins import input_sets
 from engine.operations.explanations import telling
 from engine.operations.prediction.automatic import Predicts
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.preparation.columns import names

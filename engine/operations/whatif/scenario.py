@@ -12,7 +12,7 @@ from engine.daw.syntax import Call, Constant, Name, Node, step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.operations.explanations import telling
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.subject import Subject, brief, subject_of

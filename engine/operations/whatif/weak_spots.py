@@ -7,7 +7,7 @@ from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Work
 from engine.operations.explanations import telling
-from engine.operations.prediction.performance import planning
+from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name
 from engine.operations.using.subject import Subject, brief

@@ -10,15 +10,15 @@ import pandas as pd
 from engine.answer import Listing
 from engine.charts.spec import Axis, Chart
 from engine.daw.registry import operation
-from engine.daw.syntax import Step, step
+from engine.daw.syntax import step
 from engine.daw.work import ChartPlan, Scene, Work
 from engine.errors import UserError
 from engine.operations.prediction.automatic import Predicts
 from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.reports.merit import merit_axis, merit_remark
-from engine.operations.prediction.training import Trained, again
+from engine.operations.prediction.training import Trained, again, train
 from engine.operations.prediction.verdict import amount
-from engine.operations.prediction.zoo.fitting import check_either, in_words, train_as, wants_classes
+from engine.operations.prediction.zoo.fitting import MOST_ROWS, check_either, in_words, wants_classes
 from engine.operations.prediction.zoo.tuning import Tuning, mention_search
 from engine.operations.using.subject import Subject, brief
 from engine.wording import counted, listing, percent
@@ -60,7 +60,7 @@ def _check_entrants(scene: Scene, models: tuple[str, ...] = ()) -> Scene:
 def leaderboard(work: Work, *models: str) -> Work:
     from engine.models.zoo.catalogue import every_name
 
-    return _contest(work, step("leaderboard", *models), models or every_name(classify=wants_classes(work)))
+    return _contest(work, models or every_name(classify=wants_classes(work)))
 
 
 @operation(
@@ -77,17 +77,19 @@ def dsbot_selection(work: Work) -> Work:
     from engine.models.zoo import dsbot
 
     four = dsbot.CLASSIFIERS if wants_classes(work) else dsbot.REGRESSORS
-    return _contest(work, step("dsbotSelection"), [learner.name for learner in four])
+    return _contest(work, [learner.name for learner in four])
 
 
-def _contest(work: Work, asked: Step, names: Sequence[str]) -> Work:
+def _contest(work: Work, names: Sequence[str]) -> Work:
     from engine.models.zoo.catalogue import learner_named
     from engine.models.zoo.leaderboard import fit_best
 
     classify, tuning = wants_classes(work), work.find(Tuning) or Tuning()
     learners = list({each.name: each for each in (learner_named(name, classify=classify) for name in names)}.values())
     trials = tuning.trials or (TRIALS_AMONG_MANY if len(learners) > MOST_FULLY_TUNED else None)
-    work = mention_search(train_as(work, asked, partial(fit_best, learners, tuning.method, trials), classify=classify))
+    work = mention_search(
+        train(work, partial(fit_best, learners, tuning.method, trials), classify=classify, most_rows=MOST_ROWS)
+    )
     trained = work.get(Trained)
     study, problem = trained.model.study, trained.model.problem
     records = study["board"]

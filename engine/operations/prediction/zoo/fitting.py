@@ -1,17 +1,14 @@
 """What the named models' steps share."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
 from engine.daw.registry import symbol
-from engine.daw.syntax import Step
 from engine.daw.work import Scene, Work
-from engine.models.bag import Model
-from engine.operations.prediction.training import Trained, train
+from engine.operations.prediction.training import train
 from engine.operations.prediction.zoo.tuning import Tuning, mention_search
 from engine.tables.characteristics import has_classes
 from engine.wording import label, listing
@@ -69,15 +66,5 @@ def named(work: Work, name: str, *, classify: bool, **given: object) -> Work:
 
     asked = work.find(Tuning) or Tuning()
     fit = partial(fit_named, learner_named(name, classify=classify), given, asked.method, asked.trials)
-    work = train(work, name, fit, classify=classify, most_rows=MOST_ROWS)
+    work = train(work, fit, classify=classify, most_rows=MOST_ROWS)
     return mention_search(work) if given else work
-
-
-def train_as(work: Work, asked: Step, fit: Callable[..., Model], *, classify: bool, most_rows: int = MOST_ROWS) -> Work:
-    """Trains a model whose step has arguments other than settings, which follow-ups must repeat."""
-    work = train(work, asked.name, fit, classify=classify, most_rows=most_rows)
-    suggestions = tuple(
-        each.model_copy(update={"daw": str(asked).join(each.daw.rsplit(asked.name, 1))})
-        for each in work.answer.suggestions
-    )
-    return work.put(replace(work.get(Trained), step=asked)).tell(suggestions=suggestions)

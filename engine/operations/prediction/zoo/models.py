@@ -6,20 +6,19 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from engine.daw.registry import operation
-from engine.daw.syntax import step
 from engine.daw.work import Scene, Work
 from engine.errors import unknown
 from engine.operations.prediction.named import NEIGHBOURS, Distance, Neighbours, Weights
-from engine.operations.prediction.training import Trained
+from engine.operations.prediction.training import Trained, train
 from engine.operations.prediction.verdict import performance
 from engine.operations.prediction.zoo.fitting import (
+    MOST_ROWS,
     Depth,
     Positive,
     Trees,
     check_as,
     check_either,
     named,
-    train_as,
     wants_classes,
 )
 from engine.operations.prediction.zoo.tuning import Tuning
@@ -157,4 +156,4 @@ def custom_model(work: Work, name: str) -> Work:
 
     classify = predicts_classes(name)
     fit = partial(fit_named, learner_named(name, classify=classify), {}, Tuning.method, None)
-    return train_as(work, step("customModel", name), fit, classify=classify)
+    return train(work, fit, classify=classify, most_rows=MOST_ROWS)

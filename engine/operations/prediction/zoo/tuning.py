@@ -32,6 +32,7 @@ class Tuning:
     "Bayesian search learns from each try where to look next. Halving tries many on a few rows, and the best on more.",
     illustration="Find how deep a decision tree should grow, without having to guess.",
     example='label(churned) tuning("bayesian", trials: 8) decisionTree',
+    check=lambda scene, method, trials: scene.put(Tuning(method, trials)),
 )
 def tuning(
     work: Work,

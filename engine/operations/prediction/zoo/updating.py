@@ -11,16 +11,15 @@ from engine.charts.spec import Axis, Chart
 from engine.daw.expressions import evaluate
 from engine.daw.functions import Type
 from engine.daw.registry import operation
-from engine.daw.syntax import step
 from engine.daw.work import Scene, Selection, Work
 from engine.errors import UserError
 from engine.models.problem import Problem
 from engine.operations.changes.appending import append_file
 from engine.operations.changes.matching import namesakes, schema_of_file
 from engine.operations.prediction.reports.judged import planning
-from engine.operations.prediction.training import MOST_ROWS, Trained
+from engine.operations.prediction.training import MOST_ROWS, Trained, train
 from engine.operations.prediction.verdict import amount
-from engine.operations.prediction.zoo.fitting import check_either, train_as, wants_classes
+from engine.operations.prediction.zoo.fitting import check_either, wants_classes
 from engine.operations.preparation.recipe import amend, every_row, recipe_of
 from engine.tables.schema import Kind
 from engine.tables.table import Table
@@ -59,15 +58,13 @@ def online_model(
     from engine.models.zoo.online import fit_online
 
     files, classify = tuple(dict.fromkeys(updates or ())), wants_classes(work)
-    asked, starts = step("onlineModel", mode=mode), list[int]()
+    starts: list[int] = []
     if files:
         if recipe_of(work).time:
             raise UserError("An update is judged on the new file's own rows. Ask for it without the split by time.")
         table, starts = _with_files(work, files)
-        work, asked = amend(work, narrowed=None).having(table), asked.having(updates=list(files))
-    work = train_as(work, asked, partial(fit_online, mode, starts), classify=classify, most_rows=MOST_ROWS).remark(
-        HOW[mode]
-    )
+        work = amend(work, narrowed=None).having(table)
+    work = train(work, partial(fit_online, mode, starts), classify=classify, most_rows=MOST_ROWS).remark(HOW[mode])
     return _told(work, files) if files else work
 
 
