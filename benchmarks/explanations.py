@@ -30,7 +30,7 @@ from engine.reading.kinds import table_of
 
 ROWS = 5_000
 ROUNDS = 3
-ROWS_FOR_SHAP = 40
+ROWS_FOR_SHAP = 30
 ROWS_COMPARED = 10
 MODEL = "label(outcome) prediction"
 STEPS = (
@@ -41,7 +41,6 @@ STEPS = (
     'featureImportance("shap") featureImportancePlot',
     "beeswarm",
     "interactions",
-    "trustCheck",
 )
 
 
@@ -76,7 +75,7 @@ def seconds_to_answer(fitted: Work, steps: str) -> float:
 
 
 def ours(subject: Subject) -> np.ndarray:
-    return shapley(probe_of(subject, 0)[1], 0)
+    return shapley(probe_of(subject, 0, within=False)[1], 0)
 
 
 def theirs(everyone: Subject, place: int, seed: int) -> np.ndarray:
@@ -90,7 +89,6 @@ def theirs(everyone: Subject, place: int, seed: int) -> np.ndarray:
 
 def beside_shap(fitted: Work) -> dict[str, str]:
     everyone = subject_of(fitted)
-    # Ours explains these same rows, and more, for its overall figures.
     places = everyone.frame.index.get_indexer(probe_of(everyone, 0, rows=ROWS_FOR_SHAP)[0].frame.index)
     theirs(everyone, 0, 0)  # Its first call compiles, and is not counted.
     reference, their_times = zip(*(timed(partial(theirs, everyone, at, 0)) for at in places), strict=True)
@@ -98,16 +96,18 @@ def beside_shap(fitted: Work) -> dict[str, str]:
     found, our_times = zip(*(timed(partial(ours, everyone.take(places[[at]]))) for at in some), strict=True)
     links = [spearmanr(one[0, :, everyone.focus], reference[at])[0] for one, at in zip(found, some, strict=True)]
     ceiling = [spearmanr(theirs(everyone, places[at], 1), reference[at])[0] for at in some]
-    overall, seconds = timed(partial(ours, everyone))
+    overall, seconds = timed(partial(ours, everyone.take(places)))
+    usual, their_sizes = ours(everyone), np.abs(reference).mean(axis=0)
     our_row, their_row = statistics.median(our_times), statistics.median(their_times)
     return {
         "One row: ours, shap (s)": f"{our_row:.3f}, {their_row:.3f} ({their_row / our_row:.1f}x)",
         "One row: mean rank correlation with shap": f"{np.mean(links):.3f}",
         "One row: shap with itself on another seed": f"{np.mean(ceiling):.3f}",
-        f"Overall: ours on {len(overall)} rows, shap on {len(places)} (s)": (
+        f"Overall, the same {len(places)} rows: ours, shap (s)": (
             f"{seconds:.2f}, {sum(their_times):.2f} ({sum(their_times) / seconds:.0f}x)"
         ),
-        "Overall: rank correlation with shap": f"{spearmanr(sizes(overall), np.abs(reference).mean(axis=0))[0]:.3f}",
+        "Overall, the same rows: rank correlation": f"{spearmanr(sizes(overall), their_sizes)[0]:.3f}",
+        f"Overall, ours on its usual {len(usual)} rows": f"{spearmanr(sizes(usual), their_sizes)[0]:.3f}",
     }
 
 
