@@ -75,6 +75,7 @@ def test_what_cannot_be_answered_gets_its_reason(question, reason):
         "how many left-handed customers churned",
         "average spend for smokers",
         "how many vegans",
+        "total spend for tourists",
         "average income in the North and Narnia",
         "how many customers have a dog and are over 40",
         "mean spend where loyalty points are above 300",

@@ -8,7 +8,7 @@ from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.mentions import PLAIN
-from nlu.translator.linking.amounts import amount
+from nlu.translator.linking.amounts import UNITS, amount
 from nlu.translator.linking.links import GENERIC
 from nlu.translator.words import SLIGHT, spelt, stem
 
@@ -20,6 +20,7 @@ STOPS = {".", ",", "?", ":", ";", "!", "-", "and", "but"}
 IDLE_NUMBERS = {"one", "first", "second", "half", "once", "grand"}
 PREDICATE = re.compile(r"\b(many|of|for|among) (\S+ ){1,3}(who |that )?(have|has|had|are|were|with|own)( an?| the)?$")
 IDLE = {"there", "we", "you", "i", "here", "left", "listed", "recorded", "included", "this", "total", "all", "that"}
+IDLE |= {"me", "us", "everyone", "general", "percent", "order", "detail", *UNITS}
 CONDITIONS = ("where", "when")
 
 
@@ -36,6 +37,7 @@ def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
             or _is_lost_negation(attempt, place)
             or _is_lost_alternative(attempt, place)
             or _is_lost_predicate(attempt, place)
+            or _is_lost_scope(attempt, place)
             or _is_lost_name(attempt, place, sentence)
         ):
             return True
@@ -45,10 +47,21 @@ def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
 def _counts_something_else(attempt: Attempt) -> bool:
     """As "how many vegans": every row is counted only for a word that is known to mean the rows."""
     counted = re.search(r"\b(?:many|number of|count of) (?:the |our )?(\w+)", " ".join(attempt.linker.words))
+    return bool(counted and counted[1] not in SLIGHT | {"do", "did"} and not _means_rows(attempt, counted[1]))
+
+
+def _means_rows(attempt: Attempt, word: str) -> bool:
     names = [*attempt.scene.files, *attempt.scene.schema.names(Kind.IDENTIFIER), "rows records lines total data"]
     names += [form for table in tables() for noun in table.nouns for form in noun]
-    known = {stem(word) for name in names for word in spelt(name.replace(".", " "))}
-    return bool(counted and counted[1] not in SLIGHT | {"do", "did"} and stem(counted[1]) not in known)
+    return stem(word) in {stem(each) for name in names for each in spelt(name.replace(".", " "))}
+
+
+def _is_lost_scope(attempt: Attempt, place: int) -> bool:
+    """As "muffins" in "total revenue for muffins", where the table has no such value."""
+    words = attempt.linker.words
+    follows = place - 2 in attempt.used and words[place - 1] in ("for", "in", "at", "from", "among")
+    ends = set(words[place + 1 : place + 2]) <= STOPS
+    return follows and ends and words[place] not in IDLE and not _means_rows(attempt, words[place])
 
 
 def _is_lost_number(attempt: Attempt, place: int, sentence: Sentence) -> bool:

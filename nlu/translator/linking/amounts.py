@@ -31,10 +31,24 @@ SCALES |= {"bn": 1e9, "billion": 1e9}
 DIGITS = re.compile(r"(-?[\d,]*\.?\d+)(?:(k|m|bn)|st|nd|rd|th)?")
 MEASURES: dict[str, dict[str, float]] = {
     "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "tonne": 1e6, "lb pound": 453.59237},
-    "length": {"mm millimetre millimeter": 1e-3, "cm centimetre centimeter": 0.01, "m metre meter": 1}
-    | {"km kilometre kilometer": 1e3, "inch inche": 0.0254, "ft feet foot": 0.3048, "mile": 1609.344},
-    "time": {"sec second": 1, "min minute": 60, "h hr hour": 3600, "day": 86_400, "week": 604_800}
-    | {"month": 2_629_800, "yr year": 31_557_600},
+    "length": {
+        "mm millimetre millimeter": 1e-3,
+        "cm centimetre centimeter": 0.01,
+        "m metre meter": 1,
+        "km kilometre kilometer": 1e3,
+        "inch inche": 0.0254,
+        "ft feet foot": 0.3048,
+        "mile": 1609.344,
+    },
+    "time": {
+        "sec second": 1,
+        "min minute": 60,
+        "h hr hour": 3600,
+        "day": 86_400,
+        "week": 604_800,
+        "month": 2_629_800,
+        "yr year": 31_557_600,
+    },
 }
 UNITS = {
     name + plural: (measure, size)

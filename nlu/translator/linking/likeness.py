@@ -18,6 +18,7 @@ SAME, DERIVED, SLIP, SYNONYM, SHORTENED, INSIDE = 1.0, 0.9, 0.88, 0.8, 0.75, 0.7
 OPPOSITE = -0.78
 """Negative: "stayed" points at a column called Churn, and at its no."""
 LONGEST_PHRASE = 4
+NO_INITIALS = SLIGHT | {"we", "me", "us", "he", "do", "so", "no", "if", "go", "ok", "hi", "am", "vs"}
 
 
 @cache
@@ -62,7 +63,7 @@ def asked_for(words: Sequence[str]) -> list[dict[str, float]]:
         shared: dict[str, float] = {}
         for group, side in _senses().get(tuple(map(stem, phrase)), ()):
             shared = {f"#{group}.{1 - side}": OPPOSITE} | shared | {f"#{group}.{side}": SYNONYM}
-        if len(phrase) == 1 and phrase[0] not in SLIGHT and (len(phrase[0]) == 2 or not is_english(phrase[0])):
+        if len(phrase) == 1 and phrase[0] not in NO_INITIALS and (len(phrase[0]) == 2 or not is_english(phrase[0])):
             shared[f"@{phrase[0]}"] = SYNONYM
         if len(phrase) > 1 and "".join(phrase).isalpha():
             shared[stem("".join(phrase))] = SAME

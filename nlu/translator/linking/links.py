@@ -52,8 +52,9 @@ class Linker:
 
         found = [replace(link, score=link.score + 0.15 * (cosine(link.target) - 0.6)) for link in found[:6]]
         if among is None and not (found and found[0].said >= CERTAIN):
+            # Near in meaning is not the same: "profit" is near "revenue". So such a link is only ever offered.
             for target in islice(filter(fits, self.targets.plainest), MOST_EMBEDDED):
-                near = min(cosine(target) - 0.1 * (target.value is not None), CERTAIN + 0.02)
+                near = min(cosine(target) - 0.1 * (target.value is not None), CERTAIN - 0.01)
                 found.append(Link(target, 0.8 * near, near))
         return _best(found)
 
