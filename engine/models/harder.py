@@ -141,11 +141,12 @@ def _drawn(folds: Sequence[Fold]) -> Iterator[Candidate]:
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(sampler=optuna.samplers.RandomSampler(folds[0].problem.seed))
+    distributions: dict[type, Any] = {int: IntDistribution, float: FloatDistribution}
     yield from OPENING
     for kind in cycle(TURNS if rows_of(folds) <= LARGE else TURNS[:1]):
         trial = study.ask(
             {
-                f"{kind} {name}": (IntDistribution if isinstance(low, int) else FloatDistribution)(low, high, log=log)
+                f"{kind} {name}": distributions[type(low)](low, high, log=log)
                 for name, (low, high, log) in SPACES[kind].items()
             }
         )
