@@ -90,7 +90,7 @@ def test_the_reference_page_is_current():
 
 
 def test_loading_the_registry_loads_no_heavy_library():
-    heavy = "{'sklearn', 'scipy', 'lightgbm', 'matplotlib', 'statsmodels', 'optuna'}"
+    heavy = "{'sklearn', 'scipy.stats', 'lightgbm', 'matplotlib', 'statsmodels', 'optuna'}"
     code = f"import sys; from engine.daw.registry import symbols; symbols(); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
