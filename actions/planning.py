@@ -15,10 +15,11 @@ from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.daw.registry import Goal, symbol
-from engine.daw.syntax import Sentence, Step
+from engine.daw.syntax import Sentence, Step, step
 from engine.jobs.ingest import correct
 from engine.jobs.selection import NARROWING, count_selected
 from engine.operations.reading import settling
+from engine.reading.options import Doubt
 from engine.store import fitted
 from engine.store.datasets import StoredFiles, profile_of
 from engine.store.models import Dataset, Job
@@ -49,7 +50,7 @@ def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **mo
 def propose(turn: Turn, request: Request) -> None:
     """Answers at once what is quick and changes nothing; asks first about the rest."""
     steps = parse(request.asked).steps
-    corrections = tuple(takewhile(lambda step: symbol(step.name).is_a("reading"), steps))
+    corrections = tuple(takewhile(lambda each: symbol(each.name).is_a("reading"), steps))
     file = request.file
     for correction in corrections:
         file = _corrected(turn, file, correction)
@@ -61,14 +62,27 @@ def propose(turn: Turn, request: Request) -> None:
     request = with_threads_model(turn, request)
     plan, dataset = plan_of(turn, request), turn.dataset(request.file)
     request = request.model_copy(update={"daw": str(plan.sentence)})
-    if doubt := next((doubt for doubt in profile_of(dataset).origin.doubts if plan.may_read(doubt.columns)), None):
-        options = {choice: f"{settling(doubt, choice)} {request.asked}" for choice in doubt.choices}
-        pending = Pending(state="asking", request=request, options=options)
-        ask(turn, pending, text=doubt.question, outcome=outcome_of("asks", plan, dataset))
+    if unsettled := _first_doubt(turn, request, plan):
+        heard, (name, doubt) = request.heard or request, unsettled
+        there, back = (
+            ("", "") if name == heard.file else (f"{step('useFile', name)} ", f" {step('useFile', heard.file)}")
+        )
+        options = {choice: f"{there}{settling(doubt, choice)}{back} {heard.asked}" for choice in doubt.choices}
+        pending = Pending(state="asking", request=heard, options=options)
+        ask(turn, pending, text=doubt.question, footer=name, outcome=outcome_of("asks", plan, dataset))
     elif plan.needs_confirming or turn.services.plan_only:
         _confirm(turn, request, plan, dataset)
     else:
         start(turn, request, plan)
+
+
+def _first_doubt(turn: Turn, request: Request, plan: Plan) -> tuple[str, Doubt] | None:
+    """An open question on how a file is read, with the file's name, if the answer may depend on it."""
+    for name in dict.fromkeys([request.file, *StoredFiles(turn.store, turn.memory.files).named_in(plan.sentence)]):
+        for doubt in profile_of(turn.dataset(name)).origin.doubts:
+            if name != request.file or plan.may_read(doubt.columns):
+                return name, doubt
+    return None
 
 
 def _corrected(turn: Turn, file: str, correction: Step) -> str:
@@ -84,7 +98,7 @@ def _corrected(turn: Turn, file: str, correction: Step) -> str:
 
 def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None:
     rows: int | None = turn.scene(request.file).schema.rows
-    if any(step.name in NARROWING for step in plan.sentence.steps):
+    if any(each.name in NARROWING for each in plan.sentence.steps):
         rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
     turn.memory.pending = Pending(state="confirming", request=request)
     turn.say(

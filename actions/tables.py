@@ -1,5 +1,7 @@
 """Actions on the thread's files: taking one in, and stepping back a version."""
 
+from collections.abc import Container
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +38,15 @@ def show_table(turn: Turn, file: str, *, in_full: bool, outcome: Outcome | None 
     )
 
 
+def _unused(name: str, taken: Container[str]) -> str:
+    """Exports often share a name, and the earlier one may still be wanted: for its model, or to append to."""
+    stem, dot, suffix = name.partition(".")
+    return next(each for each in chain([name], (f"{stem} ({n}){dot}{suffix}" for n in count(2))) if each not in taken)
+
+
 class LoadFile(TurnAction):
     def act(self, turn: Turn) -> None:
-        name, path = turn.entities["file"], Path(turn.entities["path"])
+        name, path = _unused(turn.entities["file"], turn.memory.files), Path(turn.entities["path"])
         quick = path.stat().st_size < LARGE_BYTES
         dataset_id = turn.services.jobs.call(ingest, turn.conversation_id, turn.user, name, path, quick=quick)
         memory = turn.memory

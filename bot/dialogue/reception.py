@@ -16,6 +16,7 @@ from engine.store.models import StoredButton
 from engine.tables.schema import Schema
 
 NEVER_TABLES = ("image/", "video/", "audio/", "application/pdf")
+DOCUMENTS = (".doc", ".docx", ".ppt", ".pptx", ".odt", ".odp", ".key", ".pages")
 
 
 def take_press(store: Store, exchange: Exchange, event: Event) -> None:
@@ -74,7 +75,8 @@ def take_message(store: Store, exchange: Exchange, event: Event) -> None:
 
 
 def _may_be_table(attachment: Attachment) -> bool:
-    return not (mimetypes.guess_type(attachment.name)[0] or "").startswith(NEVER_TABLES)
+    name = attachment.name.lower()
+    return not (name.endswith(DOCUMENTS) or (mimetypes.guess_type(name)[0] or "").startswith(NEVER_TABLES))
 
 
 def _take_file(store: Store, exchange: Exchange, attachment: Attachment, *, alone: bool) -> bool:

@@ -99,8 +99,10 @@ class StoredFiles:
         return fitted.load(self.store, self.subject, self.model_key(steps), problem) if self.subject else None
 
     def model_key(self, steps: Sentence) -> str:
-        daw = str(steps)
-        return " ".join([daw, *(version for name, version in self.ids.items() if str(Constant(name)) in daw)])
+        return " ".join([str(steps), *(self.ids[name] for name in self.named_in(steps))])
+
+    def named_in(self, sentence: Sentence) -> list[str]:
+        return [name for name in self.ids if str(Constant(name)) in str(sentence)]
 
     def table(self, name: str) -> Table:
         return load(self.store, self.ids[name])

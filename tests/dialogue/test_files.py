@@ -76,3 +76,12 @@ def test_a_second_file_can_be_joined(thread):
     thread.say("join it with regions.csv", regions, customers_file())
     thread.press("Run")
     assert thread.say("max(offices)").outcome.value == 4
+
+
+def test_a_file_of_the_same_name_joins_the_earlier_one_and_its_doubts_are_asked_too(thread):
+    thread.say("", file("bills.csv", AMBIGUOUS))
+    assert "bills (2).csv" in thread.say("", file("bills.csv", "paid,amount\n2025-04-20,1\n2025-04-21,2\n")).text
+    assert thread.say('appendFile("bills.csv")').outcome.status == "asks"
+    thread.press("Day first")
+    thread.press("Run")
+    assert thread.say("groupBy(month(paid)) sum(amount)").outcome.value == {"2025-04": 33, "2025-05": 40}
