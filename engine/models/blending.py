@@ -74,7 +74,7 @@ def _outputs(members: Mapping[str, Any], x: np.ndarray) -> np.ndarray:
     """By member, row and class."""
     if len(members) == 1:
         return np.stack([outputs(member, x) for member in members.values()])
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for transformer, models in by_view(members):
         prepared = transformer.transform(x)
         found |= {name: outputs(model, prepared) for name, model in models.items()}

@@ -58,7 +58,7 @@ def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool
     )
     work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)
     work = work.note(_giveaway_note(telling, problem.label, left_out=bool(rest)))
-    work = work.note(*verdict.details(model, trained.quality)).remark(*_method(model, recipe)).put(trained)
+    work = work.note(*verdict.details(model, trained.quality)).remark(*method_of(model, recipe)).put(trained)
     work = offer_giveaways(work).decide(**settings)
     return again(work, f"What drives {problem.label}?", step("featureImportance")) if trained.quality.signal else work
 
@@ -104,7 +104,7 @@ def _giveaway_note(columns: list[str], label: str, *, left_out: bool) -> str:
     return f"{found} I left {'it' if one else 'them'} out." if left_out else f"{found} I had no other column to use."
 
 
-def _method(model: Model, recipe: Recipe) -> list[str]:
+def method_of(model: Model, recipe: Recipe) -> list[str]:
     problem, said = model.problem, []
     if recipe.time:
         said.append(f"Each tested row was predicted from rows with an earlier {recipe.time} only.")

@@ -14,9 +14,9 @@ from engine.daw.work import Work
 from engine.models.bag import Model, decide, outputs
 from engine.models.codebook import Feature, encode
 from engine.operations.prediction import verdict
-from engine.operations.prediction.training import Trained
+from engine.operations.prediction.training import Trained, method_of
 from engine.operations.preparation.matrix import as_numbers
-from engine.operations.preparation.recipe import every_row
+from engine.operations.preparation.recipe import every_row, recipe_of
 from engine.tables.schema import Kind
 from engine.tables.table import Table
 from engine.wording import counted, label
@@ -200,7 +200,8 @@ def brief(work: Work, *, score: bool = True) -> Work:
         "" if quality.signal else f"I found no signal for {model.problem.label}, so don't act on this model.",
         *(note for note in work.answer.notes if f"{model.problem.label} away" in note),
     ]
-    work = work.tell(headline="", notes=(), suggestions=()).note(*warnings)
+    remarks = tuple(each for each in work.answer.remarks if each not in method_of(model, recipe_of(work)))
+    work = work.tell(headline="", notes=(), remarks=remarks, suggestions=()).note(*warnings)
     if all(
         symbol(each.name).is_a("subject") for each in work.so_far[len(model_steps(Sentence(work.so_far)).steps) : -1]
     ):

@@ -122,6 +122,6 @@ def _against_label(work: Work, labels: pd.Series) -> Work:
     each = listing(
         f"{cluster} is {percent(shares.at[cluster, c])} {group_name(name, c)}" for cluster, c in shown.items()
     )
-    how = "closely match" if agreement >= 0.75 else "partly match" if agreement >= 0.2 else "do not match"
+    how = "closely match" if agreement >= 0.75 else "partly match" if agreement >= 0.2 else "do not line up neatly with"
     work = work.note(f"The clusters {how} {name}, which was not used to make them: {each}.")
     return work.tell(metrics={**work.answer.metrics, "adjusted_rand": float(agreement)}).show(counts_listing(counts))

@@ -60,8 +60,8 @@ def with_reversal(work: Work, pair: Pair, reversal: Reversal) -> Work:
     doubt = "" if reversal.clear else ", though by no more than chance could give"
     work = work.note(
         f"Careful: the link between {pair.first} and {pair.second} reverses {reversal.where}{doubt} ({each}). "
-        f"The overall figure reflects how the {reversal.column} groups differ from each other, not what happens "
-        "inside them."
+        f"The overall figure {'reflects' if reversal.clear else 'may reflect'} how the {reversal.column} groups differ "
+        "from each other, not what happens inside them."
     )
     if any(work.table.kinds[name] is not Kind.NUMBER for name in (pair.first, pair.second)):
         return work
