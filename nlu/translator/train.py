@@ -59,7 +59,7 @@ def fit(model: Heads, stacks: list[Batch], epochs: int, rate: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--examples", type=int, default=32, help="of each template")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--resume", action="store_true", help="go on from the shipped weights, for fewer epochs")
     parser.add_argument("--out", type=Path, default=HEADS)
     options = parser.parse_args()

@@ -31,7 +31,7 @@ STATED = 0.02
 """A problem with a reading less likely than this is not the person's problem."""
 OUT_OF_TURN = 0.1
 """How much less likely a follow-up is when there is nothing to follow."""
-EXACT = ("figure", "showRows", "tableChange")
+EXACT = ("figure", "showRows", "tableChange", "whatIf")
 """The families whose results are taken as fact, so that no word may be left out."""
 
 
@@ -120,12 +120,20 @@ def _gist(sentence: Sentence) -> object:
     return worked_out, set(sentence.columns)
 
 
+def _is_literal(sentence: Sentence) -> bool:
+    """Whether a word left out would make it the answer about other rows."""
+    steps = sentence.steps
+    return has(steps, *EXACT, "subject", "modelUse", "weakSpots") and not has(steps, "featureImportance")
+
+
 def _incomplete(attempt: Attempt, sentence: Sentence) -> bool:
-    return has(sentence.steps, *EXACT) and leaves_out(attempt, sentence)
+    return _is_literal(sentence) and leaves_out(attempt, sentence)
 
 
 def _weight(attempt: Attempt, outcome: Outcome) -> float:
     """People mostly ask what can be answered, and mean all that they say."""
     if isinstance(outcome, UserError):
         return 0.3
-    return 0.1 if outcome and has(outcome.steps, *EXACT, "plot") and leaves_out(attempt, outcome) else 1
+    if outcome is None or not (_is_literal(outcome) or has(outcome.steps, "plot")):
+        return 1
+    return 0.1 if leaves_out(attempt, outcome) else 1

@@ -40,7 +40,7 @@ def test_a_word_that_fits_two_columns_offers_both():
 
 
 def test_the_known_target_serves_when_the_question_names_none():
-    assert str(asked("which features matter most", label="spend").readings[0]).startswith("label(spend) prediction")
+    assert str(asked("which features matter most", label="spend").readings[0]) == "label(spend) featureImportance"
     assert str(asked("what drives churn", label="spend").readings[0]).startswith("label(churned) prediction")
 
 
@@ -56,8 +56,6 @@ def test_without_a_target_the_likeliest_are_offered():
     [
         ("average shoe size by region", 'column called "shoe size"'),
         ("how many customers are in region Atlantis", "Atlantis"),
-        ("why is row 7 predicted to churn", "one row"),
-        ("what if customer 3 had 10 support calls", "what-if"),
         ("generate 100 synthetic customers", "synthetic"),
         ("log scale", "nothing to change"),
         ("how many signed up before 03/04/2022", "either of two days"),

@@ -95,7 +95,7 @@ def _unnamed(attempt: Attempt, operands: Sequence[Mention], timely: bool, earlie
             return facts
     if timely and not (0 < number < 100 and (before in ("their", "over", "under") or not time_columns(attempt))):
         return time_column(attempt)
-    unit = _unit(attempt, operands[-1])
+    unit = unit_after(attempt, operands[-1])
     ages = column_called(attempt, "age", lambda each: each.facts.kind is Kind.NUMBER)
     if ages and unit in (None, "years", "year") and number <= 120:
         return attempt.guess(ages).facts
@@ -117,7 +117,7 @@ def _within(facts: ColumnFacts, number: float) -> bool:
     return isinstance(facts.low, float) and isinstance(facts.high, float) and facts.low <= number <= facts.high
 
 
-def _unit(attempt: Attempt, mention: Mention) -> str | None:
+def unit_after(attempt: Attempt, mention: Mention) -> str | None:
     """The unit that follows the number, unless it only opens a column's name, as in "200 day minutes"."""
     words, end = attempt.linker.words, mention.places[-1] + 1
     end += words[end : end + 1] == ["+"]
@@ -147,7 +147,7 @@ def _range(attempt: Attempt, mention: Mention, last: Mention, facts: ColumnFacts
     if not facts.numeric and facts.kind is not Kind.DATE:
         held = [value for value in facts.values if number in (amount([word]) for word in spelt(str(value)))]
         return (attempt.guess(held) if held else mention.text,) * 2
-    value = in_unit_of(facts, number, _unit(attempt, mention) or _unit(attempt, last))
+    value = in_unit_of(facts, number, unit_after(attempt, mention) or unit_after(attempt, last))
     # A limit far outside the column's range suggests another column, or another unit.
     if isinstance(facts.low, float) and isinstance(facts.high, float) and value:
         attempt.doubtful |= abs(value) > 20 * max(-facts.low, facts.high) or 0 < value < facts.low / 20

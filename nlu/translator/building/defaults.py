@@ -9,6 +9,7 @@ from engine.daw.expressions import words
 from engine.daw.registry import symbol
 from engine.daw.syntax import Constant, Name, Node, Step, columns_in
 from engine.errors import UserError
+from engine.operations.prediction.automatic import HARDER_SECONDS
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import days_covered, is_column, timeline
@@ -48,6 +49,8 @@ def default(attempt: Attempt, slot: str, read: Callable[[str], list[Node]]) -> N
             return Name(facts.name)
         case "day":
             return Name(time_column(attempt).name)
+        case "seconds":
+            return Constant(HARDER_SECONDS)
         case "time" | "status":
             return _survival_column(attempt, slot)
         case "text":

@@ -9,7 +9,7 @@ from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, joined
 from nlu.translator.building.conditions import conjuncts
-from nlu.translator.building.steps import LEARNING, has, is_a
+from nlu.translator.building.steps import LEARNING, PICKED, asks_model, has, is_a
 
 TAKEN_AS = {"n": ("k", "bins", "periods", "limit"), "by": ("by", "colour"), "colour": ("colour", "by")}
 """The arguments that a follow-up's slot may set, besides the one of its own name."""
@@ -21,7 +21,11 @@ def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyon
     if attempt.last is None:
         raise UserError("There is nothing to change yet. Ask a whole question first, then tell me what to change.")
     again, *changes = steps
-    result = [each for each in attempt.last.steps if not (is_a(each, "export") or (everyone and each.name == "filter"))]
+    result = [
+        each
+        for each in attempt.last.steps
+        if not (is_a(each, "export") or (everyone and is_a(each, "filter", "among", *PICKED)))
+    ]
     if has(result, "tableChange", "reading"):
         # Those have been made, and must not be made a second time.
         if not has(changes, "export"):
@@ -53,6 +57,11 @@ def _with_argument(steps: list[Step], slot: str, given: Sequence[Node]) -> list[
         return _about(steps, given[0])
     if slot == "n" and has(steps, "ranking"):
         return [replace(each, arguments=tuple(given)) if is_a(each, "ranking") else each for each in steps]
+    if slot == "by" and has(steps, "quality", "qualityBy"):
+        return [Step("qualityBy", tuple(given)) if is_a(each, "quality", "qualityBy") else each for each in steps]
+    if slot == "fixed" and (old := next((each for each in steps if each.name == "counterfactual"), None)):
+        held = getattr(dict(old.options).get(slot), "items", ())
+        return [old.having(fixed=[*held, *given]) if each is old else each for each in steps]
     if slot in ("by", "colour") and has(steps, "figure"):
         return _grouped(steps, [*(_keys(steps) if slot == "colour" else ()), *given])
     if slot in ("stacked", "sort", "facet") and has(steps, "figure") and not has(steps, "barPlot", "linePlot"):
@@ -70,6 +79,8 @@ def _with_argument(steps: list[Step], slot: str, given: Sequence[Node]) -> list[
 
 def _about(steps: list[Step], subject: Node) -> list[Step]:
     """The same question of another column."""
+    if has(steps, "effect"):
+        return [replace(each, arguments=(subject,)) if each.name == "effect" else each for each in steps]
     old = next(
         (
             each
@@ -101,13 +112,18 @@ def _measured(steps: Sequence[Step]) -> list[Node]:
 
 
 def _with_step(steps: list[Step], change: Step) -> list[Step]:
+    if is_a(change, *PICKED):
+        wider = ("among",) if change.name in ("forTop", "forBottom") else ()
+        return [*(each for each in steps if not is_a(each, "subject") or is_a(each, "forFile", *wider)), change]
+    if asks_model(steps) and change.name == "filter":
+        steps, change = [each for each in steps if not is_a(each, *PICKED)], replace(change, name="among")
     old = next((each for each in steps if each.name == change.name), None)
     others = [each for each in steps if each is not old]
     match change.name:
-        case "filter":
+        case "filter" | "among":
             named = set(change.columns)
             kept = [part for part in conjuncts(old.arguments[0]) if not named & set(columns_in(part))] if old else []
-            return [*others, Step("filter", (joined("and", [*kept, change.arguments[0]]),))]
+            return [*others, Step(change.name, (joined("and", [*kept, change.arguments[0]]),))]
         case "style":
             return [*others, (old or change).having(**dict(change.options))]
         case "ignore" | "userFeatureSelection":
@@ -122,7 +138,7 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
         subjects = [each for each in _measured(steps) if not (change.name == "shareOfTotal" and not has(steps, "sum"))]
         change = replace(change, arguments=tuple(subjects[:1]))
     if is_a(change, "figure", "ranking") and not has(steps, "figure"):
-        if not (has(steps, "showRows") and change.name == "top"):
+        if not (has(steps, "showRows", "rankRows") and change.name == "top"):
             raise Misfit
         return _with_argument(steps, "n", change.arguments)
     family = next((name for name in ("figure", "ranking", "figurePlot") if is_a(change, name)), change.name)
@@ -152,7 +168,7 @@ def _with_inputs(steps: list[Step], change: Step) -> list[Step]:
         else:
             continue
         return [*steps[:place], step, *steps[place + 1 :]]
-    if not has(steps, *LEARNING):
+    if not (has(steps, *LEARNING) or asks_model(steps)):
         raise UserError(
             "The last answer wasn't worked out from a set of columns, so there is none to add or leave out."
         )

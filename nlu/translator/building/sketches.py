@@ -20,8 +20,10 @@ from nlu.translator.building.defaults import usual
 from nlu.translator.building.followups import edited
 from nlu.translator.building.memberships import is_ordered
 from nlu.translator.building.mentions import Mention
+from nlu.translator.building.remodelling import remodelled, tunable
 from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
-from nlu.translator.building.steps import LEARNING, arranged, has, is_a
+from nlu.translator.building.steps import LEARNING, arranged, asks_model, has
+from nlu.translator.building.subjects import implied, in_the_table, is_a, records
 
 OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTotal", "shareOfSum", "forecast"}
 OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
@@ -43,7 +45,7 @@ def build(attempt: Attempt, sketch: str, mentions: Sequence[Mention]) -> Sentenc
     if first.name == "decline" and isinstance(reason := first.arguments[0], Constant):
         raise UserError(str(reason.value))
     slots = Slots(attempt, mentions, {_slot(name) for each in alternatives for name in each.columns})
-    if "file" not in slots.names and slots.clauses["file"]:
+    if {"file", "updates"}.isdisjoint(slots.names) and slots.clauses["file"] and not asks_model(alternatives[0].steps):
         attempt.file = slots.clauses["file"][0][0].text
     failures: list[Exception] = []
     for alternative in alternatives:
@@ -69,6 +71,13 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
     if steps[0].name == "again":
         also = slots.read("also")
         steps = edited(slots.attempt, steps, also, everyone=bool(slots.clauses["everyone"]))
+    elif has(steps, "prediction"):
+        steps = tunable(remodelled(steps, slots.attempt.last))
+    elif asks_model(steps) and not slots.clauses["everyone"]:
+        steps += implied(slots.attempt, steps)
+    if asks_model(steps) and has(steps, "preparation", "featureSelection") and not has(steps, "prediction"):
+        # Other inputs make another model.
+        steps.append(Step("prediction"))
     return arranged(_unfiltered_by_label(slots.attempt, steps))
 
 
@@ -142,10 +151,14 @@ def _is_figure(step: Step) -> bool:
 def _extras(slots: Slots, filled: set[str], steps: list[Step]) -> Iterator[Step]:
     """The steps for mentions that the sketch has no slot for."""
     only = [slots.groups.only] if slots.groups.only else []
-    if conditions := slots.read("where") + only:
-        yield Step("filter", (joined("and", conditions),))
+    asking = asks_model(steps)
+    if slots.clauses["chance"] and not asking:
+        raise Misfit
+    if conditions := ([] if "where" in filled else slots.read("where")) + only + slots.read("chance"):
+        yield Step("among" if asking else "filter", (joined("and", conditions),))
+    yield from _model_extras(slots, steps)
     using = [] if "using" in filled else slots.read("using")
-    if (using or slots.read("without")) and not (steps[0].name == "again" or has(steps, *LEARNING)):
+    if (using or slots.read("without")) and not (steps[0].name == "again" or asking or has(steps, *LEARNING)):
         raise Misfit
     if using:
         yield Step("userFeatureSelection", (), (("columns", Items(tuple(using))),))
@@ -157,6 +170,27 @@ def _extras(slots: Slots, filled: set[str], steps: list[Step]) -> Iterator[Step]
         yield Step("style").having(**looks)
     if "export" not in filled and (formats := slots.read("export")):
         yield Step("export", (formats[0],))
+    if asking and steps[0].name != "again" and (files := slots.read("file")):
+        yield Step("forFile", (files[0],))
+
+
+def _model_extras(slots: Slots, steps: list[Step]) -> Iterator[Step]:
+    """The rows singled out, and how a model is to be tuned and tested."""
+    for subject in records(slots.attempt, slots.mentions("record")):
+        last = slots.attempt.last
+        if asks_model(steps) or (steps[0].name == "again" and last and asks_model(last.steps)):
+            yield subject
+        elif has(steps, "showRows"):
+            yield in_the_table(slots.attempt, subject)
+        else:
+            raise Misfit
+    search, trials, folds = map(slots.read, ("search", "trials", "folds"))
+    if (trials and not search) or ((search or folds) and not has(steps, "prediction")):
+        raise Misfit
+    if search:
+        yield Step("tuning", (search[0],), tuple(("trials", each) for each in trials[:1]))
+    if folds:
+        yield Step("kFold", (folds[0],))
 
 
 def _unfiltered_by_label(attempt: Attempt, steps: list[Step]) -> list[Step]:

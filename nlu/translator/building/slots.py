@@ -5,21 +5,34 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from engine.daw.syntax import Constant, Name, Node, node
+from engine.daw.syntax import Constant, Name, Node, columns_in, node
 from engine.daw.work import Scene
 from engine.errors import UserError, closest, unknown
-from nlu.translator.building import defaults
+from nlu.translator.building import defaults, outcomes
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import Groups, expression, groups, key
 from nlu.translator.building.conditions import condition
 from nlu.translator.building.mentions import FAINT, Clause, Mention
+from nlu.translator.building.suppositions import changes
 from nlu.translator.linking.amounts import amount, tidy
 from nlu.translator.linking.targets import Target
 from nlu.translator.network import NO_ROLE
 
 STYLE = ("title", "xLabel", "yLabel", "xUnit", "yUnit", "colours", "greyscale", "format", "xLog", "yLog")
 LIMITS = ("xMin", "xMax", "yMin", "yMax")
-ANYWHERE = (NO_ROLE, "where", "without", "using", "export", "file", "everyone", "also", *STYLE, *LIMITS)
+ANYWHERE: tuple[str, ...] = (
+    NO_ROLE,
+    "where",
+    "without",
+    "using",
+    "export",
+    "file",
+    "everyone",
+    "also",
+    *STYLE,
+    *LIMITS,
+)
+ANYWHERE += ("record", "chance", "search", "trials", "folds")
 """The roles that any sentence can take, as steps of their own."""
 ALSO_FILLED_BY = {
     "by": ("group", "colour", "facet"),
@@ -29,9 +42,11 @@ ALSO_FILLED_BY = {
     "periods": ("horizon",),
 }
 """Where a sketch has no slot of a role's own name, these slots take its mentions."""
-NUMBERS = ("n", "support", "confidence", *LIMITS)
+SHARES = ("support", "confidence", "recall", "precision")
+NUMBERS = ("n", "trials", "folds", "missCost", "alarmCost", *SHARES, *LIMITS)
 TEXTS = ("text", "title", "xLabel", "yLabel", "xUnit", "yUnit", "colours")
-COLUMNS = ("x", "target", "shown", "without", "using", "time", "status", "date", "day")
+COLUMNS = ("x", "target", "shown", "without", "using", "time", "status", "date", "day", "column", "fixed")
+OF_OUTCOME = ("of", "reach", "predicted", "models", "updates")
 KEYS = ("by", "colour", "facet", "also")
 Fits = Callable[[Target], bool]
 
@@ -73,7 +88,32 @@ class Slots:
             self._assumed[slot] = defaults.default(self.attempt, slot, self.read)
         return self._assumed[slot]
 
+    def mentions(self, role: str) -> list[Mention]:
+        return [mention for clause in self.clauses[role] for mention in clause]
+
+    def _of_outcome(self, slot: str) -> list[Node]:
+        """The slots whose arguments depend on what is predicted."""
+        attempt, said = self.attempt, self.mentions("x")
+        label = columns_in(*self.read("target") or [self.default("target")])[0]
+        match slot:
+            case "predicted":
+                return [outcomes.predicted_as(attempt, said, label)]
+            case "models":
+                return list(dict.fromkeys(outcomes.entrant(attempt, each, label) for each in self.mentions(slot)))
+            case "updates":
+                named = [file_named(each.text, attempt.scene) for each in self.mentions("file")]
+                return outcomes.updates(attempt, next(iter(named), None), label)
+            case "reach" if self.mentions(slot) or attempt.scene.schema[label].distinct == 2:
+                return [self._constant("value", each) for each in self.mentions(slot)]
+        return outcomes.named_class(attempt, said, label)
+
     def _fresh(self, slot: str, fits: Fits) -> list[Node]:
+        if slot in OF_OUTCOME:
+            return self._of_outcome(slot)
+        if slot == "change":
+            return changes(self.attempt, self.clauses[slot])
+        if slot == "seconds":
+            return [outcomes.seconds(self.mentions(slot))] if self.clauses[slot] else []
         if slot == "labels":
             return self.groups.labels
         if slot in ("periods", "every"):
@@ -89,6 +129,9 @@ class Slots:
             ]
             return list(dict.fromkeys(each for keys in read for each in keys))
         clauses = [clause for role in roles for clause in self.clauses[role]]
+        if slot == "target" and self.attempt.scene.label and not self.attempt.find(self.mentions("x"), fits):
+            # In "why was row 3 turned down", the words are for the outcome whatever its column is called.
+            clauses = [] if self.clauses["record"] else clauses
         if slot in ("where", "when"):
             return [condition(self.attempt, clauses)] if clauses else []
         if slot in ("without", "using"):
@@ -112,16 +155,18 @@ class Slots:
         if slot in NUMBERS:
             if number is None:
                 raise Misfit
-            return Constant(tidy(number / 100) if slot in ("support", "confidence") and number > 1 else number)
+            return Constant(tidy(number / 100) if slot in SHARES and number > 1 else number)
         if slot in TEXTS:
             return Constant(self.attempt.quoted(mention))
         if slot in ("value", "event"):
             return Constant(mention.text if number is None else number)
+        if slot == "chance":
+            return outcomes.chance_limit(mention)
         if slot == "file":
             return Constant(file_named(mention.text, self.attempt.scene))
         if slot == "sheet":
             return self._sheet(mention, number)
-        return node({"is": True, "false": False}.get(mention.relation, mention.relation))
+        return node({"is": True, "false": False, "minibatch": "mini-batch"}.get(mention.relation, mention.relation))
 
     def _sheet(self, mention: Mention, number: float | None) -> Node:
         sheets = self.attempt.sheets
@@ -136,7 +181,8 @@ def file_named(said: str, scene: Scene) -> str:
     """The thread's file that these words name, by its name or as "the other" or "the first"."""
     names = list(scene.files)
     others = [name for name in names if scene.files[name] != scene.schema]
-    by_place = {"first": names[:1], "second": names[1:2]} | dict.fromkeys(("other", "new", "previous"), others[-1:])
+    by_place = {"first": names[:1], "second": names[1:2]} | dict.fromkeys(("other", "previous"), others[-1:])
+    by_place["new"] = names[1:][-1:]
     stems = {name.rpartition(".")[0] or name: name for name in names}
     if found := by_place.get(said.lower()):
         return found[0]

@@ -1,14 +1,18 @@
 """Finds steps by their family, and puts them in the order in which they run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from engine.daw.models import needs_model
 from engine.daw.registry import symbol, symbols
 from engine.daw.syntax import Sentence, Step
 
 LEARNING = ("prediction", "featureSelection", "clustering", "projection", "outliersDetection", "relation")
 """The families that work from many columns at once, so that "without age" means something to them."""
-FIRST = ("label", "filter", "ignore", "userFeatureSelection", "groupBy")
+OF_A_MODEL = ("preparation", "featureSelection", "prediction", "forFile", "among", "subject")
+FIRST = ("label", "filter", "ignore", "userFeatureSelection", "groupBy", *OF_A_MODEL)
 LAST = ("ranking", "combine", "plot", "finish")
+PICKED = ("forRow", "forId", "forTop", "forBottom", "forValues")
+"""The subjects that single rows out."""
 
 
 def is_a(step: Step, *families: str) -> bool:
@@ -17,6 +21,12 @@ def is_a(step: Step, *families: str) -> bool:
 
 def has(steps: Iterable[Step], *families: str) -> bool:
     return any(is_a(each, *families) for each in steps)
+
+
+def asks_model(steps: Sequence[Step]) -> bool:
+    """Whether the sentence puts a question to a model, rather than asking for one. Its conditions pick the subject."""
+    asking = any(each.name in symbols() and needs_model(each) for each in steps)
+    return has(steps, "subject") or (asking and not has(steps, "prediction"))
 
 
 def arranged(steps: Iterable[Step]) -> Sentence:
