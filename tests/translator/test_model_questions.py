@@ -1,20 +1,13 @@
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from daw_corpus.files import sections
 from daw_corpus.tables import invented
 from engine.daw.parser import parse
 from engine.daw.work import Scene
 from nlu.translator.translate import translate
 from tests.samples import customers, other_files
-
-CASES = [
-    (None if heading == "new" else heading, *line.split(" => "))
-    for heading, lines in sections(Path(__file__).parent / "model_questions.txt")
-    for line in lines
-]
+from tests.translator.cases import cases
 
 
 def scene():
@@ -22,7 +15,7 @@ def scene():
     return Scene(customers().schema, "churned", files)
 
 
-@pytest.mark.parametrize(("last", "question", "daw"), CASES)
+@pytest.mark.parametrize(("last", "question", "daw"), cases("model_questions.txt"))
 def test_a_question_about_a_model_gives_its_sentence(last, question, daw):
     found = translate(question, scene(), last and parse(last))
     assert (str(found.readings[0]), found.sure) == (daw, True)
@@ -64,3 +57,9 @@ def test_an_update_is_about_the_model_s_own_file():
         "customers.csv",
         'label(churned) onlineModel(updates: ["more.csv"])',
     )
+
+
+def test_a_named_file_is_the_one_scored():
+    found = translate("score more.csv", scene())
+    assert (found.sure, found.readings[0].steps[-1].name) == (True, "predictions")
+    assert found.file == "more.csv" or 'forFile("more.csv")' in str(found.readings[0])

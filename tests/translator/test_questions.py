@@ -1,18 +1,10 @@
-from pathlib import Path
-
 import pytest
 
-from daw_corpus.files import sections
 from engine.daw.parser import parse
 from engine.daw.work import Scene
 from nlu.translator.translate import Translation, translate
 from tests.samples import answer, customers, other_files
-
-CASES = [
-    (None if heading == "new" else heading, *line.split(" => "))
-    for heading, lines in sections(Path(__file__).parent / "questions.txt")
-    for line in lines
-]
+from tests.translator.cases import cases
 
 
 def asked(question, last=None, label=None, sheets=()):
@@ -20,10 +12,16 @@ def asked(question, last=None, label=None, sheets=()):
     return translate(question, Scene(customers().schema, label, files), last and parse(last), sheets)
 
 
-@pytest.mark.parametrize(("last", "question", "daw"), CASES)
+@pytest.mark.parametrize(("last", "question", "daw"), cases("questions.txt"))
 def test_a_question_gives_its_sentence(last, question, daw):
     found = asked(question, last)
     assert (str(found.readings[0]), found.sure) == (daw, True)
+
+
+@pytest.mark.parametrize(("last", "question", "daw"), cases("hard_questions.txt"))
+def test_a_hard_question_is_never_answered_wrongly(last, question, daw):
+    found = asked(question, last)
+    assert not found.sure or str(found.readings[0]) == daw
 
 
 def test_the_figure_is_the_one_that_pandas_gives():

@@ -21,6 +21,7 @@ IDLE_NUMBERS = {"one", "first", "second", "half", "once", "grand"}
 PREDICATE = re.compile(r"\b(many|of|for|among) (\S+ ){1,3}(who |that )?(have|has|had|are|were|with|own)( an?| the)?$")
 IDLE = {"there", "we", "you", "i", "here", "left", "listed", "recorded", "included", "this", "total", "all", "that"}
 IDLE |= {"me", "us", "everyone", "general", "percent", "order", "detail", *UNITS}
+BETWEEN_CUE_AND_NUMBER = {"than", "$", "£", "€", "the", "age", "of"}
 CONDITIONS = ("where", "when")
 
 
@@ -94,9 +95,10 @@ def _unfounded(attempt: Attempt, place: int) -> bool:
         return not any(NEGATION.fullmatch(word) or EXCLUSION.fullmatch(word) for word in words[: place + 1])
     if amount([words[place]]) is None:
         return False
-    before = [word for word in words[max(place - 2, 0) : place] if word not in ("than", "$", "£", "€")][-1:]
+    before = [word for word in words[max(place - 4, 0) : place] if word not in BETWEEN_CUE_AND_NUMBER][-1:]
     cues = {*before, *(word for word in words[place + 1 : place + 2] if word == "+")}
-    if any(NEGATION.fullmatch(word) for word in words[max(place - 6, 0) : place]) or "leaving" in words[:place]:
+    near = " ".join(words[max(place - 7, 0) : place]).replace("or not", "").split()[-6:]
+    if any(map(NEGATION.fullmatch, near)) or "leaving" in words[:place]:
         return relation == PLAIN and bool(cues & (HIGHER | LOWER))
     if cues & HIGHER or (before == ["least"]):
         return relation not in ("gt", "ge")

@@ -1,5 +1,6 @@
 """Fills a sketch: a DAW sentence with slots for columns. A slot in capitals must be filled, and any other may be."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,6 +30,8 @@ OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTot
 OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
 OF_ORDERED = {"min", "max", "spread"}
 """Steps whose columns must be of some kind, which settles what a loose word such as "size" means."""
+RULED_OUT = {"forecast": r"\bwho (will|is going)\b", "rankRows": r"\b(are|were) predicted to\b"}
+"""Words that ask for something else than these steps give: rows, not a series; all the flagged, not the first few."""
 
 
 @cache
@@ -44,6 +47,9 @@ def build(attempt: Attempt, sketch: str, mentions: Sequence[Mention]) -> Sentenc
         return None
     if first.name == "decline" and isinstance(reason := first.arguments[0], Constant):
         raise UserError(str(reason.value))
+    said = " ".join(attempt.linker.words)
+    if any(re.search(RULED_OUT[each.name], said) for each in alternatives[0].steps if each.name in RULED_OUT):
+        raise Misfit
     slots = Slots(attempt, mentions, {_slot(name) for each in alternatives for name in each.columns})
     if {"file", "updates"}.isdisjoint(slots.names) and slots.clauses["file"] and not asks_model(alternatives[0].steps):
         attempt.file = slots.clauses["file"][0][0].text
