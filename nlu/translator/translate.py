@@ -104,6 +104,9 @@ def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:
         return Translation(problem=best)
     readings = [each for each in ranked if isinstance(each, Sentence) and chances[each] > chances[best] / 30]
     attempt = likeliest[best]
+    if not attempt.used and chances[best] < SURE_CHANCE:
+        # A faint reading that rests on no word of the message is not worth offering.
+        return Translation()
     agreeing = sum(chances[each] for each in ranked if isinstance(each, Sentence) and _gist(each) == _gist(best))
     needed = SURE_SHARE if has(best.steps, *EXACT) and not has(best.steps, "plot") else LIKELY_SHARE
     sure = agreeing >= max(needed * sum(chances.values()), SURE_CHANCE) and not attempt.doubtful
