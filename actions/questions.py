@@ -4,6 +4,7 @@ from actions.memory import Pending, Request
 from actions.models import scene_for_questions, with_threads_model
 from actions.planning import ask, outcome_of, plan_of, propose
 from actions.turn import Turn, TurnAction, suggestion_buttons
+from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.registry import symbol, symbols
 from engine.daw.syntax import Name, Sentence, step
@@ -11,7 +12,7 @@ from engine.errors import UserError
 from engine.store.datasets import profile_of
 from engine.suggestions import suggest
 from engine.wording import sentence
-from nlu.translator.translate import translate
+from nlu.translator.translate import Translation, translate
 
 READINGS_OFFERED = 3
 
@@ -52,13 +53,10 @@ class Understand(TurnAction):
         memory, file = turn.memory, turn.file
         memory.held_question = None
         earlier = memory.pending.request if memory.pending else memory.last
-        earlier = earlier and (earlier.heard or earlier)
-        found = translate(
-            turn.text,
-            scene_for_questions(turn, file),
-            parse(earlier.asked) if earlier and earlier.file == file else None,
-            profile_of(turn.dataset(file)).origin.sheets,
-        )
+        found = _translated(turn, earlier and (earlier.heard or earlier))
+        if earlier and earlier.heard and found.readings and model_steps(found.readings[0]).steps:
+            # A new model is an edit of the thread's, whose steps the last question left unsaid.
+            found = _translated(turn, earlier)
         requests = [Request(question=turn.text, file=found.file or file, asked=str(each)) for each in found.readings]
         if requests and found.sure:
             propose(turn, requests[0])
@@ -70,6 +68,12 @@ class Understand(TurnAction):
             _offer(turn, requests[:READINGS_OFFERED])
         elif not turn.overheard:
             turn.say(response="utter_not_understood", buttons=suggestion_buttons(suggest(turn.scene(file)), file))
+
+
+def _translated(turn: Turn, earlier: Request | None) -> Translation:
+    last = parse(earlier.asked) if earlier and earlier.file == turn.file else None
+    sheets = profile_of(turn.dataset(turn.file)).origin.sheets
+    return translate(turn.text, scene_for_questions(turn, turn.file), last, sheets)
 
 
 def _offer(turn: Turn, requests: list[Request]) -> None:

@@ -135,7 +135,8 @@ def test_the_papers_use_case_a_finds_the_subtypes_that_are_confused(thread):
     assert plan.labels == CONFIRMATION
     assert plan.outcome.daw.endswith("autoClassification confusionMatrix")
     result = thread.say("yes")
-    assert all(name in result[-1].text for name in ("LumA", "LumB"))
+    (confused,) = [note for note in result[-1].notes if "confused most" in note]
+    assert all(name in confused for name in ("LumA", "LumB"))
     assert "2.8% of rows are outliers" in result.text
     assert result.files
 

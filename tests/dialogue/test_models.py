@@ -12,7 +12,7 @@ from tests.threads import Thread, customers_file, file
 
 @pytest.fixture
 def modelled(with_table):
-    with_table.say("label(churned) ignore(income) logisticRegression")
+    with_table.say("label(churned) ignore(income) prediction")
     with_table.metrics = with_table.press("Run").outcome.metrics
     return with_table
 
@@ -27,7 +27,14 @@ def test_questions_about_the_model_are_answered_at_once_from_it(modelled, no_fit
     assert "ignore(income)" in reply.outcome.daw
     assert reply.outcome.rows == (customers_frame().age > 40).sum()
     assert modelled.say("why is row 17 predicted that way?").outcome.goal == "explain"
-    assert modelled.say("label(churned) ignore(income) logisticRegression").outcome.metrics == modelled.metrics
+    assert modelled.say("label(churned) ignore(income) prediction").outcome.metrics == modelled.metrics
+
+
+def test_trying_harder_after_a_question_about_the_model_keeps_its_choices(modelled):
+    modelled.say("among(age > 40) quality")
+    harder = modelled.say("try harder").outcome
+    assert harder.status == "planned"
+    assert all(part in harder.daw for part in ("ignore(income)", "seconds: 30"))
 
 
 def test_a_second_file_is_scored_and_its_top_row_explained(modelled, no_fitting):
@@ -41,7 +48,7 @@ def test_a_second_file_is_scored_and_its_top_row_explained(modelled, no_fitting)
 
 def test_a_changed_table_or_another_thread_gets_a_model_of_its_own(modelled):
     other = Thread(modelled.desk, modelled.channel)
-    assert other.say("label(churned) ignore(income) logisticRegression", customers_file()).outcome.status == "planned"
+    assert other.say("label(churned) ignore(income) prediction", customers_file()).outcome.status == "planned"
     modelled.say("keepRows(age > 30)")
     modelled.press("Run")
     assert modelled.say("among(age > 40) quality").outcome.status == "planned"
