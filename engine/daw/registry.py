@@ -36,6 +36,7 @@ class Goal(StrEnum):
     DRIVERS = "drivers"
     EXPLAIN = "explain"
     WHATIF = "whatif"
+    SYNTHESIZE = "synthesize"
 
 
 @dataclass(frozen=True, kw_only=True)

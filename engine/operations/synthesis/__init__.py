@@ -1,0 +1,1 @@
+"""Operations that make rows, and that judge them against real ones."""

@@ -1,0 +1,1 @@
+"""Synthetic rows: the methods that make them, the privacy layer around every method, and the report."""
