@@ -1,12 +1,12 @@
 """The translator's one entry point."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.daw.syntax import Sentence
+from engine.daw.syntax import Node, Sentence
 from engine.daw.work import Scene
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Outcome, search
@@ -48,7 +48,20 @@ class Translation:
     """Another of the thread's files, which the question names and the readings are about."""
 
 
-def translate(question: str, scene: Scene, last: Sentence | None = None, sheets: Sequence[str] = ()) -> Translation:
+def requests_in(text: str, scene: Scene) -> list[str]:
+    """The message, cut where a further request begins."""
+    return [text]
+
+
+def translate(
+    question: str,
+    scene: Scene,
+    last: Sentence | None = None,
+    sheets: Sequence[str] = (),
+    *,
+    earlier: Sequence[Sentence] = (),
+    definitions: Mapping[str, Node] = {},
+) -> Translation:
     """The question as DAW for the scene's table. `last` is the sentence before, which a follow-up changes."""
     outcomes = _outcomes(question, scene, last, sheets)
     found = _judged(outcomes)
