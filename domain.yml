@@ -102,6 +102,13 @@ responses:
           payload: /affirm
         - title: Cancel
           payload: /cancel
+  utter_confirm_outward_request:
+    - text: "I will {plan}. That sends your description to an outside service, but nothing from any file. Go ahead?"
+      buttons:
+        - title: Send
+          payload: /affirm
+        - title: Cancel
+          payload: /cancel
   utter_confirm_again:
     - text: "{words}"
       buttons: *confirmation

@@ -11,6 +11,7 @@ from actions.tables import show_table
 from actions.turn import Turn, button
 from engine.daw import dictionary
 from engine.daw.checker import check
+from engine.daw.inventions import invents
 from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
@@ -98,14 +99,17 @@ def _corrected(turn: Turn, file: str, correction: Step) -> str:
 
 def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None:
     rows: int | None = turn.scene(request.file).schema.rows
+    footer, outward = request.file, "utter_confirm_outward"
+    if invents(plan.sentence):
+        rows, footer, outward = None, "", "utter_confirm_outward_request"
     if any(each.name in NARROWING for each in plan.sentence.steps):
         rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
     turn.memory.pending = Pending(state="confirming", request=request)
     turn.say(
-        response="utter_confirm_outward" if plan.outward else "utter_confirm",
+        response=outward if plan.outward else "utter_confirm",
         plan=plan.in_words,
         notes=[f"First I will {listing(plan.groundwork)}."] if plan.groundwork else [],
-        footer=request.file if rows is None else f"{counted(rows, 'row')} of {request.file}",
+        footer=footer if rows is None else f"{counted(rows, 'row')} of {request.file}",
         topic=turn.memory.pending.id,
         outcome=outcome_of(
             "asks" if plan.outward and not turn.services.plan_only else "planned", plan, dataset, rows=rows
@@ -129,11 +133,12 @@ def ask(turn: Turn, pending: Pending, **message: Any) -> None:
 
 def start(turn: Turn, request: Request, plan: Plan) -> None:
     quick = not plan.needs_confirming
+    dataset_id = turn.dataset(request.file).id
     job = Job(
         conversation_id=turn.conversation_id,
         user=turn.user,
-        dataset_id=turn.memory.files[request.file],
-        files=turn.memory.files,
+        dataset_id=dataset_id,
+        files=turn.memory.files | {request.file: dataset_id},
         question=request.question,
         asked=request.asked,
         daw=request.daw,

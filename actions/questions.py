@@ -1,9 +1,12 @@
 """Actions that take a question, in English or in DAW."""
 
+from actions.inventing import proposed_invention
+from actions.guidance.steps import misnames_a_column, not_understood
 from actions.memory import Pending, Request
 from actions.models import scene_for_questions, with_threads_model
 from actions.planning import ask, outcome_of, plan_of, propose
 from actions.turn import Turn, TurnAction, suggestion_buttons
+from engine.daw.inventions import invents
 from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.registry import symbol, symbols
@@ -30,15 +33,22 @@ def is_daw(text: str) -> bool:
 
 class HoldQuestion(TurnAction):
     def act(self, turn: Turn) -> None:
-        if not turn.overheard:
-            turn.memory.held_question = turn.text
-            turn.say(response="utter_need_file")
+        _hold(turn)
+
+
+def _hold(turn: Turn) -> None:
+    if not proposed_invention(turn) and not turn.overheard:
+        turn.memory.held_question = turn.text
+        turn.say(response="utter_need_file")
 
 
 class RunSentence(TurnAction):
     def act(self, turn: Turn) -> None:
+        if not turn.memory.files:
+            _hold(turn)
+            return
         file, steps = turn.entities.get("file", turn.file), list(parse(turn.entities["daw"]).steps)
-        target = scene_for_questions(turn, file).label
+        target = None if invents(Sentence(tuple(steps))) else scene_for_questions(turn, file).label
         # A suggestion, which names its file, is a whole sentence; one that a person wrote takes the thread's target.
         if target and "file" not in turn.entities and all(each.name != "label" for each in steps):
             corrections = sum(symbol(each.name).is_a("reading") for each in steps)
@@ -50,6 +60,9 @@ class RunSentence(TurnAction):
 
 class Understand(TurnAction):
     def act(self, turn: Turn) -> None:
+        if not turn.memory.files:
+            _hold(turn)
+            return
         memory, file = turn.memory, turn.file
         memory.held_question = None
         earlier = memory.pending.request if memory.pending else memory.last
@@ -62,12 +75,14 @@ class Understand(TurnAction):
             propose(turn, requests[0])
         elif turn.overheard and not turn.text.endswith("?"):
             return
+        elif misnames_a_column(turn):
+            not_understood(turn)
         elif found.problem:
             raise UserError(found.problem)
         elif requests:
             _offer(turn, requests[:READINGS_OFFERED])
         elif not turn.overheard:
-            turn.say(response="utter_not_understood", buttons=suggestion_buttons(suggest(turn.scene(file)), file))
+            not_understood(turn)
 
 
 def _translated(turn: Turn, earlier: Request | None) -> Translation:
@@ -84,7 +99,7 @@ def _offer(turn: Turn, requests: list[Request]) -> None:
 
     ask(
         turn,
-        Pending(state="asking", request=requests[0], options=options),
+        Pending(state="asking", request=requests[0], options=options, readings=True),
         response="utter_which_reading",
         notes=[f"{label}: {words}" for label, words in zip(options, readings, strict=True)],
         outcome=outcome_of("asks", plans[0], turn.dataset(requests[0].file)),

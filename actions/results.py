@@ -6,6 +6,7 @@ from actions.memory import Pending, Request
 from actions.models import remember_model
 from actions.outcome import Outcome
 from actions.planning import ask, outcome_of, propose
+from actions.tables import take_in
 from actions.turn import Turn, TurnAction, suggestion_buttons
 from engine.daw.executor import Paused
 from engine.daw.models import model_steps
@@ -15,6 +16,7 @@ from engine.jobs.job import change_job
 from engine.report import Report
 from engine.store.datasets import StoredFiles, profile_of
 from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
+from engine.suggestions import suggest
 from engine.wording import sentence
 
 
@@ -66,21 +68,26 @@ class Present(TurnAction):
 
 
 def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Dataset) -> None:
-    if run.made_dataset_id:
+    report = Report.model_validate(run.report).moved(lambda path: turn.store.home / path)
+    file, made = dataset.name, turn.store.get(Dataset, run.made_dataset_id) if run.made_dataset_id else None
+    if made and made.parent_id is None:
+        file = take_in(turn, made)
+        notes = (*report.notes, f"Questions in this thread now go to {file}.")
+        report = report.model_copy(update={"notes": notes, "suggestions": tuple(suggest(turn.scene(file)))})
+    elif run.made_dataset_id:
         if turn.memory.files[dataset.name] != dataset.id:
             # Keeping this version would lose what was done to the table while the job ran.
             turn.say(text=f"{dataset.name} changed while I was working, so I need to make this change again.")
             propose(turn, request)
             return
         turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
-    report = Report.model_validate(run.report).moved(lambda path: turn.store.home / path)
     turn.say(
         text=report.headline,
         notes=report.notes,
         grids=report.grids,
         files=report.files,
-        footer=f"Read as: {plan.in_words} · {dataset.name} · run {run.id}",
-        buttons=suggestion_buttons(report.suggestions, dataset.name),
+        footer=f"Read as: {plan.in_words} · {file} · run {run.id}",
+        buttons=suggestion_buttons(report.suggestions, file),
         outcome=outcome_of(
             "answered",
             plan,

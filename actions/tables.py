@@ -7,9 +7,12 @@ from typing import Any
 
 from actions.outcome import Outcome
 from actions.turn import Turn, TurnAction, button, suggestion_buttons
+from engine.daw.inventions import invents
+from engine.daw.parser import parse
 from engine.daw.syntax import step
 from engine.jobs.ingest import ingest
 from engine.store.datasets import profile_of
+from engine.store.models import Dataset
 from engine.suggestions import suggest
 from engine.tables import overview
 from engine.wording import listing, sentence
@@ -44,6 +47,17 @@ def _unused(name: str, taken: Container[str]) -> str:
     return next(each for each in chain([name], (f"{stem} ({n}){dot}{suffix}" for n in count(2))) if each not in taken)
 
 
+def take_in(turn: Turn, made: Dataset) -> str:
+    """Makes a table that a job has made the one that questions go to, and returns its name."""
+    memory, asked_of = turn.memory, turn.memory.last
+    made.name = _unused(made.name, memory.files)
+    memory.files, memory.current_file = memory.files | {made.name: turn.store.add(made).id}, made.name
+    if asked_of and invents(parse(asked_of.asked)):
+        # A follow-up edits the last sentence only if that was about the current file.
+        memory.last = asked_of.model_copy(update={"file": made.name})
+    return made.name
+
+
 class LoadFile(TurnAction):
     def act(self, turn: Turn) -> None:
         name, path = _unused(turn.entities["file"], turn.memory.files), Path(turn.entities["path"])
@@ -57,6 +71,9 @@ class LoadFile(TurnAction):
 
 class Undo(TurnAction):
     def act(self, turn: Turn) -> None:
+        if not turn.memory.files:
+            turn.say(response="utter_need_file")
+            return
         last = turn.memory.last
         file = last.file if last and turn.dataset(last.file).parent_id else turn.file
         earlier = turn.dataset(file).parent_id

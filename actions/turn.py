@@ -16,7 +16,7 @@ from engine.jobs.supervisor import Supervisor
 from engine.report import Suggestion
 from engine.settings import Settings
 from engine.store.database import Store
-from engine.store.datasets import StoredFiles
+from engine.store.datasets import NO_FILE, StoredFiles, blank
 from engine.store.models import Dataset
 
 
@@ -56,11 +56,12 @@ class Turn:
 
     @property
     def file(self) -> str:
-        """The file that questions go to. The dialogue lets no action that needs one run before there is one."""
-        assert self.memory.current_file is not None
-        return self.memory.current_file
+        """The file that questions go to. Before there is one, only a table can be made up."""
+        return self.memory.current_file or NO_FILE
 
     def dataset(self, file: str) -> Dataset:
+        if file == NO_FILE:
+            return blank(self.store, self.conversation_id, self.user)
         return self.store.get(Dataset, self.memory.files[file])
 
     def scene(self, file: str) -> Scene:

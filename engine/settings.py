@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import Field, SecretStr
+from pydantic import Field, HttpUrl, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -16,3 +16,10 @@ class Settings(BaseSettings):
     pages_repository: SecretStr | None = None
     """Where model sites are pushed. The address may hold a token."""
     pages_branch: str = "gh-pages"
+    llm_url: HttpUrl | None = None
+    llm_model: str | None = None
+    llm_key: SecretStr | None = None
+    llm_seconds: float = Field(default=60, gt=0)
+    llm_translate: bool = False
+    """Whether questions that the translator is unsure of may go to that model."""
+    llm_translate_seconds: float = Field(default=10, gt=0)

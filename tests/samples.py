@@ -52,8 +52,16 @@ def other_files():
     return {"regions.csv": table_of(regions), "more.csv": table_of(customers_frame(50, seed=1))}
 
 
+_replies = {}
+
+
 class Shelf(dict):
     table = dict.__getitem__
+    recall = staticmethod(_replies.__getitem__)
+
+    def keep(self, content):
+        _replies[key := str(hash(content))] = content
+        return key
 
     def model(self, steps, problem):
         return None

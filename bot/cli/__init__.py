@@ -19,17 +19,18 @@ app = typer.Typer(
 EXAMPLE = Path(__file__).parent.with_name("example") / "customers.csv.gz"
 
 File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A table: CSV, Excel, Parquet, JSON and more.")]
+Start = typer.Argument(exists=True, dir_okay=False, allow_dash=True, help="A table, or - to start without one.")
 Target = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict or explain.")]
 Out = Annotated[Path | None, typer.Option(file_okay=False, help="Copy charts and tables to this folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object for each question.")]
 Plan = Annotated[bool, typer.Option("--plan", help="Stop at the plan.")]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="The order in dates.")]
 Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")]
-Yes = Annotated[bool, typer.Option("--yes", help="Agree to publishing, which is otherwise left unanswered.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Agree to publishing and to calls to outside services.")]
 
 
 @app.command()
-def chat(file: Annotated[Path | None, typer.Argument(exists=True, dir_okay=False)] = None, out: Out = None) -> None:
+def chat(file: Annotated[Path | None, Start] = None, out: Out = None) -> None:
     """Talk about a table; with no file, about the bundled example."""
     from bot.cli.conversation import converse
 
@@ -38,7 +39,7 @@ def chat(file: Annotated[Path | None, typer.Argument(exists=True, dir_okay=False
 
 @app.command()
 def ask(
-    file: File,
+    file: Annotated[Path, Start],
     questions: Annotated[list[str], typer.Argument(metavar="QUESTION...")],
     target: Target = None,
     out: Out = None,
@@ -57,7 +58,7 @@ def ask(
 
 @app.command()
 def run(
-    file: File,
+    file: Annotated[Path, Start],
     daw: str,
     target: Target = None,
     out: Out = None,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bot.channels.terminal import Terminal, plain
-from bot.cli.session import attachment, session
+from bot.cli.session import attachment, attachments, session
 from bot.messages import Button
 
 LEAVING = {"quit", "exit", "/quit", "/exit"}
@@ -15,7 +15,7 @@ def converse(file: Path, out: Path | None) -> None:
         plain('Ask in your own words, or type a number to choose. "/attach FILE" adds a file; "quit" ends.', "dim")
     )
     with session(terminal) as person:
-        person.send(attachments=(attachment(file),))
+        person.send(attachments=attachments(file))
         while (line := _next_line(terminal)) is not None:
             buttons: tuple[Button, ...] = next((each.buttons for each in terminal.replies[::-1] if each.buttons), ())
             if line.isdecimal() and 1 <= int(line) <= len(buttons):

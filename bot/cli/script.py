@@ -8,12 +8,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from actions.outcome import Outcome
+from actions.warm import TRANSLATOR
 from bot.channels.terminal import Terminal, as_text, plain
-from bot.cli.session import Session, attachment, session
+from bot.cli.session import Session, attachments, session
 from bot.messages import Reply
 from engine.daw.parser import parse
 from engine.errors import UserError
-from engine.jobs.warmup import seconds_warming
+from engine.jobs.warmup import seconds_warming, warm
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,13 @@ class Script:
         terminal = Terminal(self.out, quiet=self.as_json, numbered=False)
         failed = False
         with session(terminal, plan_only=self.plan_only) as person:
+            if field == "text":
+                warm(TRANSLATOR)
             for place, question in enumerate(questions):
                 message: dict[str, Any] = {field: question}
                 if separately or place == 0:
                     person.new_thread()
-                    message |= {"attachments": (attachment(self.file),), "target": self.target}
+                    message |= {"attachments": attachments(self.file), "target": self.target}
                 terminal.console.print(plain(f"\n> {question}", "cyan"))
                 started = time.perf_counter() - seconds_warming()
                 replies = self._through_to_the_end(person, message)

@@ -27,6 +27,11 @@ def attachment(file: Path) -> Attachment:
     return Attachment(file.name, fetch)
 
 
+def attachments(file: Path) -> tuple[Attachment, ...]:
+    """None for `-`, which starts a thread without a table."""
+    return () if str(file) == "-" else (attachment(file),)
+
+
 class Session:
     def __init__(self, desk: Desk, terminal: Terminal) -> None:
         self._desk = desk

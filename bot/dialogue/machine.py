@@ -40,6 +40,7 @@ class Dialogue(StateChart[Any]):
     confirming = State()
     changing = State()
     asking = State()
+    guiding = State()
     acting = State()
 
     acting.to(no_table, cond=_rests_in("no_table"))
@@ -47,8 +48,10 @@ class Dialogue(StateChart[Any]):
     acting.to(confirming, cond=_rests_in("confirming"))
     acting.to(changing, cond=_rests_in("changing"))
     acting.to(asking, cond=_rests_in("asking"))
+    acting.to(guiding, cond=_rests_in("guiding"))
 
-    _waiting = (confirming, changing, asking)
+    _on_a_plan = (confirming, changing, asking)
+    _waiting = (*_on_a_plan, guiding)
     _with_table = (ready, *_waiting)
     _any = (no_table, *_with_table)
 
@@ -62,27 +65,40 @@ class Dialogue(StateChart[Any]):
     affirm = (
         acting.from_(confirming, changing, on=_does("action_start_plan"))
         | asking.to(acting, on=_does("action_repeat_question"))
+        | guiding.to(acting, on=_does("action_take_yes"))
         | acting.from_(no_table, ready, on=_does("utter_go_on"))
     )
     deny = (
-        acting.from_(confirming, ready, on=_does("action_ask_for_change"))
+        acting.from_(confirming, asking, on=_does("action_turn_down"))
+        | ready.to(acting, on=_does("action_ask_for_change"))
         | changing.to(acting, on=_does("action_drop_pending"))
-        | asking.to(acting, on=_does("action_repeat_question"))
+        | guiding.to(acting, on=_does("action_take_no"))
         | no_table.to(acting, on=_does("utter_go_on"))
     )
-    change = acting.from_(*_any, on=_does("action_ask_for_change"))
+    change = acting.from_(no_table, ready, *_on_a_plan, on=_does("action_ask_for_change")) | guiding.to(
+        acting, on=_does("action_take_no")
+    )
+    guide = (
+        acting.from_(ready, *_on_a_plan, on=_does("action_start_guiding"))
+        | guiding.to(acting, on=_does("action_recommend"))
+        | no_table.to(acting, on=_does("action_help"))
+    )
     cancel = acting.from_(*_waiting, on=_does("action_drop_pending")) | acting.from_(
         no_table, ready, on=_does("action_stop_jobs")
     )
     stop = acting.from_(*_any, on=_does("action_stop_jobs"))
-    choose = asking.to(acting, on=_does("action_choose"))
-    explain = acting.from_(*_any, on=_does("action_explain"))
-    example = acting.from_(*_waiting, on=_does("action_give_example")) | acting.from_(
-        no_table, ready, on=_does("action_help")
+    choose = asking.to(acting, on=_does("action_choose")) | guiding.to(acting, on=_does("action_take_answer"))
+    explain = acting.from_(no_table, ready, *_on_a_plan, on=_does("action_explain")) | guiding.to(
+        acting, on=_does("action_explain_question")
+    )
+    example = (
+        acting.from_(*_on_a_plan, on=_does("action_give_example"))
+        | guiding.to(acting, on=_does("action_illustrate_question"))
+        | acting.from_(no_table, ready, on=_does("action_help"))
     )
     undo = acting.from_(*_with_table, on=_does("action_undo")) | no_table.to(acting, on=_does("utter_need_file"))
     help = acting.from_(*_any, on=_does("action_help"))
     greet = no_table.to(acting, on=_does("utter_greet")) | acting.from_(*_with_table, on=_does("action_help"))
     thanks = acting.from_(*_any, on=_does("utter_welcome"))
-    job_progress = acting.from_(*_with_table, on=_does("action_show_progress"))
-    job_ended = acting.from_(*_with_table, on=_does("action_present"))
+    job_progress = acting.from_(*_any, on=_does("action_show_progress"))
+    job_ended = acting.from_(*_any, on=_does("action_present"))

@@ -23,7 +23,7 @@ def enqueue(session: Session, conversation_id: str, message: dict[str, Any], pro
         wording = project_file("domain.yml")["responses"][name][0]
         text = wording["text"].format_map(message)
         for each in wording.get("buttons", []):
-            agrees, outward = each["payload"] == "/affirm", name == "utter_confirm_outward"
+            agrees, outward = each["payload"] == "/affirm", name.startswith("utter_confirm_outward")
             payload = each["payload"].format_map(message)
             buttons.append(
                 each | {"payload": payload, "primary": agrees and not outward, "outward": agrees and outward}

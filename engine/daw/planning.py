@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from engine.daw import dictionary
 from engine.daw.checker import Checked, CheckedStep, check
 from engine.daw.enrichment import enrich, supplied
+from engine.daw.inventions import check_alone
 from engine.daw.models import model_steps
 from engine.daw.registry import Goal
 from engine.daw.syntax import Sentence
@@ -55,7 +56,8 @@ class Plan:
         """Whether the answer may depend on any of these columns: many steps use columns that they do not name."""
         narrow = ("scope", "groupBy", "figure", "ranking", "combine", "figurePlot", "style", "missingReport")
         return bool(set(columns) & set(self.sentence.columns)) or not all(
-            each.symbol.is_a(*narrow) or (each.step.columns and not each.symbol.is_a("correlation", "forecast"))
+            each.symbol.is_a(*narrow, "invention")
+            or (each.step.columns and not each.symbol.is_a("correlation", "forecast"))
             for each in self.asked.steps
         )
 
@@ -88,6 +90,7 @@ def make_plan(
     sentence: Sentence, scene: Scene, found: frozenset[Characteristic], extra: Iterable[dictionary.Entry] = ()
 ) -> Plan:
     """Raises `UserError`, with the reason, if the sentence cannot run on this table."""
+    check_alone(sentence)
     asked = check(supplied(sentence), scene)
     found |= label_characteristics(asked.scene.schema, asked.scene.label)
     entries = [*(entry for entry in extra if entry.when <= found), *dictionary.generate(found)]

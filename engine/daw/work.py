@@ -70,6 +70,11 @@ class Files(Protocol):
     def model(self, steps: Sentence, problem: object) -> Any | None:
         """The model that these steps gave before on this table, if any. May raise `OutdatedModel`."""
 
+    def keep(self, content: bytes) -> str:
+        """Stores what an outside service replied, and returns the key that the finished sentence is to hold."""
+
+    def recall(self, key: str) -> bytes: ...
+
 
 class OutdatedModel(Exception):
     """A stored model can no longer be loaded."""
@@ -88,6 +93,14 @@ class Selection:
 class NewVersion:
     """The table after a change that is to last beyond this sentence."""
 
+    table: Table
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """A table that is to join the conversation's files, under this name if it is free."""
+
+    name: str
     table: Table
 
 

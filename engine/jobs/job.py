@@ -8,10 +8,11 @@ from sqlalchemy import update
 
 from engine.daw.checker import Checked, CheckedStep, check
 from engine.daw.executor import Finished, Paused, execute
+from engine.daw.inventions import invents
 from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.syntax import Sentence
-from engine.daw.work import ChartPlan, NewVersion, Selection, Work
+from engine.daw.work import ChartPlan, NewFile, NewVersion, Selection, Work
 from engine.errors import UserError
 from engine.jobs import warmup
 from engine.jobs.publish import publish
@@ -70,6 +71,7 @@ def _answer(store: Store, job: Job) -> None:
         change_job(store, job.id, status=JobStatus.PAUSED, ending=ran.model_dump(mode="json"))
         return
     keep_model(files, dataset, checked.sentence, ran)
+    table = ran.work.table if invents(ran.sentence) else table
     report = publish(ran.work.answer, store.folder(job.conversation_id, "runs", job.id))
     subject, selection = ran.work.find(Subject), ran.work.find(Selection)
     run = Run(
@@ -95,6 +97,8 @@ def _warm_for(checked: Checked) -> None:
 
 
 def _keep_version(store: Store, job: Job, dataset: Dataset, checked: Checked, ran: Finished) -> str | None:
+    if made := ran.work.find(NewFile):
+        return datasets.save_new(store, job.conversation_id, job.user, made).id
     version = ran.work.find(NewVersion)
     if version is None:
         return None

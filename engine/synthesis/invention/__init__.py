@@ -1,0 +1,1 @@
+"""Tables made from nothing: by Faker and a catalogue, by formula, or by a language model."""
