@@ -10,7 +10,7 @@ from engine.daw.syntax import Step, step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError, unknown
 from engine.reading.options import Doubt, ReadOptions
-from engine.tables.schema import Kind
+from engine.tables.schema import Kind, Value
 
 
 def _comes_first(scene: Scene, **_: object) -> None:
@@ -40,6 +40,29 @@ def set_kind(
     work: Work, column: Column, kind: Literal["number", "category", "yes/no", "date", "identifier", "free text"]
 ) -> Work:
     return _set(work, kinds=_options(work).kinds | {column: Kind(kind)})
+
+
+@operation(
+    parent="reading",
+    description="read {codes} in {column} as {names}",
+    explanation="Puts names in the place of a column's codes, in every later answer, chart and filter. Where only one "
+    'of two codes is named, the other is "not" that name. "Undo" brings the codes back.',
+    illustration="A survey stores 1 and 2 where it means renting and owning.",
+    example='nameCodes(churned, codes: ["yes", "no"], names: ["left", "stayed"])',
+)
+def name_codes(work: Work, column: Column, codes: tuple[Value, ...], names: tuple[str, ...]) -> Work:
+    return work
+
+
+@operation(
+    parent="reading",
+    description="read {column} as being in {unit}",
+    explanation="Says what a column's numbers are measured in, for answers and axes. The numbers stay as they are.",
+    illustration="A column of sales holds 1,250 where it means 1.25 million, because it is in thousands.",
+    example='setUnit(income, "euros")',
+)
+def set_unit(work: Work, column: Column, unit: Annotated[str, Field(max_length=40)]) -> Work:
+    return work
 
 
 @operation(parent="reading", description="use sheet {sheet}", example="useSheet(1)")

@@ -35,6 +35,8 @@ class ColumnFacts(BaseModel, frozen=True):
     high: float | str | None = None
     """The range: numbers, or ISO dates."""
     unit: str = ""
+    codes: tuple[tuple[Value, str], ...] = ()
+    """Each code in the file that a person has named, with the name that the column now holds in its place."""
 
     @property
     def lists_all_values(self) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from engine.daw.arguments import Column
 from engine.daw.registry import operation
 from engine.daw.work import Work
 from engine.operations.patterns.inputs import measured
@@ -24,7 +25,7 @@ FAITHFUL = 0.5
     "and uses them as the axes of a map. Each axis says how much of all the variation it shows.",
     example="pca2",
 )
-def pca2(work: Work) -> Work:
+def pca2(work: Work, shape: Column | None = None) -> Work:
     from sklearn.decomposition import PCA
 
     work, prepared = measured(work, FEWEST_ROWS, "draw a map")

@@ -73,7 +73,7 @@ def _check(scene: Scene, time: Node, status: str, columns: tuple[str, ...], **_:
     example="cox(months, churned, plan, age)",
     check=_check,
 )
-def cox(work: Work, time: Quantity, status: Column, *columns: Column, event: Value | None = None) -> Work:
+def cox(work: Work, time: Quantity, status: Column, *columns: Column, event: Value | None = None, unit: str = "") -> Work:
     names = _inputs(work.table.schema, time, status, columns)
     work, rows = follow_up(work, time, status, event, [_variable(name, work.table) for name in names])
     layout = design(rows.others)

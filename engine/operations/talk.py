@@ -1,0 +1,82 @@
+"""Steps about the conversation, not the table. The thread answers them from its own runs, and no job starts."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from engine.daw.arguments import Expression
+from engine.daw.registry import Goal, family, operation
+from engine.daw.work import Work
+from engine.errors import UserError
+
+family(
+    "talk",
+    goal=Goal.DESCRIBE,
+    explanation="Answered from what this thread has already run, so it adds no new finding.",
+    illustration="After a few questions, ask how a figure was reached, or for the main points to pass on.",
+)
+
+
+def _outside_a_thread() -> Work:
+    raise UserError("That step is about earlier answers, so it needs a conversation. Ask it there, after a question.")
+
+
+@operation(
+    parent="talk",
+    goal=Goal.TRANSFORM,
+    description='take "{word}" to mean {meaning}',
+    explanation="Gives a column, a formula or a condition a word of your own, for the rest of the thread.",
+    example='define("loyal", months >= 24)',
+)
+def define(work: Work, word: Annotated[str, Field(pattern=r"\S", max_length=80)], meaning: Expression) -> Work:
+    return _outside_a_thread()
+
+
+@operation(
+    parent="talk",
+    description="sum up this thread in {points} points",
+    explanation="Gives the main findings so far as plain bullets, with only figures that were already posted.",
+    example="recap(points: 3)",
+)
+def recap(work: Work, points: Annotated[int, Field(ge=1, le=20)] = 3) -> Work:
+    return _outside_a_thread()
+
+
+@operation(
+    parent="talk",
+    description="write a methods sentence for the last answer",
+    explanation="States what was run for the last answer, on how many rows, and which were left out.",
+    example="methods",
+)
+def methods(work: Work) -> Work:
+    return _outside_a_thread()
+
+
+@operation(
+    parent="talk",
+    description="show how the last answer was reached",
+    explanation="Shows the last answer's formula, filter and counts, and the same figure for all rows beside it.",
+    example="workings",
+)
+def workings(work: Work) -> Work:
+    return _outside_a_thread()
+
+
+@operation(
+    parent="talk",
+    description="send a script that repeats the last answer",
+    explanation="Sends a shell script that gives the last answer again from the file as it was sent.",
+    example="script",
+)
+def script(work: Work) -> Work:
+    return _outside_a_thread()
+
+
+@operation(
+    parent="talk",
+    description="run what the last answer suggested",
+    explanation="Does the same as pressing the first button under the last answer.",
+    example="showSuggested",
+)
+def show_suggested(work: Work) -> Work:
+    return _outside_a_thread()
