@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from random import Random
 
 from daw_corpus.files import FOLDER, sections
@@ -62,6 +63,23 @@ def templates() -> list[Template]:
             # A sketch with one or two wordings still needs enough examples to be learned.
             found += [Template(sketch, line, max(float(weight or 1), 2.5 / len(lines))) for line in lines]
     return found
+
+
+@cache
+def sketches() -> list[str]:
+    """Every sketch that a heading stands for, whether or not a template is written under it."""
+    found = set()
+    for path in (FOLDER / "questions").glob("*.txt"):
+        for heading, _ in sections(path):
+            pieces = re.split(r"\$(\w+)", heading.partition(" @")[0])
+            choices = [_meanings(piece) if place % 2 else [piece] for place, piece in enumerate(pieces)]
+            found |= {" ".join("".join(chosen).split()) for chosen in product(*choices)}
+    return sorted(found)
+
+
+def _meanings(name: str) -> list[str]:
+    lines = [line for heading, lines in phrases().items() if heading.split("_")[0] == name for line in lines]
+    return sorted({daw for line in lines if (daw := line.partition(" => ")[2])})
 
 
 def examples(each: int, seed: int) -> Iterator[Example]:

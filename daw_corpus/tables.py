@@ -29,8 +29,16 @@ class InventedColumn:
 
     @property
     def facts(self) -> ColumnFacts:
-        values = tuple(value.split("=")[0] for value in self.forms.get("val", ()))
-        held: dict[str, Any] = {"values": values, "distinct": len(values)} if values else {}
+        values: tuple[Any, ...] = tuple(value.split("=")[0] for value in self.forms.get("val", ()))
+        held: dict[str, Any] = {"missing": 20 * ("gaps" in self.forms)}
+        if ends := self.forms.get("range"):
+            low, high = ends if self.sort == "date" else map(float, ends)
+            held |= {"low": low, "high": high}
+            values = tuple(range(int(low), int(high) + 1)) if self.sort == "level" else ()
+        if values == ("0", "1"):
+            values, held = (0, 1), held | {"numeric": True, "low": 0.0, "high": 1.0}
+        if values:
+            held |= {"values": values, "distinct": len(values), "yes": values[-1] if self.sort == "flag" else None}
         return ColumnFacts(name=self.name, **SORTS[self.sort] | held)
 
 
@@ -49,8 +57,8 @@ def invented(heading: str, lines: Iterable[str]) -> InventedTable:
     """The table that a section of tables.txt describes."""
     columns = []
     for line in lines:
-        (sort, name), *forms = (part.strip().split(" ", 1) for part in line.split("|"))
-        columns.append(InventedColumn(sort, name, {form: listed(phrases) for form, phrases in forms}))
+        (sort, _, name), *forms = (part.strip().partition(" ") for part in line.split("|"))
+        columns.append(InventedColumn(sort, name, {form: listed(phrases) for form, _, phrases in forms}))
     return InventedTable([noun.split("/") if "/" in noun else [noun, noun + "s"] for noun in listed(heading)], columns)
 
 

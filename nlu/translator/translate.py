@@ -9,13 +9,13 @@ import numpy as np
 from engine.daw.syntax import Node, Sentence
 from engine.daw.work import Scene
 from engine.errors import UserError
-from nlu.translator.building.attempt import Attempt, Outcome, search
+from nlu.translator.building.attempt import Attempt, Outcome, Thread
+from nlu.translator.building.definitions import spelt_out, usable, with_definitions
 from nlu.translator.building.doubts import leaves_out
 from nlu.translator.building.mentions import mentions
-from nlu.translator.building.sketches import build
+from nlu.translator.building.sketches import ways
 from nlu.translator.building.slots import file_named
 from nlu.translator.building.steps import has, is_a
-from nlu.translator.linking.links import Linker
 from nlu.translator.linking.targets import targets_of
 from nlu.translator.network import hear, labels
 from nlu.translator.words import split
@@ -63,7 +63,15 @@ def translate(
     definitions: Mapping[str, Node] = {},
 ) -> Translation:
     """The question as DAW for the scene's table. `last` is the sentence before, which a follow-up changes."""
-    outcomes = _outcomes(question, scene, last, sheets)
+    words = usable(scene.schema, definitions)
+    if words:
+        scene = replace(scene, schema=with_definitions(scene.schema, words))
+    found = _of_any_file(question, Thread(scene, last, sheets, earlier))
+    return replace(found, readings=tuple(dict.fromkeys(spelt_out(each, words) for each in found.readings)))
+
+
+def _of_any_file(question: str, thread: Thread) -> Translation:
+    scene, outcomes = thread.scene, _outcomes(question, thread)
     found = _judged(outcomes)
     likeliest = max(outcomes, key=lambda each: each[0].chance, default=None)
     said = likeliest[0].file if likeliest else None
@@ -78,28 +86,20 @@ def translate(
     if (schema := scene.files[file]) == scene.schema:
         return found
     other = replace(scene, schema=schema, label=scene.label if scene.label and scene.label in schema else None)
-    there = _judged(_outcomes(question.replace(file, "this file"), other, last, sheets))
+    there = _judged(_outcomes(question.replace(file, "this file"), replace(thread, scene=other)))
     return replace(there, file=file) if there.sure or (likeliest and likeliest[0].file) else found
 
 
-def _outcomes(
-    question: str, scene: Scene, last: Sentence | None, sheets: Sequence[str]
-) -> list[tuple[Attempt, Outcome]]:
+def _outcomes(question: str, thread: Thread) -> list[tuple[Attempt, Outcome]]:
     words = split(question)
     if not 0 < len(words) <= MOST_WORDS:
         return []
-    targets = targets_of(scene.schema)
-    heard = hear(question, words, targets)
-    linker, found = Linker([word.text for word in words], targets), mentions(question, words, heard)
+    heard = hear(question, words, targets_of(thread.scene.schema))
     names = labels()["sketch"]
-    chances = heard.sketch * [1 if last or not name.startswith("again") else OUT_OF_TURN for name in names]
+    chances = heard.sketch * [1 if thread.last or not name.startswith("again") else OUT_OF_TURN for name in names]
     sketches = [(names[place], float(chances[place] / chances.sum())) for place in np.argsort(-chances)[:10]]
-    return list(
-        search(
-            lambda picks: Attempt(question, scene, linker, last, sheets, picks),
-            lambda attempt: build(attempt, attempt.choose(sketches), found),
-        )
-    )
+    sketches = [("beyond" if name.startswith("decline") else name, chance) for name, chance in sketches]
+    return ways(question, thread, sketches, mentions(question, words, heard))
 
 
 def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:

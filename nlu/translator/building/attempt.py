@@ -26,6 +26,16 @@ class Misfit(Exception):
     """The sketch and the mentions do not make a sentence. It is no fault of the question's."""
 
 
+@dataclass(frozen=True)
+class Thread:
+    """What a question is asked about, and what came before it."""
+
+    scene: Scene
+    last: Sentence | None = None
+    sheets: Sequence[str] = ()
+    earlier: Sequence[Sentence] = ()
+
+
 @dataclass
 class Attempt:
     """Every open choice goes through `choose`, so an attempt is repeated exactly by its list of picks."""
@@ -35,6 +45,7 @@ class Attempt:
     linker: Linker
     last: Sentence | None
     sheets: Sequence[str]
+    earlier: Sequence[Sentence]
     picks: Sequence[int] = ()
     chance: float = 1.0
     doubtful: bool = False

@@ -14,6 +14,7 @@ from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import days_covered, is_column, timeline
 from nlu.translator.building.comparisons import call, column_called, time_column
+from nlu.translator.building.definitions import last_subject
 from nlu.translator.building.mentions import Clause
 from nlu.translator.linking import dates
 from nlu.translator.linking.amounts import in_unit_of, unit_of
@@ -49,6 +50,10 @@ def default(attempt: Attempt, slot: str, read: Callable[[str], list[Node]]) -> N
             return Name(facts.name)
         case "day":
             return Name(time_column(attempt).name)
+        case "that":
+            return last_subject(attempt)
+        case "message":
+            return Constant(attempt.question)
         case "seconds":
             return Constant(HARDER_SECONDS)
         case "time" | "status":

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.daw.registry import symbol
-from engine.daw.syntax import Call, Items, Name, Node, Step, columns_in
+from engine.daw.syntax import Call, Constant, Items, Name, Node, Step, columns_in
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, joined
 from nlu.translator.building.conditions import conjuncts
 from nlu.translator.building.steps import LEARNING, PICKED, asks_model, has, is_a
 
-TAKEN_AS = {"n": ("k", "bins", "periods", "limit"), "by": ("by", "colour"), "colour": ("colour", "by")}
+TAKEN_AS = {"n": ("k", "bins", "periods", "limit", "rows"), "by": ("by", "colour"), "colour": ("colour", "by")}
 """The arguments that a follow-up's slot may set, besides the one of its own name."""
 OF_ROWS = ("histogram", "boxPlot", "scatterplot")
 
@@ -55,6 +55,10 @@ def _grouped(steps: list[Step], keys: Sequence[Node]) -> list[Step]:
 def _with_argument(steps: list[Step], slot: str, given: Sequence[Node]) -> list[Step]:
     if slot == "x":
         return _about(steps, given[0])
+    if slot == "per":
+        return _per(steps, given[0])
+    if slot == "unit" and isinstance(given[0], Constant):
+        given = [Constant(str(given[0].value).lower().removesuffix("s") + "s")]
     if slot == "n" and has(steps, "ranking"):
         return [replace(each, arguments=tuple(given)) if is_a(each, "ranking") else each for each in steps]
     if slot == "by" and has(steps, "quality", "qualityBy"):
@@ -97,6 +101,15 @@ def _about(steps: list[Step], subject: Node) -> list[Step]:
         replace(each, arguments=tuple(subject if part == old.arguments[0] else part for part in each.arguments))
         for each in steps
     ]
+
+
+def _per(steps: list[Step], divisor: Node) -> list[Step]:
+    """The same question of the last quantity divided by another."""
+    if not (measured := _measured(steps)) or measured[0] == divisor:
+        raise Misfit
+    divided = _about(steps, call("/", measured[0], divisor))
+    # Ratios do not add up.
+    return [replace(each, name="mean") if each.name == "sum" else each for each in divided]
 
 
 def _measured(steps: Sequence[Step]) -> list[Node]:

@@ -10,21 +10,26 @@ from engine.daw.checker import check
 from engine.daw.enrichment import supplied
 from engine.daw.parser import parse
 from engine.daw.registry import symbol
-from engine.daw.syntax import Constant, Items, Name, Node, Sentence, Step, columns_in
+from engine.daw.syntax import Items, Name, Node, Sentence, Step, columns_in
 from engine.errors import UserError
 from engine.tables.schema import Kind
-from nlu.translator.building.attempt import Attempt, Misfit
+from nlu.translator.building.attempt import Attempt, Misfit, Outcome, Thread, search
 from nlu.translator.building.columns import banded
 from nlu.translator.building.comparisons import equality, joined
 from nlu.translator.building.conditions import conjuncts, is_quantity
 from nlu.translator.building.defaults import usual
+from nlu.translator.building.definitions import named_codes
 from nlu.translator.building.followups import edited
 from nlu.translator.building.memberships import is_ordered
 from nlu.translator.building.mentions import Mention
+from nlu.translator.building.recalling import recalled
 from nlu.translator.building.remodelling import remodelled, tunable
 from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
 from nlu.translator.building.steps import LEARNING, arranged, asks_model, has
 from nlu.translator.building.subjects import implied, in_the_table, is_a, records
+from nlu.translator.linking.links import Linker
+from nlu.translator.linking.targets import targets_of
+from nlu.translator.words import split
 
 OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTotal", "shareOfSum", "forecast"}
 OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
@@ -32,6 +37,27 @@ OF_ORDERED = {"min", "max", "spread"}
 """Steps whose columns must be of some kind, which settles what a loose word such as "size" means."""
 RULED_OUT = {"forecast": r"\bwho (will|is going)\b", "rankRows": r"\b(are|were) predicted to\b"}
 """Words that ask for something else than these steps give: rows, not a series; all the flagged, not the first few."""
+NO_SENTENCE = {
+    "nothing": None,
+    "beyond": "That isn't something this table can tell me. I can count, compare, chart and model its columns.",
+    "cannot": "I can't do that: I only analyse the tables shared in this thread, and answer here.",
+    "schedule": "I can't fetch new figures or post on a schedule. Attach the new file here when you have it and say "
+    '"same on this file", and I will repeat these steps.',
+}
+"""The sketches of idle talk and of what is declined, with the reason."""
+
+
+def ways(
+    question: str, thread: Thread, sketches: Sequence[tuple[str, float]], mentions: Sequence[Mention]
+) -> list[tuple[Attempt, Outcome]]:
+    """The likeliest ways to fill one of these sketches with these mentions."""
+    linker = Linker([word.text for word in split(question)], targets_of(thread.scene.schema))
+    return list(
+        search(
+            lambda picks: Attempt(question, thread.scene, linker, thread.last, thread.sheets, thread.earlier, picks),
+            lambda attempt: build(attempt, attempt.choose(sketches), mentions),
+        )
+    )
 
 
 @cache
@@ -41,12 +67,11 @@ def _alternatives(sketch: str) -> list[Sentence]:
 
 def build(attempt: Attempt, sketch: str, mentions: Sequence[Mention]) -> Sentence | None:
     """The first of the sketch's alternatives that can run on the table; None for the sketch of idle talk."""
-    alternatives = _alternatives(sketch)
-    first = alternatives[0].steps[0]
-    if first.name == "nothing":
+    if sketch in NO_SENTENCE:
+        if reason := NO_SENTENCE[sketch]:
+            raise UserError(reason)
         return None
-    if first.name == "decline" and isinstance(reason := first.arguments[0], Constant):
-        raise UserError(str(reason.value))
+    alternatives = _alternatives(sketch)
     said = " ".join(attempt.linker.words)
     if any(re.search(RULED_OUT[each.name], said) for each in alternatives[0].steps if each.name in RULED_OUT):
         raise Misfit
@@ -70,6 +95,12 @@ def _slot(name: str) -> str:
 
 
 def _filled(slots: Slots, sketch: Sentence) -> Sentence:
+    if sketch.steps[0].name == "nameCodes":
+        return Sentence(tuple(named_codes(slots.attempt, *map(slots.mentions, ("x", "code", "text")))))
+    if pointers := slots.mentions("earlier"):
+        if sketch.steps[0].name != "again":
+            raise Misfit
+        slots.attempt.last = recalled(slots.attempt, pointers)
     uses = Counter(name for each in sketch.steps for name in _slots_of(each))
     taken: Counter[str] = Counter()
     steps = [filled for each in sketch.steps for filled in _steps(slots, each, uses, taken)]
@@ -79,6 +110,8 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
         steps = edited(slots.attempt, steps, also, everyone=bool(slots.clauses["everyone"]))
     elif has(steps, "prediction"):
         steps = tunable(remodelled(steps, slots.attempt.last))
+    elif has(steps, "trustCheck") and (last := slots.attempt.last) and has(last.steps, "forecast"):
+        steps = [*(each for each in last.steps if not is_a(each, "finish", "backtest")), Step("backtest")]
     elif asks_model(steps) and not slots.clauses["everyone"]:
         steps += implied(slots.attempt, steps)
     if asks_model(steps) and has(steps, "preparation", "featureSelection") and not has(steps, "prediction"):
@@ -133,7 +166,7 @@ def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) ->
         # "For each customer" asks for a point each, not for a colour each.
         rows = [*map(Name, slots.attempt.scene.schema.names(Kind.IDENTIFIER))]
         options = tuple((name, given) for name, given in options if given not in rows)
-    if _is_figure(step) and places and places[0]:
+    if (_is_figure(step) or step.name == "setUnit") and places and places[0]:
         for subject in places[0]:
             rest = tuple(each for found in places[1:] for each in found)
             yield usual(slots.attempt, subject) if step.name == "usual" else Step(step.name, (subject, *rest), options)

@@ -32,7 +32,7 @@ ANYWHERE: tuple[str, ...] = (
     *STYLE,
     *LIMITS,
 )
-ANYWHERE += ("record", "chance", "search", "trials", "folds")
+ANYWHERE += ("record", "chance", "search", "trials", "folds", "earlier")
 """The roles that any sentence can take, as steps of their own."""
 ALSO_FILLED_BY = {
     "by": ("group", "colour", "facet"),
@@ -44,8 +44,22 @@ ALSO_FILLED_BY = {
 """Where a sketch has no slot of a role's own name, these slots take its mentions."""
 SHARES = ("support", "confidence", "recall", "precision")
 NUMBERS = ("n", "trials", "folds", "missCost", "alarmCost", *SHARES, *LIMITS)
-TEXTS = ("text", "title", "xLabel", "yLabel", "xUnit", "yUnit", "colours")
-COLUMNS = ("x", "target", "shown", "without", "using", "time", "status", "date", "day", "column", "fixed")
+TEXTS = ("text", "title", "xLabel", "yLabel", "xUnit", "yUnit", "colours", "unit", "about")
+COLUMNS: tuple[str, ...] = (
+    "x",
+    "target",
+    "shown",
+    "without",
+    "using",
+    "time",
+    "status",
+    "date",
+    "day",
+    "column",
+    "fixed",
+    "per",
+)
+COLUMNS += ("balance",)
 OF_OUTCOME = ("of", "reach", "predicted", "models", "updates")
 KEYS = ("by", "colour", "facet", "also")
 Fits = Callable[[Target], bool]
@@ -156,6 +170,10 @@ class Slots:
             if number is None:
                 raise Misfit
             return Constant(tidy(number / 100) if slot in SHARES and number > 1 else number)
+        if slot == "noise" and number is not None:
+            return Constant(tidy(number / 100) if number > 1 else number)
+        if slot == "field":
+            return Constant(mention.text)
         if slot in TEXTS:
             return Constant(self.attempt.quoted(mention))
         if slot in ("value", "event"):

@@ -1,0 +1,56 @@
+"""Finds the earlier answer that a follow-up points back to: "the first version", "the chart by region"."""
+
+from collections.abc import Sequence
+
+from engine.daw.syntax import Sentence, Step, columns_in
+from engine.errors import UserError
+from nlu.translator.building.attempt import Attempt
+from nlu.translator.building.mentions import Mention
+from nlu.translator.building.steps import has, is_a
+from nlu.translator.words import spelt, stem
+
+PICTURES = {"chart", "graph", "plot", "figure", "picture", "curve", "curves"}
+ACCESSORIES = ("scope", "groupBy", "finish", "ranking", "preparation", "backtest", "hazardsCheck", "privacyCheck")
+
+
+def recalled(attempt: Attempt, mentions: Sequence[Mention]) -> Sentence:
+    answers = [each for each in attempt.earlier if not has(each.steps, "tableChange", "reading", "talk")]
+    answers = [each for each in answers if _draws(each) or not PICTURES & set(attempt.linker.words)]
+    for mention in mentions:
+        if mention.relation not in ("first", "previous"):
+            answers = _described(attempt, mention, answers)
+    relations = {each.relation for each in mentions}
+    if "previous" in relations:
+        answers = [each for each in answers if each != attempt.last]
+    if not answers:
+        raise UserError("I can't find that answer in this thread. Ask the whole question again.")
+    if "first" not in relations:
+        return answers[-1]
+    if "version" in attempt.linker.words:
+        answers = [each for each in answers if _subject(each) == _subject(answers[-1])]
+    return answers[0]
+
+
+def _draws(sentence: Sentence) -> bool:
+    return has(sentence.steps, "groupBy", "plot") or not has(sentence.steps, "figure", "showRows", "overview")
+
+
+def _subject(sentence: Sentence) -> list[str]:
+    return [each.name for each in sentence.steps if not is_a(each, *ACCESSORIES)][:1]
+
+
+def _described(attempt: Attempt, mention: Mention, answers: list[Sentence]) -> list[Sentence]:
+    """Those with a step of that name; else those split by that column; else those that use it."""
+    said = {stem(word) for word in mention.words if word not in PICTURES}
+    named = [each for each in answers if any(said & set(map(stem, spelt(step.name))) for step in each.steps)]
+    links = attempt.find([mention], lambda target: True)
+    if named or not links:
+        return named
+    column = links[0].target.facts.name
+    split = [each for each in answers if any(column in _keys(step) for step in each.steps)]
+    return split or [each for each in answers if column in each.columns]
+
+
+def _keys(step: Step) -> list[str]:
+    options = [given for name, given in step.options if name in ("by", "colour", "facet")]
+    return step.columns if step.name == "groupBy" else columns_in(*options)
