@@ -16,6 +16,7 @@ pipeline:
     max_iter: 500
     solver: lbfgs
     tol: 0.0001
+  - name: nlu.intents.extractor.ReplyEntityExtractor
   - name: FallbackClassifier
     threshold: 0.5
     ambiguity_threshold: 0.1

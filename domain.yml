@@ -14,7 +14,8 @@ intents:
   - greet
   - thanks
   - aside
-  # Raised by buttons, files and jobs.
+  # Raised by buttons, files and jobs; `guide` and `choose` by a reply's entities too.
+  - guide
   - upload
   - run_sentence
   - choose
@@ -23,6 +24,11 @@ intents:
   - job_ended
 
 entities:
+  # Typed by people, and marked in nlu/data.
+  - column
+  - number
+  - choice
+  # Carried by buttons, files and jobs.
   - daw
   - question
   - file
@@ -37,6 +43,9 @@ slots:
   model: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   pending: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   held_question: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  column: {type: list, influence_conversation: false, mappings: [{type: from_entity, entity: column}]}
+  number: {type: any, influence_conversation: false, mappings: [{type: from_entity, entity: number}]}
+  choice: {type: list, influence_conversation: false, mappings: [{type: from_entity, entity: choice}]}
 
 actions:
   - action_load_file
@@ -45,6 +54,14 @@ actions:
   - action_run_sentence
   - action_start_plan
   - action_ask_for_change
+  - action_turn_down
+  - action_start_guiding
+  - action_take_answer
+  - action_take_yes
+  - action_take_no
+  - action_recommend
+  - action_explain_question
+  - action_illustrate_question
   - action_explain
   - action_give_example
   - action_choose
@@ -79,7 +96,7 @@ responses:
   utter_nothing_to_undo:
     - text: "There is nothing to undo: {file} is as you sent it."
   utter_not_understood:
-    - text: "I didn't understand that. Try naming the column you mean, or start from one of these."
+    - text: "I didn't understand that. Try naming the column you mean, or answer the question above."
   utter_which_reading:
     - text: "I'm not sure what you mean. Is it one of these? If not, try other words."
   utter_confirm:
@@ -115,6 +132,9 @@ responses:
   utter_what_to_change:
     - text: >-
         What should be different? Name another outcome, rows to keep or columns to leave out, or ask something else.
+      buttons:
+        - title: Guide me
+          payload: /guide
   utter_nothing_planned:
     - text: "There is no plan yet. Ask me something about the table first."
   utter_pick_one:
@@ -138,6 +158,107 @@ responses:
     - text: "That button has been pressed already, so I ran nothing."
   utter_stale_button:
     - text: "That button is out of date, so I ran nothing. Ask again and I'll make a fresh plan."
+  utter_rasa_down:
+    - text: "My Rasa server isn't answering, so I'm reading messages with my built-in model. Carry on as usual."
+
+  # The guided path's questions. Their metadata holds the buttons' titles and the replies to "explain" and "example".
+  utter_guide_outcome:
+    - text: "Do you want to predict {label}?"
+      metadata:
+        titles: {predict: "Predict {label}"}
+        explanation: >-
+          I would learn from your rows how {label} follows from the other columns. That gives predictions for new rows,
+          and shows what influences it.
+        example: "From last year's loans, a bank learns which new applicants are likely to repay, and what tells them apart."
+  utter_guide_relations:
+    - text: "Do you want to find relationships between the columns?"
+      metadata:
+        titles: {relations: Find relationships}
+        explanation: "I would look for columns that rise and fall together, or for values that turn up in the same rows."
+        example: "Ice cream sales rise with the temperature, and shoppers who buy bread tend to buy butter."
+  utter_guide_groups:
+    - text: "Do you want to sort the rows into groups of similar ones?"
+      metadata:
+        titles: {groups: Find groups}
+        explanation: "I would put rows that resemble one another together, and say what sets each group apart."
+        example: "A shop's customers might fall into bargain hunters, regulars and rare big spenders."
+  utter_guide_other:
+    - text: "Do you want to predict a column of your choice?"
+      metadata:
+        titles: {other: Choose a column to predict}
+        explanation: "You name a column, and I learn from your rows how it follows from the others."
+        example: "From a list of sold houses, I could estimate the price of one that is not sold yet."
+  utter_guide_target:
+    - text: "Which column do you want to predict?"
+      metadata:
+        more: "For any of the {more}, type its name or a part of it."
+        explanation: "That is the outcome: the column that you would like to know in advance, or to understand."
+        example: "In a table of loans it would be whether each was repaid; in a table of houses, the price."
+  utter_guide_focus:
+    - text: "Do you want a prediction of {target}, or the factors that influence it?"
+      metadata:
+        titles: {predict: A prediction, factors: Influencing factors}
+        explanation: >-
+          Both build a model. With a prediction I report how often it is right on rows that it has not seen; with
+          factors, which columns matter most for {target}.
+        example: >-
+          A prediction: "the model spots 8 in 10 late payers". Factors: "late payment goes most with a short credit
+          history".
+  utter_guide_among:
+    - text: "Shall I look at how the numbers move together, or at which categories turn up together?"
+      metadata:
+        titles: {numbers: Numbers, categories: Categories}
+        explanation: "For numbers I measure correlations. For categories I look for if-then rules, with numbers cut into bands."
+        example: 'Numbers: "weight rises with height". Categories: "of those who buy bread, 70% also buy butter".'
+  utter_guide_scope:
+    - text: "Shall I use all the columns, or only some?"
+      metadata:
+        titles: {all: All of them, some: Only some}
+        explanation: "All is usually best. Fewer columns give a simpler result, and let you leave out what you would not know in time."
+        example: "To predict who cancels, leave out the reason for cancelling: it is only known afterwards."
+  utter_guide_how:
+    - text: "Shall I pick the columns automatically, or will you pick them by hand?"
+      metadata:
+        titles: {automatic: Automatically, manual: By hand}
+        explanation: "Automatically, I keep the columns that tell the most. By hand, you name those to leave out or to use."
+        example: 'You could say "the best 5", or "by hand" and then name the columns.'
+  utter_guide_columns:
+    - text: 'Which columns shall I leave out? Or say "only" and name those to use.'
+      metadata:
+        titles: {drop: Leave out the ticked ones, keep: Use only the ticked ones}
+        more: "The list leaves off {more}, which you can name by typing."
+        ranges: "A run such as {runs} works too."
+        explanation: "Columns that are left out play no part in this analysis. They stay in your table."
+        example: 'You could say "height and weight" to leave those out, or "only height and weight" to use just those.'
+  # What may be said before one of those questions, or after the last.
+  utter_guide_begin:
+    - text: "Let's find a question step by step."
+      metadata: {title: Guide me}
+  utter_guide_turned_down:
+    - text: "All right, I won't run that. Tell me what should be different, or let's find it step by step."
+  utter_guide_not_understood:
+    - text: "I didn't understand that. Try naming the column you mean, or let's find a question step by step."
+  utter_guide_unknown:
+    - text: "I didn't understand that."
+  utter_guide_pick:
+    - text: "I need one of these to go on."
+  utter_guide_no_ticks:
+    - text: "Tick or type at least one column."
+  utter_guide_several_outcomes:
+    - text: "That fits several columns, and I predict one at a time."
+  utter_guide_ambiguous:
+    - text: "One of those names could be {columns}, so please give the list again with its full name."
+  utter_guide_unclear:
+    - text: "I can't tell which of those you want left out, so nothing is yet."
+  utter_guide_no_outcome:
+    - text: "I can't predict {column}: that takes numbers or categories that vary, not ids, dates or free text."
+  utter_guide_outcome_named:
+    - text: "{column} is what I will predict, so it is never an input. Please name only other columns."
+  utter_guide_nothing:
+    - text: "Then ask in your own words, say for a count, an average, a chart or a forecast, or start from one of these."
+  utter_guide_too_small:
+    - text: "This table is too small for models or patterns. Try naming the column you mean, or start from one of these."
+
   utter_sorry:
     - text: >-
         Sorry, something went wrong on my side, and you can carry on asking. If it happens again, give whoever runs me

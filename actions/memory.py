@@ -27,16 +27,39 @@ class ThreadModel(BaseModel, frozen=True):
     """The steps that make it: as asked, and as they ran."""
 
 
+class Guide(BaseModel, frozen=True):
+    """How far the thread is along the guided path."""
+
+    fork: str = ""
+    """The question that was put."""
+    answers: dict[str, str] = {}
+    label: str | None = None
+    """The outcome that is offered first."""
+    target: str | None = None
+    """The one that was named in its place."""
+    columns: tuple[str, ...] = ()
+    number: int | None = None
+    """How many columns to select."""
+    groups: int | None = None
+    editing: bool = False
+    """Whether a plan or an answer came before, which a reply may edit."""
+    before: "Guide | None" = None
+
+
 class Pending(BaseModel, frozen=True):
     """What the bot is waiting to hear. Its buttons work only while it is the thread's pending prompt."""
 
     id: str = Field(default_factory=new_id)
-    state: Literal["confirming", "changing", "asking"]
+    state: Literal["confirming", "changing", "asking", "guiding"]
     request: Request
     options: dict[str, str] = {}
     """When asking how a question or a file is to be read: each choice's label, and the sentence that it stands for."""
     paused: Paused | None = None
     """When a step asks."""
+    guide: Guide | None = None
+    readings: bool = False
+    """Whether the options are readings of a question, all of which may be wrong."""
+    explained: bool = False
 
     @property
     def labels(self) -> list[str]:
@@ -57,3 +80,7 @@ class Memory(BaseModel):
     pending: Pending | None = None
     held_question: str | None = None
     """Asked before there was a table."""
+    column: list[str] | None = None
+    number: int | None = None
+    choice: list[str] | None = None
+    """These three hold the latest message's entities."""

@@ -1,10 +1,12 @@
 """Actions on what the bot is waiting to hear: a plan's confirmation, or a choice."""
 
+from actions.guidance.asking import begin
 from actions.memory import Pending, Request
 from actions.outcome import Outcome
 from actions.planning import ask, plan_of, propose, start
 from actions.turn import Turn, TurnAction
 from engine.daw.parser import parse
+from engine.daw.registry import Goal
 
 
 def _pending(turn: Turn) -> Pending:
@@ -15,17 +17,38 @@ def _pending(turn: Turn) -> Pending:
 class StartPlan(TurnAction):
     def act(self, turn: Turn) -> None:
         request = _pending(turn).request
-        start(turn, request, plan_of(turn, request))
+        if request.daw:
+            start(turn, request, plan_of(turn, request))
+        else:
+            propose(turn, request)
+
+
+def _ask_for_change(turn: Turn) -> None:
+    request = turn.memory.pending.request if turn.memory.pending else turn.memory.last
+    if request is None:
+        turn.say(response="utter_nothing_planned")
+        return
+    turn.memory.pending = Pending(state="changing", request=request)
+    turn.say(response="utter_what_to_change", topic=turn.memory.pending.id, outcome=Outcome(status="asks"))
 
 
 class AskForChange(TurnAction):
     def act(self, turn: Turn) -> None:
-        request = turn.memory.pending.request if turn.memory.pending else turn.memory.last
-        if request is None:
-            turn.say(response="utter_nothing_planned")
-            return
-        turn.memory.pending = Pending(state="changing", request=request)
-        turn.say(response="utter_what_to_change", outcome=Outcome(status="asks"))
+        _ask_for_change(turn)
+
+
+class TurnDown(TurnAction):
+    def act(self, turn: Turn) -> None:
+        pending = _pending(turn)
+        if pending.readings:
+            begin(turn, "begin")
+        elif pending.state == "asking":
+            _repeat_question(turn)
+        elif (plan := plan_of(turn, pending.request)).outward or plan.goal in (Goal.TRANSFORM, Goal.SYNTHESIZE):
+            # Someone who turns down a change or a copy of the table is not looking for an analysis.
+            _ask_for_change(turn)
+        else:
+            begin(turn, "turned_down", label=plan.target)
 
 
 class DropPending(TurnAction):
@@ -42,6 +65,12 @@ def _tell(turn: Turn, attribute: str) -> None:
         return
     plan = plan_of(turn, request)
     first, *rest = plan.told(attribute)
+    if pending and attribute == "explanation":
+        if pending.explained:
+            # Asked again, it goes on to the steps that enrichment has added.
+            more = (each.symbol.inherited(attribute) for each in plan.checked.steps)
+            rest = [each for each in dict.fromkeys([*rest, *more]) if each and each != first]
+        turn.memory.pending = pending.model_copy(update={"explained": True})
     if pending and pending.state == "confirming" and not plan.outward:
         turn.say(response="utter_confirm_again", words=first, notes=rest, topic=pending.id)
     else:
@@ -58,9 +87,13 @@ class GiveExample(TurnAction):
         _tell(turn, "illustration")
 
 
+def _repeat_question(turn: Turn) -> None:
+    ask(turn, _pending(turn), response="utter_pick_one", outcome=Outcome(status="asks"))
+
+
 class RepeatQuestion(TurnAction):
     def act(self, turn: Turn) -> None:
-        ask(turn, _pending(turn), response="utter_pick_one", outcome=Outcome(status="asks"))
+        _repeat_question(turn)
 
 
 class Choose(TurnAction):

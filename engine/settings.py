@@ -13,6 +13,9 @@ class Settings(BaseSettings):
     workers: int = Field(default=1, ge=1)
     job_seconds: float = Field(default=600, gt=0)
     pipelines: Path | None = None
+    rasa_url: HttpUrl | None = None
+    """A Rasa server that reads typed messages in place of the built-in classifier."""
+    rasa_token: SecretStr | None = None
     pages_repository: SecretStr | None = None
     """Where model sites are pushed. The address may hold a token."""
     pages_branch: str = "gh-pages"

@@ -8,15 +8,19 @@ from functools import partial
 from typing import Self
 
 from sqlalchemy import select
+from sqlalchemy.orm import configure_mappers
 
 from actions.catalogue import all_actions
 from actions.turn import Services
+from actions.warm import TRANSLATOR
 from bot.dialogue import outbox, reception
 from bot.dialogue.exchange import Exchange
 from bot.dialogue.queues import Queues
 from bot.dialogue.understanding import Meaning
 from bot.messages import Channel, Event, Place
+from engine.daw.parser import parse
 from engine.daw.registry import symbols
+from engine.jobs import warmup
 from engine.jobs.job import change_job
 from engine.jobs.runners import InProcess, Runner, Workers
 from engine.jobs.supervisor import Supervisor
@@ -24,6 +28,8 @@ from engine.settings import Settings
 from engine.store.database import open_store
 from engine.store.models import Conversation, Job, JobStatus, Message, SeenEvent
 from nlu.intents.classifier import classify
+from nlu.intents.server import Interpreter
+from nlu.project import project_file
 
 TICK_SECONDS = 1.0
 CLOSING_SECONDS = 5.0
@@ -42,12 +48,20 @@ class Desk:
         self._runner: Runner = InProcess() if in_process else Workers(settings)
         self._jobs = Supervisor(self._store, self._runner, self._job_ended)
         self._actions = all_actions(Services(settings, self._store, self._jobs, plan_only))
+        token = settings.rasa_token.get_secret_value() if settings.rasa_token else None
+        self._interpreter = Interpreter(str(settings.rasa_url or ""), token)
         self._unsent: set[str] = set()
         self._closed = threading.Event()
 
     def __enter__(self) -> Self:
         symbols()
+        parse("overview")
         classify("hello", None)
+        project_file("domain.yml")
+        configure_mappers()
+        # The command line loads the translator only for a question in English.
+        if not isinstance(self._runner, InProcess):
+            warmup.warm(TRANSLATOR)
         threading.Thread(target=self._tick, daemon=True).start()
         return self
 
@@ -103,7 +117,15 @@ class Desk:
                 return
             conversation = session.get_one(Conversation, conversation_id)
         flush = partial(self._flush, conversation)
-        exchange = Exchange(self._store, self._actions, conversation, flush, user=user, overheard=overheard)
+        exchange = Exchange(
+            self._store,
+            self._actions,
+            conversation,
+            flush,
+            user=user,
+            overheard=overheard,
+            interpreter=self._interpreter,
+        )
         with exchange.guarded():
             act(exchange)
         if key:

@@ -18,6 +18,7 @@ from bot.dialogue.understanding import Meaning
 from engine.errors import UserError
 from engine.store.database import Store
 from engine.store.models import Base, Conversation, new_id
+from nlu.intents.server import Interpreter
 from nlu.project import project_file
 
 log = logging.getLogger(__name__)
@@ -33,7 +34,9 @@ class Exchange:
         *,
         user: str,
         overheard: bool,
+        interpreter: Interpreter,
     ) -> None:
+        self.interpreter = interpreter
         self.conversation = conversation
         self.state = conversation.state
         self.slots = dict(conversation.slots)
@@ -53,6 +56,9 @@ class Exchange:
 
     def send(self, meaning: Meaning) -> None:
         self._meaning = meaning
+        self.slots |= {slot: meaning.entities.get(entity) for slot, entity in _entity_slots().items()}
+        if meaning.text and not self._metadata["overheard"] and self.interpreter.owes_notice(self.conversation.id):
+            self.say(response="utter_rasa_down")
         Dialogue(self).send(meaning.intent)
 
     def perform(self, name: str) -> None:
@@ -98,6 +104,16 @@ class Exchange:
                 outbox.enqueue(session, self.conversation.id, message, after)
         self._dispatcher.messages.clear()
         self._flush()
+
+
+def _entity_slots() -> dict[str, str]:
+    """The slots that the domain fills from an entity, each with that entity."""
+    return {
+        name: mapping["entity"]
+        for name, slot in project_file("domain.yml")["slots"].items()
+        for mapping in slot["mappings"]
+        if mapping["type"] == "from_entity"
+    }
 
 
 def _prompt(slots: dict[str, Any]) -> str | None:

@@ -34,6 +34,9 @@ def take_press(store: Store, exchange: Exchange, event: Event) -> None:
         if pending and meaning == Meaning("choose"):
             ticked = [label for place, label in enumerate(pending.labels) if place in event.selected]
             meaning = Meaning("choose", {"choices": ticked})
+        elif pending and pending.guide and pending.guide.fork == "columns" and meaning.intent == "choose":
+            ticked = [label for place, label in enumerate(pending.labels) if place in event.selected]
+            meaning = Meaning("choose", meaning.entities | {"column": ticked})
         exchange.send(meaning)
         button.pressed = True
         exchange.rows.append(button)
@@ -67,7 +70,9 @@ def take_message(store: Store, exchange: Exchange, event: Event) -> None:
     if event.daw:
         exchange.send(Meaning("run_sentence", {"daw": event.daw}))
     elif text:
-        meaning = understanding.of_text(text, memory.pending, schema, addressed=event.addressed)
+        meaning = understanding.of_text(
+            text, memory.pending, schema, addressed=event.addressed, parse=exchange.interpreter.parse
+        )
         if meaning:
             exchange.send(meaning)
     elif event.addressed and not attachments:

@@ -1,14 +1,18 @@
 """What an event means: the intent that it sends to the state machine."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from actions.memory import Pending
 from actions.questions import is_daw
+from bot.dialogue import guided
 from engine.tables.schema import Schema
 from nlu.intents.choices import pick
 from nlu.intents.classifier import classify
+from nlu.intents.entities import CHOICE
+from nlu.intents.head import Parsed, shipped
 
 ANSWERS = {"affirm", "deny", "change"}
 PLEASANTRIES = {"aside", "greet", "thanks"}
@@ -27,15 +31,44 @@ def of_payload(payload: str) -> Meaning:
     return Meaning(intent, json.loads(brace + entities) if brace else {})
 
 
-def of_text(text: str, pending: Pending | None, schema: Schema | None, *, addressed: bool) -> Meaning | None:
-    """None where the bot should keep out of it."""
-    if pending and pending.labels and (chosen := pick(text, pending.labels, several=pending.several)):
+def of_text(
+    text: str,
+    pending: Pending | None,
+    schema: Schema | None,
+    *,
+    addressed: bool,
+    parse: Callable[[str], Parsed] | None = None,
+) -> Meaning | None:
+    """None where the bot should keep out of it. `parse` takes the place of the built-in head."""
+    if pending and not pending.guide and (chosen := pick(text, pending.labels, several=pending.several)):
         return Meaning("choose", {"choices": chosen})
     if is_daw(text):
         return Meaning("run_sentence", {"daw": text}, text)
-    intent = classify(text, schema)
+    parsed = (parse or shipped().parse)(text)
+    intent = classify(text, schema, parsed)
+    if pending and pending.guide and schema:
+        if entities := guided.answer(text, parsed, intent, pending, schema):
+            return Meaning("choose", entities, text)
+        if intent == "ask" and (entities := guided.misnamed(text, parsed, pending, schema)):
+            return Meaning("ask", entities, text)
+    lost = _how_lost(intent, parsed)
+    if lost == "unsure" and not addressed and not (pending and pending.guide):
+        return None
+    if lost == "guide" or (lost and (not pending or pending.state in ("guiding", "changing"))):
+        return Meaning("guide", text=text)
+    if lost and pending:
+        return Meaning("explain", text=text)
     if not addressed and (intent in PLEASANTRIES or (intent in ANSWERS and not pending)):
         return None
-    if intent == "affirm" and pending and len(pending.labels) == 1:
+    if intent == "affirm" and pending and not pending.guide and len(pending.labels) == 1:
         return Meaning("choose", {"choices": pending.labels})
     return Meaning("ask" if intent == "aside" else intent, text=text)
+
+
+def _how_lost(intent: str, parsed: Parsed) -> str | None:
+    """ "guide" for "I don't know what to ask", and "unsure" for a bare "I don't know"."""
+    choices = {each.value for each in parsed.entities if each.entity == CHOICE}
+    nothing_else = all(each.value in ("guide", "unsure") and each.entity == CHOICE for each in parsed.entities)
+    if "guide" in choices and (intent == "help" or nothing_else):
+        return "guide"
+    return "unsure" if choices and nothing_else and intent not in ("affirm", "cancel") else None

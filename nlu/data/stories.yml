@@ -62,7 +62,38 @@ stories:
       - action: action_load_file
       - slot_was_set: [current_file: staff.csv, pending: {state: confirming}]
       - intent: deny
-      - action: action_ask_for_change
-      - slot_was_set: [pending: {state: changing}]
+      - action: action_turn_down
+      - slot_was_set: [pending: {state: guiding}]
       - intent: cancel
       - action: action_drop_pending
+
+  - story: someone who does not know what to ask is guided to a plan
+    steps:
+      - intent: upload
+      - action: action_load_file
+      - slot_was_set: [current_file: staff.csv]
+      - intent: affirm
+      - action: utter_go_on
+      - intent: guide
+      - action: action_start_guiding
+      - slot_was_set: [pending: {state: guiding}]
+      - intent: deny
+      - action: action_take_no
+      - intent: explain
+      - action: action_explain_question
+      - intent: example
+      - action: action_illustrate_question
+      - intent: affirm
+      - action: action_take_yes
+      - intent: aside
+      - intent: choose
+        entities: [choice: some]
+      - action: action_take_answer
+      - intent: guide
+      - action: action_recommend
+      - slot_was_set: [pending: {state: confirming}]
+
+  - story: there is nothing to undo without a table
+    steps:
+      - intent: undo
+      - action: utter_need_file

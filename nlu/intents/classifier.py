@@ -1,8 +1,10 @@
 """The dialogue intent of a typed message: the head's reading, unless the message carries more than a command."""
 
+import re
+
 from engine.tables.schema import Schema
 from nlu.intents.grammar import NOT, is_question, marked
-from nlu.intents.head import FALLBACK, shipped
+from nlu.intents.head import FALLBACK, Parsed, shipped
 from nlu.translator.words import SLIGHT, spelt, stem
 
 ASK, ASIDE = "ask", "aside"
@@ -10,14 +12,41 @@ COSTLY = frozenset({"affirm", "cancel", "undo"})
 PLEASANT = frozenset({"greet", "thanks"})
 LIKELY, SURE = 0.6, 0.9
 LONGEST_COMMAND = 2_000
+PAUSE = re.compile(r"\s*(?:[,;:.!(–—]|\s-)+\s*|\s+(?=(?:because|since|cos|i|we)\b)", re.IGNORECASE)
+STATEMENT = re.compile(
+    r"^(?:because|since|cos|sorry|oops|wrong|my|i|we|you|it|they|that|those)\b"
+    r"|\b(?:is|are|was|were|has|have|had|needs?|needed|matters?|should|must|looks?|belongs?)(?:n['’]?t)?\b",
+    re.IGNORECASE,
+)
+NO_REASON = re.compile(
+    r"\?|^(?:and|then|but|or|only|just|now|show|plot|give|tell|list|what|which|how|who|no|not|wait|actually)\b"
+    r"|\b(?:if|unless|when|once|later|tomorrow|kidding|don['’]?t undo|do not undo)\b|[.;!]\s+\w",
+    re.IGNORECASE,
+)
 
 
-def classify(text: str, schema: Schema | None) -> str:
-    """One of the typed intents of domain.yml; "ask" when unsure."""
+def classify(text: str, schema: Schema | None, parsed: Parsed | None = None) -> str:
+    """One of the typed intents of domain.yml; "ask" when unsure. Rasa's reading, if given, meets the same checks."""
     if len(text) > LONGEST_COMMAND or not text.strip():
         return ASK
-    intent, probability = shipped().read(text)
-    return intent if intent not in (ASK, FALLBACK) and _stands(intent, probability, text, schema) else ASK
+    intent, probability = (parsed.intent, parsed.probability) if parsed else shipped().read(text)
+    if intent not in (ASK, FALLBACK, ASIDE) and _stands(intent, probability, text, schema):
+        return intent
+    if _is_undo_with_reason(text, schema):
+        return "undo"
+    return ASIDE if intent == ASIDE and _stands(intent, probability, text, schema) else ASK
+
+
+def _is_undo_with_reason(text: str, schema: Schema | None) -> bool:
+    """Whether this is "undo that, I still need the ages": a reason may name anything, and asks for nothing."""
+    pause = PAUSE.search(text)
+    if pause is None:
+        return False
+    command, reason = text[: pause.start()], text[pause.end() :]
+    if not STATEMENT.search(reason) or NO_REASON.search(reason):
+        return False
+    intent, probability = shipped().read(command)
+    return intent == "undo" and probability >= SURE and _stands(intent, probability, command, schema)
 
 
 def _stands(intent: str, probability: float, text: str, schema: Schema | None) -> bool:

@@ -2,29 +2,45 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import yaml
 
+from nlu.intents.entities import Entity, Extractor
 from nlu.intents.features import features
 from nlu.intents.grammar import marked
 from nlu.intents.head import FILE, Head, settings
 
 DATA = Path(__file__).parent.parent / "data"
+MARK = re.compile(r"\[([^\]]+)\]\((\w+)(?::(\w+))?\)")
+"""Rasa's `[words](entity)` and `[words](entity:value)`."""
 
 Examples = list[tuple[str, str]]
 
 
-def examples(*files: Path) -> Examples:
-    """Each text and its intent in these Rasa-format files, or in all of nlu/data."""
+def _unmarked(line: str) -> tuple[str, list[Entity]]:
+    marks = []
+    while mark := MARK.search(line):
+        marks.append(Entity(mark[2], mark[3] or mark[1], mark.start(), mark.start() + len(mark[1])))
+        line = line[: mark.start()] + mark[1] + line[mark.end() :]
+    return line, marks
+
+
+def marked_examples(*files: Path) -> list[tuple[str, str, list[Entity]]]:
+    """Each text, its intent and its entities in these Rasa-format files, or in all of nlu/data."""
     return [
-        (line.removeprefix("- "), block["intent"])
+        (text, block["intent"], marks)
         for file in files or sorted(DATA.glob("*.yml"))
         for block in yaml.safe_load(file.read_bytes()).get("nlu", [])
-        for line in block["examples"].splitlines()
+        for text, marks in (_unmarked(line.removeprefix("- ")) for line in block["examples"].splitlines())
     ]
+
+
+def examples(*files: Path) -> Examples:
+    return [(text, intent) for text, intent, _ in marked_examples(*files)]
 
 
 def digest(labelled: Examples) -> str:
@@ -49,6 +65,7 @@ def fit(labelled: Examples) -> Head:
         weights=model.coef_.astype(np.float16),
         biases=model.intercept_,
         vocabularies=np.array(vocabularies),
+        lexicon=np.array(json.dumps(asdict(Extractor.learned(marked_examples())))),
         source=np.array(digest(labelled)),
     )
 

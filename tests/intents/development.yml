@@ -109,12 +109,10 @@ nlu:
       - i dont get what that means
       - explain pls
       - what exactly will happen?
-      - How did you come up with that?
       - say that in normal words
       - can you walk me through that
       - I'm not following
       - what does all that mean
-      - how was that worked out
       - tell me more about the plan
       - why would you do it like that?
       - more explanation please
@@ -122,7 +120,6 @@ nlu:
       - break that down
       - eli5
       - I don't really understand this plan
-      - how did you calculate this?
   - intent: example
     examples: |
       - Might I see an example?
@@ -305,3 +302,6 @@ nlu:
       - which is better
       - revert rate per wiki
       - ok, weekly then
+      - How did you come up with that?
+      - how was that worked out
+      - how did you calculate this?

@@ -101,7 +101,6 @@ nlu:
       - what does that even mean
       - I don't understand what this will do
       - explain plz
-      - how did you come to this result
       - what is it going to do
       - in simple words please
       - sorry, I'm lost, what do you mean?
@@ -285,3 +284,4 @@ nlu:
       - looks fine, but per month please
       - summarise that in one sentence
       - which of those are still open
+      - how did you come to this result

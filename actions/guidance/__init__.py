@@ -1,0 +1,1 @@
+"""The guided path: from a few plain questions to a goal that the table allows."""

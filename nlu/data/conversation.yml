@@ -1,0 +1,280 @@
+# Model-written messages about the work itself, which sound like replies or talk but are for the translator.
+version: "3.1"
+
+nlu:
+  - intent: ask
+    examples: |
+      - 0 means no and 1 means yes
+      - 1 = yes, 2 = no
+      - in that column 1 is yes
+      - yes is coded as 1
+      - Y is yes, N is no
+      - no is 0 there
+      - 2 stands for died
+      - M is male and F is female
+      - a blank means no
+      - 99 means they didn't answer
+      - -1 is missing
+      - treat unknown as no
+      - true means they renewed
+      - the codes are 1 for day and 2 for night
+      - zero means it never happened
+      - for the record, 3 is the top grade
+      - yes means they left
+      - no means still active
+      - fyi 1 is a fail
+      - by margin I mean price minus cost
+      - when I say sales I mean the net column
+      - pay is the monthly income column
+      - profit is takings less costs
+      - let's call anyone over 65 a senior
+      - we define late as more than two days
+      - a big order is anything above 500
+      - our year starts in April
+      - we call them members, not customers
+      - turnover here means people leaving
+      - remember that units are boxes
+      - just so you know, each row is one visit
+      - note that the dates are day first
+      - figures are in millions
+      - the values are in thousands of euros
+      - those are in cents, not dollars
+      - weights are in grams
+      - it's all in pounds
+      - the times are minutes
+      - btw prices include VAT
+      - the amounts are in 000s
+      - that column is a percentage
+      - distance is in miles by the way
+      - yes. Also, what's the median?
+      - yes, 1 means they passed
+      - yes that's right, and 0 is no
+      - yep, and then chart it by week
+      - yes please, and send me the spreadsheet after
+      - correct, 2 is the ones who left
+      - right. Now the same for last year
+      - ok. Which branch is the worst?
+      - sure, and by active I mean logged in this month
+      - yes it's in thousands
+      - yeah go on, then list the top five
+      - yes and do the north too
+      - no. Show me the totals
+      - no, 1 is the good outcome
+      - no, by cost I mean cost plus shipping
+      - nope. How many are there in all?
+      - no thanks, just give me the count
+      - no, they're in thousands
+      - no that's wrong, 0 means paid
+      - nah, draw a map of the rows instead
+      - no, I only wanted the average
+      - not that, the one for returns
+      - no, leave them in and run it again
+      - no, keep them and carry on with the chart
+      - stop, I meant last year
+      - wait, use the median
+      - stop! wrong column, use net pay
+      - hold on, only the open ones
+      - wait wait, leave out the test rows first
+      - hang on, make it monthly
+      - stop that and do it by store
+      - wait, I wanted women only
+      - stop, do it without the outliers
+      - cancel, I meant the other sheet
+      - scrap that, predict refunds
+      - actually stop, cluster them instead
+      - wait, not all of them, just this quarter
+      - whoa stop, take the id out first
+      - hold it, do it per head
+      - never mind that, how many are overdue?
+      - sorry stop, it should be the total
+      - do it again
+      - rerun that
+      - rerun
+      - re-run the last analysis
+      - can you redo the model
+      - repeat that analysis
+      - same again please
+      - try that again
+      - recalculate
+      - redo that on the new file
+      - run the same thing on this month's data
+      - refresh the numbers
+      - rerun it with the fix
+      - once more with the corrected data
+      - retrain it
+      - do the whole thing over
+      - would I get the same answer if you ran it again?
+      - redo the chart
+      - run that one more time
+      - show me the earlier chart again
+      - can I see the first chart
+      - bring up the previous graph
+      - the chart from before please
+      - resend the plot you made earlier
+      - show the earlier version of that chart
+      - I liked the first version of the graph better, send that
+      - what did the previous version look like
+      - show me the previous result
+      - what was the number you gave me before
+      - back to the histogram
+      - send the earlier version as a png
+      - where's that table from earlier
+      - pull up the one before last
+      - can I have the old chart back
+      - what versions of the table are there
+      - compare this with the earlier version
+      - show me the version before the cleanup
+      - summarise what we found
+      - sum it up in three bullets
+      - bullet points please
+      - three takeaways for my manager
+      - write that up for the board
+      - tl;dr
+      - recap the findings so far
+      - put this in two sentences for an email
+      - what are the key points
+      - a short summary for the slides
+      - give me the headlines
+      - can you write a paragraph on the results
+      - make that a few bullets I can paste
+      - executive summary
+      - what have we learned so far
+      - one line for the newsletter
+      - wrap this up as a report
+      - write a methods sentence
+      - give me a sentence for the methods section
+      - how should I describe this analysis in my paper
+      - methods paragraph please
+      - how do I report this in a thesis
+      - word that for a journal
+      - what do I write under methods
+      - I need the method written up for the appendix
+      - how do I cite this analysis
+      - draft the statistical methods for me
+      - how did you get that
+      - how did you work that out?
+      - how was this calculated
+      - how did you arrive at that number
+      - where does that figure come from
+      - show your working
+      - show me how you did it
+      - how did you reach that conclusion
+      - how is that computed
+      - how did you figure that out
+      - how do you get this result
+      - how did you get this answer
+      - how was the number calculated?
+      - where did that 42 come from
+      - how did you get 18%
+      - which rows went into that
+      - what's that number based on
+      - what did you count to get that
+      - how was that total worked out
+      - show the calculation
+      - did that include the blanks
+      - what did you divide by
+      - which file was that from
+      - what formula did you use
+      - how did you come to that figure
+      - that number looks wrong
+      - that can't be right, it's far too high
+      - are you sure about that figure?
+      - are you sure?
+      - that seems low to me
+      - that total doesn't match my spreadsheet
+      - I get a different number in Excel
+      - finance has a different figure
+      - I don't believe that percentage
+      - double check that please
+      - can you verify that
+      - is that really correct?
+      - that's way more than I expected, check it
+      - hmm, the count seems off
+      - why is that different from before
+      - those don't add up to 100
+      - my pivot says 310
+      - I doubt that average
+      - what does the tenure column mean
+      - explain the returns column to me
+      - what is bmi
+      - what's in the code field
+      - what does qty stand for
+      - what is the flag column for
+      - explain the grade column
+      - I don't understand the ref column
+      - what do the values in status mean
+      - what does 2 mean in that column
+      - what unit is weight in
+      - meaning of the last column?
+      - tell me about the segment field
+      - what do these columns mean
+      - what is EBITDA here
+      - make some fake data like this
+      - invent 200 more rows
+      - can you make up a dataset with the same shape
+      - I need dummy data for a demo
+      - give me a synthetic copy
+      - create a mock version I can share
+      - generate example rows that look real
+      - made-up customers please
+      - fabricate a test file from this
+      - a pretend version of this table for training
+      - simulate more patients
+      - give me sample data with fake names
+      - I need a lookalike file for the vendor
+      - is it anonymous?
+      - is this anonymised
+      - can anyone be identified from it
+      - is that safe to share
+      - are there real people in the fake data
+      - could someone trace this back to a person
+      - does it contain personal data
+      - is the copy private enough to send out
+      - anonymise it
+      - would this be ok under GDPR
+      - are any real rows in there
+      - who can see my data
+      - delete my file
+      - please delete the file I sent
+      - remove my data
+      - forget this spreadsheet
+      - erase everything I uploaded
+      - wipe the data from your server
+      - get rid of the upload
+      - I shouldn't have shared that file, delete it
+      - forget everything in this thread
+      - purge the table and the models
+      - we're done, delete the data please
+      - do you still have my file
+      - how long do you keep the data
+      - thanks, now delete the file
+      - delete all of it
+      - send me this every Monday
+      - run this weekly
+      - schedule that for the first of the month
+      - can you do this every morning
+      - repeat this report each quarter
+      - email it to me daily
+      - set this up to run automatically each week
+      - remind me with these numbers on Friday
+      - alert me when it goes over 100
+      - post this here every day at nine
+      - stop the weekly report
+      - cancel the schedule
+      - make it a recurring thing
+      - what's scheduled
+
+  - intent: undo
+    examples: |
+      - undo that, I picked the wrong one
+      - undo, that was the wrong column
+      - undo that, I still need those
+      - revert it, we need them after all
+      - undo that because it removed too much
+      - put it back, I wasn't finished with it
+      - undo that, it was a bad idea
+      - roll that back, those rows were fine
+      - undo it, my boss wants them kept
+      - undo that, my mistake
+      - undo that please, they matter
+      - take that back, I changed my mind

@@ -1,0 +1,244 @@
+# Model-written replies on the guided path, with their entities marked. The marks are all that the extractor knows:
+# a marked choice is a phrase that it finds, and an unmarked word of an `ask` is one that names no column.
+version: "3.1"
+
+nlu:
+  - intent: ask
+    examples: |
+      - [predict](choice:predict)
+      - [prediction](choice:predict)
+      - a [prediction](choice:predict) please
+      - I want to [predict](choice:predict) something
+      - I'd like to make [predictions](choice:predict)
+      - yes, [predict](choice:predict) it
+      - let's do the [prediction](choice:predict) one
+      - [predicting](choice:predict)
+      - the [prediction](choice:predict) itself
+      - [build a model](choice:predict)
+      - [a model](choice:predict)
+      - [classification](choice:predict)
+      - [regression](choice:predict)
+      - [predict a value](choice:predict)
+      - [predict a column](choice:predict)
+      - [another column](choice:other)
+      - [predict](choice:predict) [a different column](choice:other)
+      - no, [a different one](choice:other)
+      - [another one](choice:other)
+      - [another outcome](choice:other)
+      - [some other column](choice:other)
+      - [a different outcome](choice:other)
+      - [relationships](choice:relations)
+      - find [relationships](choice:relations) in the data
+      - I'm interested in [relations](choice:relations) between the columns
+      - look for [links](choice:relations) between them
+      - [connections](choice:relations)
+      - the [relationship](choice:relations) one
+      - [what goes together](choice:relations)
+      - [what goes with what](choice:relations)
+      - [how the columns relate](choice:relations)
+      - [how things are related](choice:relations)
+      - no, I'd rather look at [relationships](choice:relations)
+      - [associations](choice:relations) please
+      - [groups](choice:groups)
+      - find [groups](choice:groups) then
+      - [clusters](choice:groups) then
+      - [clustering](choice:groups) please
+      - I want to [group](choice:groups) the rows
+      - [cluster](choice:groups) them
+      - [segments](choice:groups)
+      - [segmentation](choice:groups)
+      - let's try [grouping](choice:groups)
+      - [natural groups](choice:groups)
+      - [similar rows](choice:groups)
+      - [groups of similar rows](choice:groups)
+      - no, [groups](choice:groups) instead
+      - [not](choice:not) [prediction](choice:predict), [groups](choice:groups)
+      - [3](number) [groups](choice:groups)
+      - find [four](number) [clusters](choice:groups)
+      - about [6](number) [segments](choice:groups) I think
+      - [split them](choice:groups) into [two](number) [groups](choice:groups)
+      - [influencing factors](choice:factors)
+      - the [factors](choice:factors)
+      - I want the [influencing factors](choice:factors)
+      - [drivers](choice:factors)
+      - the main [drivers](choice:factors) please
+      - [what influences it](choice:factors)
+      - [what drives it](choice:factors)
+      - [what affects it](choice:factors)
+      - [what matters most](choice:factors)
+      - [which columns matter](choice:factors)
+      - [feature importance](choice:factors)
+      - [importance](choice:factors)
+      - the [causes](choice:factors)
+      - the [reasons](choice:factors)
+      - [the why](choice:factors)
+      - [influences](choice:factors)
+      - the [important features](choice:factors)
+      - [factors](choice:factors), [not](choice:not) the [prediction](choice:predict)
+      - I'm more interested in the [risk factors](choice:factors)
+      - [key factors](choice:factors)
+      - [performance](choice:predict)
+      - the [accuracy](choice:predict)
+      - [how well it predicts](choice:predict)
+      - [performances](choice:predict)
+      - [numbers](choice:numbers)
+      - the [numeric](choice:numbers) ones
+      - between the [numbers](choice:numbers)
+      - [numerical](choice:numbers) columns
+      - [correlation](choice:numbers)
+      - [correlations](choice:numbers) please
+      - the [amounts](choice:numbers)
+      - a [correlation matrix](choice:numbers)
+      - [categories](choice:categories)
+      - the [categorical](choice:categories) ones
+      - [rules](choice:categories)
+      - [association rules](choice:categories)
+      - [if-then rules](choice:categories)
+      - between [categories](choice:categories), thanks
+      - [all](choice:all)
+      - [all](choice:all) of them
+      - [use](choice:keep) [all](choice:all) the columns
+      - [everything](choice:all)
+      - [every](choice:all) column
+      - [keep](choice:keep) them [all](choice:all)
+      - [the whole table](choice:all)
+      - [the lot](choice:all)
+      - [all](choice:all) the features
+      - [all](choice:all) variables is fine
+      - [don't](choice:not) [drop](choice:drop) [any](choice:any)
+      - [none](choice:any)
+      - [none](choice:any) of them
+      - [remove](choice:drop) [nothing](choice:any)
+      - [some](choice:some)
+      - [only](choice:keep) [some](choice:some) of them
+      - [just](choice:keep) [a few](choice:some)
+      - [a subset](choice:some)
+      - [a selection](choice:some) of the fields
+      - [fewer](choice:some) columns
+      - [not](choice:not) [all](choice:all) of them
+      - [a handful](choice:some)
+      - [feature selection](choice:some)
+      - [part of them](choice:some)
+      - [automatically](choice:automatic)
+      - [automatic](choice:automatic)
+      - [auto](choice:automatic)
+      - do it [automatically](choice:automatic)
+      - [you choose](choice:automatic)
+      - [you pick](choice:automatic) them
+      - [you decide](choice:automatic)
+      - [pick for me](choice:automatic)
+      - [choose for me](choice:automatic)
+      - [up to you](choice:automatic)
+      - [your call](choice:automatic)
+      - an [automatic](choice:automatic) selection
+      - [the best](choice:automatic) [5](number)
+      - [keep](choice:keep) [the best](choice:automatic) [ten](number) columns
+      - [the best](choice:automatic) ones
+      - [automatically](choice:automatic), [eight](number) of them
+      - [by hand](choice:manual)
+      - [manually](choice:manual)
+      - I'd prefer to do it [manually](choice:manual)
+      - a [manual](choice:manual) selection
+      - [myself](choice:manual)
+      - [I'll choose](choice:manual)
+      - [I'll pick](choice:manual) them [myself](choice:manual)
+      - [let me choose](choice:manual)
+      - [let me pick](choice:manual)
+      - [I choose](choice:manual)
+      - [I will choose](choice:manual) them
+      - I want to select them [by hand](choice:manual)
+      - [on my own](choice:manual)
+      - [I'll tell you](choice:manual)
+      - [I want to choose](choice:manual)
+      - [let me select](choice:manual) the columns
+      - [price](column)
+      - [blood pressure](column)
+      - the [rating](column) column
+      - it's [days absent](column)
+      - [predict](choice:predict) [late delivery](column)
+      - the outcome is [repaid](column)
+      - I mean [fuel used](column)
+      - [yield](column) please
+      - let's go with [wait time](column)
+      - [height](column) and [weight](column)
+      - [rooms](column), [floor area](column) and [postcode](column)
+      - [ph](column); [nitrate](column) & [depth](column)
+      - [remove](choice:drop) [ticket no](column) and [surname](column)
+      - [drop](choice:drop) [batch](column)
+      - [leave out](choice:drop) [shift](column), [operator](column)
+      - [without](choice:drop) [country](column)
+      - [exclude](choice:drop) the [notes](column) column
+      - [ignore](choice:drop) [serial](column) and also [lot](column)
+      - [all](choice:all) [but](choice:drop) [colour](column)
+      - [everything](choice:all) [except](choice:drop) [breed](column) and [vet](column)
+      - [get rid of](choice:drop) [phone](column)
+      - [skip](choice:drop) [ward](column)
+      - [don't](choice:not) [use](choice:keep) [gender](column)
+      - [do not](choice:not) [include](choice:keep) [zip](column) or [street](column)
+      - [not](choice:not) [owner](column)
+      - [all](choice:all) [apart from](choice:drop) [fee](column)
+      - [take out](choice:drop) [season](column)
+      - I want to [remove](choice:drop) these features: [kiln](column), [glaze](column)
+      - [leave](choice:leave) [stage](column) [out](choice:out)
+      - [all](choice:all) [other than](choice:drop) [tier](column)
+      - [omit](choice:drop) [sku](column)
+      - [discard](choice:drop) [shelf](column)
+      - [delete](choice:drop) [sensor](column) and [cable](column)
+      - [never](choice:not) [drop](choice:drop) [dose](column)
+      - [only](choice:keep) [speed](column) and [load](column)
+      - [use](choice:keep) [rainfall](column), [soil](column) plus [sun hours](column)
+      - [keep](choice:keep) [title](column) and [genre](column)
+      - [just use](choice:keep) [mileage](column)
+      - [include](choice:keep) [team](column) as well as [venue](column)
+      - [wind](column) and [tide](column) [only](choice:keep)
+      - ok, [just](choice:keep) [length](column) and [width](column)
+      - [back](choice:back) please
+      - [go back](choice:back) to the [previous question](choice:back)
+      - [I don't mind](choice:unsure)
+      - [whatever you think](choice:unsure)
+      - [either](choice:unsure)
+      - [whichever](choice:unsure)
+      - [doesn't matter](choice:unsure)
+      - [no preference](choice:unsure)
+      - [whatever you recommend](choice:unsure)
+      - [the default](choice:unsure)
+
+  - intent: help
+    examples: |
+      - I don't know [what to ask](choice:guide)
+      - no idea [what to ask](choice:guide) you
+      - I'm not sure [what to ask](choice:guide) about this table
+      - dunno [what I should ask](choice:guide)
+      - I have no clue [where to start](choice:guide)
+      - I don't know [where to begin](choice:guide)
+      - [guide me](choice:guide) through it
+      - can you [guide me](choice:guide)?
+      - please [guide me](choice:guide) step by step
+      - [help me decide](choice:guide)
+      - [help me choose](choice:guide) an analysis
+      - [help me figure out](choice:guide) what I want
+      - I don't really know [what I want](choice:guide)
+      - not sure [what I'm looking for](choice:guide)
+      - I can't think [what to do](choice:guide) with this
+      - I've no idea [what question](choice:guide) to put
+      - I don't know [which analysis](choice:guide) I need
+      - honestly [I'm lost](choice:guide) here
+      - [I'm stuck](choice:guide), sorry
+      - [I am lost](choice:guide)
+      - so [where do I start](choice:guide)
+      - ok [where do I begin](choice:guide)
+      - [where should I start](choice:guide)?
+      - [what should I ask](choice:guide)?
+      - I could do with some [guidance](choice:guide)
+      - [ask me questions](choice:guide) instead
+      - I [can't think of a question](choice:guide)
+      - I [don't have a question](choice:guide) yet
+      - [I don't know](choice:unsure)
+      - [dunno](choice:unsure) then
+      - [no idea](choice:unsure)
+      - [not sure](choice:unsure) then
+      - [idk](choice:unsure)
+      - I really have [no clue](choice:unsure)
+      - sorry, I [don't know](choice:unsure)
+      - [I do not know](choice:unsure)
+      - I'm [not sure](choice:unsure) really
