@@ -1,0 +1,67 @@
+"""The default synthesizer: one column after another, each drawn from trees on the columns before it."""
+
+import numpy as np
+import pandas as pd
+
+from engine.synthesis.coding import MOST_LEVELS, Coded, Effect
+from engine.synthesis.methods import Draw
+from engine.synthesis.steps import FEWEST_BOOSTED, Donors, Odds
+from engine.tables.table import Table
+
+LEAVES = (5, 20, 60)
+"""The fewest real rows in a leaf, from the most faithful to the most private."""
+MOST_INPUTS = 80
+
+
+class _Inputs:
+    """The columns so far, as the numbers from which the next is predicted."""
+
+    def __init__(self, rows: int, columns: list[Coded]) -> None:
+        width = 1 + sum(each.parts.shape[1] + each.scales.shape[1] for each in columns)
+        self.values = np.zeros((rows, width), np.float32, order="F")
+        self.splits = [True]
+        """Whether each is for trees too: a number's other scales would only repeat its order."""
+        self.codes: dict[Coded, np.ndarray] = {}
+
+    def add(self, column: Coded, codes: np.ndarray) -> None:
+        self.codes[column] = codes
+        if not column.many:
+            added = np.column_stack([column.parts, column.scales])
+            self.values[:, len(self.splits) : len(self.splits) + added.shape[1]] = added[codes]
+            self.splits += [True] * column.parts.shape[1] + [False] * column.scales.shape[1]
+
+    def taken(self, kept: np.ndarray, effects: list[Effect]) -> np.ndarray:
+        means = [each.means[self.codes[each.column]] for each in effects]
+        return np.column_stack([self.values[:, kept], *means]).astype(float)
+
+
+def _turn(column: Coded) -> tuple[int, int]:
+    """Long lists of values are hard to predict, so they lead. Two-valued columns come last and see all the rest."""
+    if column.many:
+        return 0, -column.levels
+    return (3 if column.levels <= 2 else 1 if column.levels <= MOST_LEVELS else 2), 0
+
+
+def fit(table: Table, seed: int, leaf: int = LEAVES[0]) -> Draw:
+    random = np.random.default_rng(seed)
+    shuffled = table.frame.iloc[random.permutation(len(table))]
+    columns = sorted((Coded(cells, random) for _, cells in shuffled.items()), key=_turn)
+    known, steps = _Inputs(len(table), columns), []
+    for column in columns:
+        wanted = column.parts[column.codes]
+        links = np.abs(known.values[:, : len(known.splits)].T @ wanted).max(axis=1)
+        kept = np.sort(np.argsort(-links, kind="stable")[:MOST_INPUTS])
+        effects = [Effect(each, wanted[:, :3]) for each in known.codes if each.many]
+        inputs = known.taken(kept, effects)
+        splits = np.append(np.array(known.splits)[kept], np.ones(inputs.shape[1] - len(kept), bool))
+        boosted = column.levels == 2 and len(table) - column.counts.max() >= FEWEST_BOOSTED and inputs.any()
+        steps.append((column, kept, effects, (Odds if boosted else Donors)(column, inputs, splits, leaf)))
+        known.add(column, column.codes)
+
+    def draw(rows: int, seed: int) -> pd.DataFrame:
+        random, drawn = np.random.default_rng(seed), _Inputs(rows, columns)
+        for column, kept, effects, step in steps:
+            drawn.add(column, step.draw(drawn.taken(kept, effects), random))
+        return pd.DataFrame({each.name: each.cells(codes) for each, codes in drawn.codes.items()})[table.names()]
+
+    return draw
