@@ -44,9 +44,12 @@ class Mark:
 @dataclass(frozen=True)
 class Example:
     question: str
-    sketch: str
+    sketches: tuple[str, ...]
+    """Any of these gives its sentence. There are none where that is not known."""
     marks: tuple[Mark, ...]
     table: InventedTable
+    openings: tuple[int, ...] = ()
+    """Where further requests begin."""
 
 
 @cache
@@ -91,21 +94,28 @@ def examples(each: int, seed: int) -> Iterator[Example]:
 
 def _example(template: Template, random: Random) -> Example:
     for _ in range(500):
-        text, sketch = _expanded(template, random)
+        padded = ("<opening> " * (random.random() < 0.15)) + template.text + (" <closing>" * (random.random() < 0.1))
+        text, sketch = _expanded(padded, template.sketch, random)
         table = random.choice(tables())
         try:
             question, marks = _spoken(text, Speaker(table, random.choice(tables()), random), random)
         except Unsayable:
             continue
-        return Example(question, sketch, marks, table)
+        return Example(question, (sketch,), marks, table)
     raise ValueError(f"No table has the columns for: {template.text}")
 
 
-def _expanded(template: Template, random: Random) -> tuple[str, str]:
+def phrase(name: str, table: InventedTable, random: Random) -> str:
+    """One wording of a phrase that has no mentions."""
+    text = _expanded(f"<{name}>", "", random)[0]
+    return " ".join(re.sub(r"\{rows?\}", table.nouns[0][1], text).split())
+
+
+def _expanded(text: str, sketch: str, random: Random) -> tuple[str, str]:
     """One wording, and the sketch with each `$name` replaced by the DAW of the phrase that was chosen for it."""
     bound: dict[str, str] = {}
 
-    def phrase(match: re.Match[str]) -> str:
+    def chosen(match: re.Match[str]) -> str:
         wording, _, daw = random.choice(phrases()[match[1]]).partition(" => ")
         bound[match[1].split("_")[0]] = daw
         return wording
@@ -115,11 +125,10 @@ def _expanded(template: Template, random: Random) -> tuple[str, str]:
             return ""
         return random.choice((match[1] or match[2]).split("|"))
 
-    text = ("<opening> " * (random.random() < 0.22)) + template.text + (" <closing>" * (random.random() < 0.12))
     while CHOICE.search(text) or PHRASE.search(text):
-        text = CHOICE.sub(choice, text) if CHOICE.search(text) else PHRASE.sub(phrase, text)
+        text = CHOICE.sub(choice, text) if CHOICE.search(text) else PHRASE.sub(chosen, text)
     text = OWNED.sub(lambda match: random.choices(OWNERS, [40, 2, 1, 1, 1])[0].replace("*", match[0]), text)
-    sketch = re.sub(r"\$(\w+)", lambda match: bound.get(match[1], ""), template.sketch)
+    sketch = re.sub(r"\$(\w+)", lambda match: bound.get(match[1], ""), sketch)
     return text, " ".join(sketch.split())
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.daw.syntax import Name
 from engine.tables.schema import Kind
-from nlu.encoder import embed, embed_words
+from nlu.encoder import embed, embed_words, tokenizer
 from nlu.translator.linking.targets import Target, Targets, is_year, likeness
 from nlu.translator.words import SLIGHT, Word
 
@@ -18,7 +18,10 @@ FEW = 15
 SHAPES = [re.compile(shape) for shape in (r"-?[\d.,]*\d\w*", r"(19|20)\d\d", r"\d+[-/]\d.*", r".+\.[a-z]{3,7}")]
 SORTS = [*Kind, "few", "year", "date part"]
 MATCH = 4
-CLUES = 2 * MATCH + len(SORTS) + len(SHAPES) + 3
+SHAPE_CLUES = len(SHAPES) + 3
+CLUES = 2 * MATCH + len(SORTS) + SHAPE_CLUES
+MOST_PIECES = 6
+"""Of one word. More only come from codes and gibberish."""
 
 
 @lru_cache(maxsize=50_000)
@@ -35,6 +38,21 @@ def in_context(words: Sequence[Word]) -> np.ndarray:
     return embed_words([word.text for word in words])
 
 
+@lru_cache(maxsize=50_000)
+def _pieces_of(word: str) -> list[int]:
+    found = tokenizer().encode(word, add_special_tokens=False).ids
+    return found[:MOST_PIECES] or [tokenizer().token_to_id("[UNK]")]
+
+
+def pieces(words: Sequence[Word]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ids of the words' pieces, a matrix that gives each piece its word's row, and each word's first piece."""
+    start, end = tokenizer().encode("").ids
+    each = [_pieces_of(word.text) for word in words]
+    counts = [*map(len, each)]
+    owners = np.pad(np.eye(len(words), dtype=np.float32).repeat(counts, axis=0), ((1, 1), (0, 0)))
+    return np.array([start, *(piece for own in each for piece in own), end], np.int64), owners, owners.argmax(axis=0)
+
+
 def clues(question: str, words: Sequence[Word], targets: Targets) -> np.ndarray:
     """For each word, its best match among columns and among values, that column's sort, and the word's shape."""
     found = np.zeros((len(words), CLUES), np.float32)
@@ -43,7 +61,7 @@ def clues(question: str, words: Sequence[Word], targets: Targets) -> np.ndarray:
     for target in targets.touched(asked):
         _note_matches(found, texts, asked, target)
     for place, word in enumerate(words):
-        found[place, -len(SHAPES) - 3 :] = [
+        found[place, -SHAPE_CLUES:] = [
             *(bool(shape.fullmatch(word.text)) for shape in SHAPES),
             len(re.findall('["“”]', question[: word.start])) % 2,
             place > 0 and question[word.start].isupper(),

@@ -5,6 +5,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -131,18 +132,16 @@ def marking(each: Written) -> Marking:
         tried = sorted(ways(each.question, thread, [(sketch, 1.0)], found), key=lambda way: -way[0].chance)
         built |= {sketch: [outcome for _, outcome in tried]} if tried else {}
 
-    def giving(alike: object, view: object, depth: int) -> tuple[str, ...]:
-        assert callable(view)
-        chosen = [
+    def giving(view: Callable[[Sentence], object], depth: int | None = None) -> tuple[str, ...]:
+        return tuple(
             sketch
             for sketch, outcomes in built.items()
-            if any(isinstance(one, Sentence) and view(one) == alike for one in outcomes[:depth])
-        ]
-        return tuple(each for each in chosen if each.startswith("again")) or tuple(chosen)
+            if any(isinstance(one, Sentence) and view(one) == view(daw) for one in outcomes[:depth])
+        )
 
-    if exact := giving(essence(daw), essence, 1):
+    if exact := giving(essence, 1):
         return Marking(exact)
-    if near := giving(essence(daw), essence, 40) or giving(_outline(daw), _outline, 40):
+    if near := giving(essence) or giving(_outline):
         return Marking(near, "" if not each.answerable else "links differ", str(built[near[0]][0]))
     unlinked = [sketch for sketch, outcomes in built.items() if "can't find" in str(outcomes[0])]
     if unlinked := [one for one in unlinked if not one.startswith("again")] or unlinked:

@@ -1,20 +1,23 @@
-"""The heads in torch, for training. `nlu.translator.network` is the same arithmetic in numpy."""
+"""The network in torch: the encoder, told what each word matches, with an LSTM and the heads on top."""
 
 import json
 import re
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
-import numpy as np
+import onnx
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from torch import nn
+from transformers import AutoModel
 
 from nlu.encoder import WIDTH
-from nlu.translator.features import CLUES, MATCH
-from nlu.translator.network import NO_ROLE, TAGS, weights
-from nlu.translator.network import labels as shipped_labels
+from nlu.translator.features import CLUES
+from nlu.translator.network import HEADS
+from nlu.translator.training.lessons import Labels
 
-INPUT, STATE, SUMMARY = 192, 96, 256
+PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
+STATE, SUMMARY = 128, 384
 
 
 def _parts(sketch: str) -> set[str]:
@@ -22,79 +25,52 @@ def _parts(sketch: str) -> set[str]:
     return {f"={sketch}", *re.findall(r"\w+\([^()]*\)", sketch), *re.findall(r"\w+", re.sub(r'".*?"', "", sketch))}
 
 
-class Heads(nn.Module):
-    def __init__(self, labels: dict[str, list[str]], meanings: np.ndarray) -> None:
+class Network(nn.Module):
+    def __init__(self, labels: Labels) -> None:
         super().__init__()
         self.labels = labels
-        self.meanings = torch.from_numpy(meanings)
-        self.centre = nn.Buffer(self.meanings.mean(0))
-        self.spread = nn.Buffer(2 * self.meanings.std(0) + 1e-3)
+        encoder = AutoModel.from_pretrained(PRETRAINED, hidden_dropout_prob=0, attention_probs_dropout_prob=0)
+        first, *rest = encoder.encoder.layer
+        # What is frozen keeps the meaning of the many words that the corpus never uses.
+        self.frozen = nn.Sequential(encoder.embeddings, first).requires_grad_(False)
+        self.layers = nn.Sequential(*rest)
+        self.clues = nn.Linear(CLUES, WIDTH, bias=False)
+        nn.init.normal_(self.clues.weight, std=0.03)
+        self.lstm = nn.LSTM(WIDTH + CLUES, STATE, bidirectional=True, batch_first=True)
         each = [_parts(sketch) for sketch in labels["sketch"]]
         parts = sorted(set().union(*each))
         self.membership = torch.tensor([[part in own for part in parts] for own in each]).float()
-        self.context, self.alone, self.clues = nn.Linear(WIDTH, INPUT), nn.Linear(WIDTH, INPUT), nn.Linear(CLUES, INPUT)
-        self.sight = nn.Embedding(len(labels["word"]), INPUT, padding_idx=0)
-        self.sight.weight.data *= 0.3
-        self.lstm = nn.LSTM(INPUT + CLUES, STATE, num_layers=2, bidirectional=True, batch_first=True)
-        self.attention = nn.Linear(2 * STATE, 1)
-        self.summary = nn.Linear(4 * STATE + INPUT + WIDTH, SUMMARY)
-        self.bag = nn.Embedding(len(labels["word"]), SUMMARY, padding_idx=0)
-        self.bag.weight.data *= 0.02
-        self.part = nn.Linear(SUMMARY, len(parts))
-        self.dropout = nn.Dropout(0.15)
-        for tag in TAGS:
-            self.add_module(tag, nn.Linear(2 * STATE, len(labels[tag])))
+        self.summary = nn.Linear(2 * WIDTH + 2 * STATE, SUMMARY)
+        self.sketch = nn.Linear(SUMMARY, len(parts))
+        self.sizes = [len(labels.get(name, "ny")) for name in HEADS[1:]]
+        self.tags = nn.Linear(WIDTH + 2 * STATE, sum(self.sizes))
+        self.dropout = nn.Dropout(0.1)
 
-    def forward(self, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-        found = batch["clues"]
-        # Hiding a word's own vectors, most often a name's, teaches the network to read words that it never saw.
-        linked = (found[..., [0, MATCH]].amax(-1, keepdim=True) > 0.9) & (
-            batch["role"] != self.labels["role"].index(NO_ROLE)
-        )[..., None]
-        shown = self._kept(0.04 + 0.3 * linked)
-        sighted = batch["sight"] * (shown & self._kept(0.25 + 0.4 * linked))[..., 0]
-        gist = batch["context"].float().mean(1)
-        context = batch["context"] - gist[:, None]
-        inputs = (
-            self.context(context * self._kept(0.1 + 0.2 * linked))
-            + self.alone((self.meanings[batch["alone"]] - self.centre) / self.spread * shown)
-            + self.clues(found)
-            + self.sight(sighted)
-        ).relu()
-        states = self.lstm(torch.cat([inputs, found], -1))[0]
-        pooled = [states.amax(1), (self.attention(states).softmax(1) * states).sum(1), inputs.amax(1), gist]
-        summary = self.summary(self.dropout(torch.cat(pooled, -1))) + self.bag(sighted).sum(1)
-        sketch = self.part(self.dropout(summary.relu())) @ self.membership.T
-        return {"sketch": sketch, **{tag: self.get_submodule(tag)(states) for tag in TAGS}}
-
-    def _kept(self, loss: torch.Tensor) -> torch.Tensor:
-        return torch.rand(loss.shape) >= loss * self.training
-
-    @torch.no_grad()
-    def resume(self) -> None:
-        """Takes the shipped weights as a start. Words, sketches and tags that they lack start afresh."""
-        shipped = {name: torch.from_numpy(values) for name, values in weights().items()}
-
-        def shared(kind: str) -> tuple[list[int], list[int]]:
-            old = {label: place for place, label in enumerate(shipped_labels()[kind])}
-            new = [place for place, label in enumerate(self.labels[kind]) if label in old]
-            return new, [old[self.labels[kind][place]] for place in new]
-
-        for name, values in self.state_dict().items():
-            layer, _, member = name.partition(".")
-            if layer == "part":
-                new, old = shared("sketch")
-                values.copy_(self.membership[new].pinverse(rcond=1e-4) @ shipped[f"sketch.{member}"][old])
-            elif layer in ("sight", "bag", *TAGS):
-                new, old = shared(layer if layer in TAGS else "word")
-                values[new] = shipped[name][old]
-            else:
-                values.copy_(shipped[name])
+    def forward(self, ids: torch.Tensor, clues: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """The scores of each of `HEADS`: of the sketches for the message, and of the tags for each piece."""
+        encoded = self.dropout(self.layers(self.frozen(ids) + self.clues(clues)))
+        states = self.lstm(torch.cat([encoded, clues], -1))[0]
+        summary = self.summary(torch.cat([encoded[:, 0], encoded.mean(1), states.amax(1)], -1))
+        sketch = self.sketch(self.dropout(nn.functional.gelu(summary))) @ self.membership.T
+        return sketch, *self.tags(torch.cat([encoded, states], -1)).split(self.sizes, -1)
 
     def save(self, path: Path) -> None:
-        arrays = {name: values.numpy() for name, values in self.state_dict().items()}
-        arrays |= {
-            f"sketch.{name}": self.membership.numpy() @ arrays.pop(f"part.{name}") for name in ("weight", "bias")
-        }
-        halved: dict[str, Any] = {name: values.astype(np.float16) for name, values in arrays.items()}
-        np.savez_compressed(path, labels=np.frombuffer(json.dumps(self.labels).encode(), np.uint8), **halved)
+        """As ONNX in int8, with the labels inside."""
+        given = {"ids": torch.ones(1, 9, dtype=torch.long), "clues": torch.zeros(1, 9, CLUES)}
+        lengths = {name: {1: "pieces"} for name in (*given, *HEADS[1:])}
+        with TemporaryDirectory() as folder:
+            exact = Path(folder, "exact.onnx")
+            torch.onnx.export(
+                self.eval(),
+                tuple(given.values()),
+                exact,
+                input_names=list(given),
+                output_names=list(HEADS),
+                dynamic_axes=lengths,
+                dynamo=False,
+            )
+            # Weights of 7 bits give the same sums on processors that lack VNNI, where those of 8 overflow.
+            quantize_dynamic(exact, path, per_channel=True, reduce_range=True)
+        model = onnx.load(path)
+        onnx.helper.set_model_props(model, {"labels": json.dumps(self.labels)})
+        onnx.save(model, path)
