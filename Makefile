@@ -6,8 +6,11 @@ RASA_MODEL := $(RASA_HOME)/models/dawbot.tar.gz
 RASA_PORT ?= 5005
 # Rasa's cache does not notice a change to our components' code, so it is off.
 RASA := exec env RASA_TELEMETRY_ENABLED=false RASA_MAX_CACHE_SIZE=0 PYTHONPATH=. $(RASA_HOME)/bin/rasa
+EXTRAS := .tools
+# pip takes the CPU build of this release where one of its indexes offers it. Otherwise Linux gets the CUDA build.
+TORCH ?= torch==2.13.0
 
-.PHONY: rasa rasa-model rasa-validate demo test lint docs constraints
+.PHONY: deep sdv test-deep test-sdv rasa rasa-model rasa-validate demo test lint docs constraints
 
 demo: $(INSTALLED)
 	DAWBOT_HOME=dawbot-out/home $(BIN)/dawbot ask bot/example/customers.csv.gz "What drives churn?" --out dawbot-out
@@ -44,6 +47,28 @@ $(RASA_HOME)/installed: nlu/rasa-requirements.txt | $(INSTALLED)
 	PYENV_VERSION=3.10 $(BIN)/uv venv --quiet --allow-existing --python 3.10 $(RASA_HOME)
 	$(BIN)/uv pip sync --quiet --python $(RASA_HOME) nlu/rasa-requirements.txt
 	touch $@
+
+deep sdv: %: $(EXTRAS)/%/installed
+
+test-deep test-sdv: test-%: $(EXTRAS)/%/installed
+	$(EXTRAS)/$*/bin/python -m pytest -q -m $* $$(grep -rl --include='*.py' 'mark\.$*' tests)
+
+# An extra's environment sees the packages of the one beneath it, so it installs only what differs, and torch comes
+# once. Delete its folder to build it afresh.
+define layer
+	$(PYTHON) -m venv $(@D)
+	$(1)/bin/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$($(@D)/bin/python -c 'import site; print(site.getsitepackages()[0])')/beneath.pth"
+	$(@D)/bin/python -m pip install --quiet --no-compile $(2) '$(TORCH)' --editable '.[$(notdir $(@D))]'
+	touch $@
+endef
+
+$(EXTRAS)/deep/installed: | $(INSTALLED)
+	$(call layer,.venv,--constraint constraints.txt)
+
+# SDV holds pandas below 3, so the pinned versions cannot apply.
+$(EXTRAS)/sdv/installed: | $(EXTRAS)/deep/installed
+	$(call layer,$(EXTRAS)/deep)
 
 constraints: $(INSTALLED)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
