@@ -102,12 +102,24 @@ def _parser() -> Lark:
     return Lark(GRAMMAR, parser="lalr", start=["sentence", "expression"], transformer=_Tree())
 
 
+def _ended(error: Exception) -> bool:
+    return getattr(getattr(error, "token", None), "type", None) == "$END"
+
+
+def is_beginning(text: str) -> bool:
+    """Whether the text is a sentence, or would be one with more words after it."""
+    try:
+        _parser().parse(text, start="sentence")
+    except (UnexpectedInput, UserError) as error:
+        return _ended(error)
+    return True
+
+
 def _parse(text: str, start: str) -> Any:
     try:
         return _parser().parse(text, start=start)
     except UnexpectedInput as error:
-        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
-        where = "it ends too soon" if ended else f'I get lost at "{text[error.pos_in_stream :][:25]}"'
+        where = "it ends too soon" if _ended(error) else f'I get lost at "{text[error.pos_in_stream :][:25]}"'
         raise UserError(
             f'That is not a DAW sentence: {where}. One looks like filter(age > 40 and sex = "F") mean(`base pay`).'
         ) from None

@@ -17,7 +17,7 @@ from nlu.translator.network import HEADS
 from nlu.translator.training.lessons import Labels
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
-STATE, SUMMARY = 128, 384
+STATE, SUMMARY = 128, 256
 
 
 def _parts(sketch: str) -> set[str]:
