@@ -88,10 +88,11 @@ class Layout:
         order = TopologicalSorter({later: [earlier] for later, earlier in anchors.items()}).static_order()
         return {name: anchors[name] for name in order if name in anchors}
 
-    def table(self, rows: pd.Index) -> Table:
+    def table(self, rows: pd.Index, last: str = "") -> Table:
         """These rows as a method learns them."""
-        kinds = {name: Kind.NUMBER if name in self.numbers else Kind.CATEGORY for name in self.modelled}
-        return Table(self.modelled.loc[rows].reset_index(drop=True), kinds)
+        names = sorted(self.modelled, key=lambda name: name == last)
+        kinds = {name: Kind.NUMBER if name in self.numbers else Kind.CATEGORY for name in names}
+        return Table(self.modelled.loc[rows, names].reset_index(drop=True), kinds)
 
     def restored(self, drawn: pd.DataFrame, random: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
         """A method's rows in the table's own columns, and which of them break a rule. Impossible rows are dropped."""

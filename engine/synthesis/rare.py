@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 OTHER = "Other"
-LONG = 500
+FEWEST_ROWS, LONG = 20, 500
 MOST_LEFT_OUT_BY_ONE, MOST_LEFT_OUT = 0.04, 0.1
 
 

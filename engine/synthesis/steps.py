@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 
@@ -12,6 +13,7 @@ MOST_ROWS_GROWN = 5_000
 GAIN = 8.0
 RELEVANCE = 2.0
 FEWEST_BOOSTED = 10
+STEEPEST = 1.5
 FOLDS, MOST_FOLDED_ROWS = 3, 12_000
 BOOSTING = {"objective": "binary", "learning_rate": 0.15, "num_leaves": 12, "max_bin": 63, "lambda_l2": 2.0}
 BOOSTING |= {"num_threads": 1, "force_col_wise": True, "verbosity": -1}
@@ -112,26 +114,35 @@ class Odds:
         tests = [folds == fold for fold in range(int(np.clip(MOST_FOLDED_ROWS // len(y), 1, FOLDS)))]
         self.boosters = lightgbm.cv(
             {**BOOSTING, "min_data_in_leaf": leaf},
-            lightgbm.Dataset(self._features(inputs), y, init_score=start * SHARE),
+            lightgbm.Dataset(self._features(inputs), y, init_score=start),
             num_boost_round=150,
             folds=[(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests],
             callbacks=[lightgbm.early_stopping(6, verbose=False)],
             return_cvbooster=True,
         )["cvbooster"]
+        # Guarding against chance also weakens what is real. New rows follow the scores as closely as real ones do.
+        scores = self._scores(inputs)
+        slope, self.shift = _logistic(scores[:, None], np.arange(1), y)
+        self.slope = float(np.clip(slope[0], 1, STEEPEST))
+        if self.slope != slope[0]:
+            self.shift = brentq(lambda shift: expit(self.slope * scores + shift).mean() - y.mean(), -50, 50)
 
     def _features(self, inputs: np.ndarray) -> np.ndarray:
         return np.column_stack([inputs[:, self.splits], inputs @ self.weights])
 
-    def draw(self, inputs: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def _scores(self, inputs: np.ndarray) -> np.ndarray:
         features = self._features(inputs)
         corrections = self.boosters.predict(features, raw_score=True, num_threads=1)
-        chances = expit((features[:, -1] + self.base) * SHARE + np.mean(corrections, axis=0))
+        return features[:, -1] + self.base + np.mean(corrections, axis=0)
+
+    def draw(self, inputs: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        chances = expit(self.slope * self._scores(inputs) + self.shift)
         # Evenly along the chances rather than by a coin for each row, so that no luck is added to the shares.
         order, hits = np.lexsort((random.random(len(chances)), chances)), np.empty(len(chances), int)
         hits[order] = np.diff(np.floor(chances[order].cumsum() + random.random()), prepend=0)
         return self.codes[hits.clip(0, 1)]
 
-SHARE=1.0
+
 def _logistic(inputs: np.ndarray, chosen: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
     from sklearn.linear_model import LogisticRegression
 

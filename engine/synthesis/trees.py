@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from engine.models.fold import on_all_cores
 from engine.synthesis.coding import MOST_LEVELS, Coded, Effect
 from engine.synthesis.methods import Draw
 from engine.synthesis.steps import FEWEST_BOOSTED, Donors, Odds
 from engine.tables.table import Table
 
-LEAVES = (5, 20, 60)
-"""The fewest real rows in a leaf, from the most faithful to the most private."""
 MOST_INPUTS = 80
 
 
@@ -42,21 +41,27 @@ def _turn(column: Coded) -> tuple[int, int]:
     return (3 if column.levels <= 2 else 1 if column.levels <= MOST_LEVELS else 2), 0
 
 
-def fit(table: Table, seed: int, leaf: int = LEAVES[0]) -> Draw:
+def fit(table: Table, seed: int, leaf: int = 5) -> Draw:
     random = np.random.default_rng(seed)
     shuffled = table.frame.iloc[random.permutation(len(table))]
     columns = sorted((Coded(cells, random) for _, cells in shuffled.items()), key=_turn)
-    known, steps = _Inputs(len(table), columns), []
+    known, widths = _Inputs(len(table), columns), []
     for column in columns:
+        widths.append(len(known.splits))
+        known.add(column, column.codes)
+
+    def learn(place: int) -> tuple[Coded, np.ndarray, list[Effect], Odds | Donors]:
+        column = columns[place]
         wanted = column.parts[column.codes]
-        links = np.abs(known.values[:, : len(known.splits)].T @ wanted).max(axis=1)
+        links = np.abs(known.values[:, : widths[place]].T @ wanted).max(axis=1)
         kept = np.sort(np.argsort(-links, kind="stable")[:MOST_INPUTS])
-        effects = [Effect(each, wanted[:, :3]) for each in known.codes if each.many]
+        effects = [Effect(each, wanted[:, :3]) for each in columns[:place] if each.many]
         inputs = known.taken(kept, effects)
         splits = np.append(np.array(known.splits)[kept], np.ones(inputs.shape[1] - len(kept), bool))
         boosted = column.levels == 2 and len(table) - column.counts.max() >= FEWEST_BOOSTED and inputs.any()
-        steps.append((column, kept, effects, (Odds if boosted else Donors)(column, inputs, splits, leaf)))
-        known.add(column, column.codes)
+        return column, kept, effects, (Odds if boosted else Donors)(column, inputs, splits, leaf)
+
+    steps = on_all_cores(learn, range(len(columns)))
 
     def draw(rows: int, seed: int) -> pd.DataFrame:
         random, drawn = np.random.default_rng(seed), _Inputs(rows, columns)
