@@ -67,6 +67,7 @@ actions:
   - action_choose
   - action_repeat_question
   - action_drop_pending
+  - action_withdraw_plan
   - action_stop_jobs
   - action_undo
   - action_help
@@ -141,6 +142,12 @@ responses:
     - text: "I need one of these to go on, or say \"cancel\"."
   utter_cancelled:
     - text: "Cancelled. Ask me something else whenever you like."
+  utter_cancelled_but_running:
+    - text: 'Cancelled. I am still working on an earlier question: say "stop" to end that too.'
+  utter_withdrawn:
+    - text: 'That plan had not run, so I have withdrawn it. Say "undo" again to take back the last change to the table.'
+  utter_not_dropping:
+    - text: 'I will not drop anything. If something has gone already, "undo" brings it back.'
   utter_nothing_running:
     - text: "Nothing is running."
   utter_progress:

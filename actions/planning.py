@@ -25,6 +25,7 @@ from engine.store import fitted
 from engine.store.datasets import StoredFiles, profile_of
 from engine.store.models import Dataset, Job
 from engine.wording import counted, listing
+from nlu.intents.refusals import forbids_dropping
 
 
 def plan_of(turn: Turn, request: Request) -> Plan:
@@ -48,9 +49,18 @@ def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **mo
     )
 
 
+def drops(sentence: Sentence) -> bool:
+    """Whether the sentence takes rows or columns out of the table."""
+    return any(each.name.startswith(("drop", "keep")) for each in sentence.steps)
+
+
 def propose(turn: Turn, request: Request) -> None:
     """Answers at once what is quick and changes nothing; asks first about the rest."""
     steps = parse(request.asked).steps
+    if drops(Sentence(steps)) and forbids_dropping(request.question):
+        turn.memory.pending = None
+        turn.say(response="utter_not_dropping")
+        return
     corrections = tuple(takewhile(lambda each: symbol(each.name).is_a("reading"), steps))
     file = request.file
     for correction in corrections:

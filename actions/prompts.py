@@ -4,6 +4,7 @@ from actions.guidance.asking import begin
 from actions.memory import Pending, Request
 from actions.outcome import Outcome
 from actions.planning import ask, plan_of, propose, start
+from actions.tables import show_table
 from actions.turn import Turn, TurnAction
 from engine.daw.parser import parse
 from engine.daw.registry import Goal
@@ -23,18 +24,21 @@ class StartPlan(TurnAction):
             propose(turn, request)
 
 
-def _ask_for_change(turn: Turn) -> None:
+def _ask_for_change(turn: Turn, *, agreeable: bool = False) -> None:
     request = turn.memory.pending.request if turn.memory.pending else turn.memory.last
     if request is None:
         turn.say(response="utter_nothing_planned")
         return
+    if not agreeable:
+        # Without its enriched sentence, a "yes" shows the plan again instead of running it.
+        request = request.model_copy(update={"daw": ""})
     turn.memory.pending = Pending(state="changing", request=request)
     turn.say(response="utter_what_to_change", topic=turn.memory.pending.id, outcome=Outcome(status="asks"))
 
 
 class AskForChange(TurnAction):
     def act(self, turn: Turn) -> None:
-        _ask_for_change(turn)
+        _ask_for_change(turn, agreeable=turn.memory.pending is not None and turn.memory.pending.state == "confirming")
 
 
 class TurnDown(TurnAction):
@@ -54,14 +58,25 @@ class TurnDown(TurnAction):
 class DropPending(TurnAction):
     def act(self, turn: Turn) -> None:
         turn.memory.pending = None
-        turn.say(response="utter_cancelled")
+        running = any(job.conversation_id == turn.conversation_id for job in turn.services.jobs.running())
+        turn.say(response="utter_cancelled_but_running" if running else "utter_cancelled")
+
+
+class WithdrawPlan(TurnAction):
+    def act(self, turn: Turn) -> None:
+        turn.memory.pending = None
+        turn.say(response="utter_withdrawn")
 
 
 def _tell(turn: Turn, attribute: str) -> None:
     pending = turn.memory.pending
     request = pending.request if pending else turn.memory.last
     if request is None:
-        turn.say(response="utter_nothing_planned")
+        if turn.memory.files:
+            # Before any question, "what am I looking at?" can only be about the table.
+            show_table(turn, turn.file, in_full=True)
+        else:
+            turn.say(response="utter_need_file")
         return
     plan = plan_of(turn, request)
     first, *rest = plan.told(attribute)

@@ -35,7 +35,7 @@ class StopJobs(TurnAction):
             for job in turn.services.jobs.running()
             if job.conversation_id == turn.conversation_id and turn.entities.get("job", job.id) == job.id
         ]
-        if not [job for job in jobs if turn.services.jobs.cancel(job)]:
+        if not [job for job in jobs if turn.services.jobs.cancel(job)] and not turn.entities.get("quietly"):
             turn.say(response="utter_nothing_running")
 
 

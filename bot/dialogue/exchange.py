@@ -55,6 +55,8 @@ class Exchange:
         return Memory.model_validate(self.slots)
 
     def send(self, meaning: Meaning) -> None:
+        if meaning.first:
+            self.send(meaning.first)
         self._meaning = meaning
         self.slots |= {slot: meaning.entities.get(entity) for slot, entity in _entity_slots().items()}
         if meaning.text and not self._metadata["overheard"] and self.interpreter.owes_notice(self.conversation.id):

@@ -96,7 +96,11 @@ class Dialogue(StateChart[Any]):
         | guiding.to(acting, on=_does("action_illustrate_question"))
         | acting.from_(no_table, ready, on=_does("action_help"))
     )
-    undo = acting.from_(*_with_table, on=_does("action_undo")) | no_table.to(acting, on=_does("utter_need_file"))
+    undo = (
+        acting.from_(ready, changing, asking, guiding, on=_does("action_undo"))
+        | confirming.to(acting, on=_does("action_withdraw_plan"))
+        | no_table.to(acting, on=_does("utter_need_file"))
+    )
     help = acting.from_(*_any, on=_does("action_help"))
     greet = no_table.to(acting, on=_does("utter_greet")) | acting.from_(*_with_table, on=_does("action_help"))
     thanks = acting.from_(*_any, on=_does("utter_welcome"))

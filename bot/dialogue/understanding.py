@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from actions.memory import Pending
+from actions.planning import drops
 from actions.questions import is_daw
 from bot.dialogue import guided
+from engine.daw.parser import parse as syntax_of
 from engine.tables.schema import Schema
 from nlu.intents.choices import pick
-from nlu.intents.classifier import classify
+from nlu.intents.classifier import SURE, classify
 from nlu.intents.entities import CHOICE
 from nlu.intents.head import Parsed, shipped
+from nlu.intents.refusals import besides_sparing, opens_with_stop
 
 ANSWERS = {"affirm", "deny", "change"}
 PLEASANTRIES = {"aside", "greet", "thanks"}
@@ -23,6 +26,8 @@ class Meaning:
     intent: str
     entities: dict[str, Any] = field(default_factory=dict)
     text: str = ""
+    first: "Meaning | None" = None
+    """What the message calls off before it asks for anything."""
 
 
 def of_payload(payload: str) -> Meaning:
@@ -46,6 +51,13 @@ def of_text(
         return Meaning("run_sentence", {"daw": text}, text)
     parsed = (parse or shipped().parse)(text)
     intent = classify(text, schema, parsed)
+    if intent == "aside" and parsed.probability < SURE:
+        # Silence is the worse mistake, and the translator keeps out of talk that it only overhears.
+        intent = "ask"
+    if refusal := _against_drop(text, pending):
+        return refusal
+    if intent == "ask" and opens_with_stop(text, schema):
+        return Meaning("ask", text=text, first=Meaning("stop", {"quietly": True}))
     if pending and pending.guide and schema:
         if entities := guided.answer(text, parsed, intent, pending, schema):
             return Meaning("choose", entities, text)
@@ -63,6 +75,17 @@ def of_text(
     if intent == "affirm" and pending and not pending.guide and len(pending.labels) == 1:
         return Meaning("choose", {"choices": pending.labels})
     return Meaning("ask" if intent == "aside" else intent, text=text)
+
+
+def _against_drop(text: str, pending: Pending | None) -> Meaning | None:
+    """Withdraws a planned drop that the reply speaks against, so that no later "yes" can run it."""
+    if pending is None or pending.state not in ("confirming", "changing"):
+        return None
+    planned = syntax_of(pending.request.asked)
+    if not drops(planned) or (rest := besides_sparing(text, planned.columns)) is None:
+        return None
+    asks_more = rest and shipped().read(rest)[0] == "ask"
+    return Meaning("ask", text=rest, first=Meaning("cancel")) if asks_more else Meaning("cancel", text=text)
 
 
 def _how_lost(intent: str, parsed: Parsed) -> str | None:

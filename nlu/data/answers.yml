@@ -576,6 +576,9 @@ nlu:
     examples: |
       - cancel
       - Cancel!
+      - stop, this is taking ages
+      - cancel it, it's taking too long
+      - stop it, I can't wait forever
       - cancel it
       - cancel that
       - cancel this please

@@ -105,6 +105,22 @@ nlu:
       - do the whole thing over
       - would I get the same answer if you ran it again?
       - redo the chart
+      - thanks only the north now
+      - thanks, only in Canada please
+      - cheers just the ones in Leeds
+      - how did you come by that
+      - how do you know that
+      - what's behind this answer
+      - how did you come up with this?
+      - how'd you come up with it
+      - how was it worked out
+      - how was that done
+      - how was this arrived at?
+      - how did you do that
+      - how were those worked out
+      - how was this one worked out
+      - how'd you get that
+      - how did you end up with that result
       - run that one more time
       - show me the earlier chart again
       - can I see the first chart

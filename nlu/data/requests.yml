@@ -10,6 +10,9 @@ nlu:
       - explain this please
       - explain the plan
       - explain more
+      - sorry, I'm not following you
+      - I don't really get this plan
+      - I don't fully understand the plan
       - please explain
       - can you explain?
       - could you explain that in plain English
@@ -92,7 +95,6 @@ nlu:
       - how should I interpret that
       - what am I looking at
       - describe your method
-      - how do you know that
       - I'm not with you
       - I'm not sure I follow
       - I can't follow this
@@ -117,7 +119,6 @@ nlu:
       - give me the reasoning behind it
       - justify that
       - why did you choose that method
-      - what's behind this answer
       - how come you did it that way
       - what does the plan mean
       - can you unpack that

@@ -756,3 +756,33 @@ nlu:
       - just got back
       - welcome back
       - I'll call you back
+      - we should show the partners
+      - we ought to take this to the committee
+      - we should send this round
+      - we need to bring this up with the owners
+      - Carla, are those the ones you asked for?
+      - Dev, is that the figure you had?
+      - Ines, were these what you expected?
+      - Rob, is this any use to you?
+      - Hal, can you pick this up?
+      - Suki, do these look right?
+      - gorgeous day out there
+      - awful weather again
+      - finally some sun
+      - right back
+      - gone for a bit
+      - my train is stuck outside the station
+      - anybody seen the stapler
+      - can anyone give me a lift home
+      - that's embarrassing
+      - well, that's a surprise
+      - Jonas called it months ago
+      - I need to speak to Alma first
+      - I'll pass it to the lawyers
+      - I'll raise it on the next call
+      - the client is going to hate this
+      - my boss will want to see this
+      - good, that's one less worry
+      - let's pick this up after the break
+      - I have a meeting at noon
+      - there's an audit coming

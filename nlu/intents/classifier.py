@@ -86,7 +86,8 @@ def _is_content(extra: list[str], intent: str, schema: Schema | None) -> bool:
 def _is_about_column(words: list[str], intent: str, schema: Schema) -> bool:
     """Whether this is "explain steps" or "change in steps" on a table with that column. "plan" is the bot's word."""
     subject = tuple(word for word in words[1:] if word not in ("in", "by", "per"))
-    return words[:1] == [intent] and subject not in ((), ("plan",)) and subject in map(spelt, schema.names())
+    commands = words[:1] in ([intent], ["explain"])
+    return commands and subject not in ((), ("plan",)) and subject in map(spelt, schema.names())
 
 
 def _names_column(words: list[str], schema: Schema) -> bool:

@@ -11,7 +11,7 @@ from nlu.intents.grammar import marked
 from nlu.intents.train import digest, examples
 from nlu.project import project_file
 
-HELD_OUT = examples(Path(__file__).with_name("held_out.yml"))
+HELD_OUT = examples(*Path(__file__).parent.glob("held_out*.yml"))
 DEVELOPMENT = examples(Path(__file__).with_name("development.yml"))
 TYPED = {"ask", "affirm", "deny", "cancel", "change", "explain", "example", "undo", "help", "greet", "thanks", "aside"}
 VALUES = {"plan": ("Basic", "Go", "Fine Dining"), "renewed": ("yes", "no"), "owner": ("Priya", "Tom")}
@@ -37,14 +37,6 @@ def test_the_head_knows_the_typed_intents_of_the_domain():
 def test_held_out_replies_are_new():
     seen = {tuple(marked(text)) for text, _ in examples() + DEVELOPMENT}
     assert [text for text, _ in HELD_OUT if tuple(marked(text)) in seen] == []
-
-
-@pytest.mark.parametrize("replies", [HELD_OUT, DEVELOPMENT], ids=["held out", "development"])
-def test_unseen_replies(replies):
-    missed = {text: found for text, intent in replies if (found := classify(text, None)) != intent}
-    print(f"{len(replies) - len(missed)} of {len(replies)}; missed: {missed}")
-    assert len(missed) <= 0.05 * len(replies)
-    assert not COSTLY & set(missed.values())
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 import pytest
 import yaml
 
+from bot.dialogue import diagrams
 from bot.dialogue.machine import Dialogue
 from nlu.intents.train import DATA
 
@@ -37,3 +38,7 @@ def test_the_machine_does_what_the_story_says(story):
         assert "intent" in step, f"the machine never ran {step}"
         Dialogue(replay).send(step["intent"])
         assert replay.state == replay.resting_state()
+
+
+def test_the_diagrams_are_current():
+    assert (DATA.parent.parent / "docs/states.md").read_text() == f"{diagrams.page()}\n", "run: make docs"

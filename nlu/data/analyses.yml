@@ -1,0 +1,271 @@
+# Model-written requests for an analysis that could pass for talk, for a command or for a plea for help.
+version: "3.1"
+
+nlu:
+  - intent: ask
+    examples: |
+      - give me a quick overview
+      - what does this file contain?
+      - is this file ok?
+      - I know nothing about this file, is anything wrong with it
+      - any insights here
+      - anything interesting in it?
+      - what is all this data?
+      - what even is this file
+      - got sent this and no idea what's in it
+      - the gist please
+      - give me the lay of the land
+      - talk me through the sheet like I've never seen it
+      - walk me through this table
+      - quick tour of the spreadsheet please
+      - can u just tell me whats in this thing
+      - I was handed this export today. What am I looking at?
+      - explain this dataset
+      - help me understand this data
+      - can I see the table?
+      - preview some rows
+      - sample rows please
+      - what's in line 11?
+      - give me some examples of late orders
+      - show me an example of a row that failed
+      - an example of a customer who left
+      - can we foresee whether a borrower goes bad
+      - is it even possible to see a cancellation coming?
+      - build an early warning for breakdowns
+      - flag it before it happens
+      - do some machine learning
+      - try xgboost on it
+      - use a random forest instead
+      - lasso?
+      - t-sne
+      - umap please
+      - knn
+      - anomaly detection
+      - basket analysis
+      - time to event, with censoring
+      - take a stab at guessing the weight
+      - checking takes ages, could the computer guess it instead
+      - knowing just the tips could you guess the wait?
+      - is adoption predictable?
+      - would save us hassle if we could tell in advance
+      - any way of telling beforehand who will pay late
+      - help me predict no-shows
+      - can you help me find the odd ones
+      - I need help working out who will renew
+      - help me see which products sell together
+      - what is behind the delays?
+      - why is the yield so variable?
+      - trying to get to the bottom of what moves breakdowns
+      - things are getting worse, what's causing it
+      - injuries, what's it down to?
+      - everyone has a theory about it. what really matters?
+      - root cause of the leaks
+      - what makes someone refer a friend?
+      - what can we do to prevent it?
+      - what has the model learned?
+      - it kills me to throw bread away. What's causing it?
+      - is there anything weird here?
+      - anything suspicious?
+      - anything dodgy in here?
+      - were there any freak days
+      - this was typed in a hurry, which entries look off
+      - anybody whose record just looks bizarre
+      - a temp did the data entry. Anything look like a slip of the finger?
+      - did anyone forget to fill something in?
+      - sanity check the sizes
+      - come up with archetypes
+      - we can't treat everyone the same, what types have we got?
+      - what usually comes together?
+      - I want a bird's-eye view with similar ones close together
+      - I have a hunch it's tied to the rain, am I right
+      - are kids who are good at music also good at French?
+      - settle an argument, are the two sites really different
+      - could a gap like that be plain luck?
+      - test that
+      - is that a fluke?
+      - where is footfall headed
+      - sales outlook
+      - coffees next 8 weeks
+      - what are we on track for this year
+      - will it keep rising?
+      - try two weeks ahead
+      - what about five weeks
+      - people keep asking how long they last, what do I tell them
+      - should I believe that?
+      - can I trust these drivers
+      - how solid is that, would it come out the same another way
+      - is it any good
+      - is the model better than guessing
+      - where does it fall down
+      - when it guesses wrong, what does it say instead?
+      - does your model ever make mistakes?
+      - who do we need to contact first?
+      - who should we worry about
+      - who's got one foot out the door
+      - who has already handed in notice
+      - is member M105 going to leave us
+      - what could she do to turn that around
+      - how do we stop him from leaving?
+      - what's the easiest way to change the decision
+      - is there any way to flip the outcome
+      - what would have to change for a different result
+      - we can't change age or postcode
+      - price is off limits
+      - what if we moved everybody to the new tariff
+      - and if we got his weight down to 80?
+      - I have to tell the man in row 8 why he was refused. What do I say?
+      - explain her score
+      - justify the prediction for the last one
+      - same explanation with shap
+      - explain it using lime
+      - explain the model as simple rules
+      - I want half of the alerts to be real
+      - try harder
+      - I need a better model
+      - that's not good enough, try harder
+      - squeeze more out of it
+      - push it further
+      - strengthen it some more
+      - give it more time
+      - this time give it about 2 minutes
+      - make the model as good as you can
+      - switch to a simpler model
+      - use it anyway
+      - put that column back in anyway
+      - bring tenure back in
+      - apart from that one, it's too obvious
+      - I want a model that we can update later
+      - teach the model this month's data too
+      - download the trained model
+      - send me the model
+      - put it on the web
+      - could we have a little web page to play with it
+      - make a model card
+      - what was our best month for takings
+      - quietest week we ever had
+      - when was our very first order?
+      - when is the latest arrival
+      - it maxes out at what?
+      - what's a usual wait, please?
+      - which is our busiest weekday
+      - which side lags behind
+      - does anyone have no garden?
+      - who had the biggest bill
+      - can I see the dearest one
+      - I'm filling in a form and need the minimum delay
+      - we're finishing the slides, share who opted in pls
+      - sorry to bother you, rainfall histogram?
+      - I have a meeting at noon, which way are bookings going
+      - my boss is asking, how many are overdue
+      - a colleague claimed otherwise, so which room is most popular
+      - there's an audit coming, any duplicates?
+      - for tomorrow: the scores please
+      - ok back to all rows
+      - go back to everybody
+      - back to everyone please
+      - all of them again
+      - forget that filter
+      - never mind the regions, overall
+      - ignore the filter now
+      - just the casual ones please
+      - Leeds alone
+      - and the weekend?
+      - same for reading
+      - same in days
+      - same in months
+      - in years please
+      - max instead?
+      - try the median
+      - try 3 instead
+      - k = three
+      - use percentages
+      - absolute numbers instead
+      - leaving out anyone who had frost?
+      - run that again?
+      - back to the other spreadsheet
+      - go back to the first file
+      - switch to the lookup table
+      - go back to the first chart
+      - the original one again
+      - no log scale
+      - side by side instead
+      - stack it
+      - black and white for printing
+      - back to colour
+      - in pink and teal
+      - as an image
+      - an excel file?
+      - pie instead?
+      - visualise that
+      - make a picture of it
+      - change the heading to Takings
+      - change the colours
+      - change it to a line
+      - put that on a pca
+      - port should be named harbour
+      - that column is really a number
+      - there's no header
+      - the headings are on line 4
+      - the notes column can go
+      - scrap the fax column
+      - we shut that shop. Get it out of the data for good
+      - it has the same booking number, merge it in
+      - keep a single row for each student
+      - call this at risk from now on
+      - name that the big ones
+      - we call these lapsed
+      - yep, call it revenue
+      - yes call that the total cost
+      - ok let's call that profit
+      - right, that's what we call churn
+      - sure, name it basket
+      - call it net
+      - that's our definition of active
+      - 9 is married
+      - 2 is dead
+      - 4 means they moved away
+      - yes, weeks
+      - no, 2 means cured
+      - show me please
+      - go on, show me
+      - wait, what? show me
+      - let me see
+      - let's see it
+      - prove it
+      - I'd like to see that
+      - ok show me then
+      - can you show me that?
+      - huh, show me
+      - yes show me
+      - show us
+      - explain your working
+      - explain the calculation behind that
+      - explain how you got that figure
+      - walk me through how you got that number
+      - I don't understand how you got 14
+      - how do you know it's that many
+      - what's the maths behind it
+      - how do I reproduce that myself?
+      - how can I repeat this on my own machine
+      - send me the code
+      - give me a script for that
+      - three bullets
+      - 3 bullets for the boss
+      - two bullets
+      - five key points
+      - sum up this thread so far
+      - explain the findings in three points for the board
+      - something short I can tell my manager
+      - what do I tell the team?
+      - invent more users like these
+      - we need an anonymous copy
+      - the agency can't have real records, fake it
+      - the trial needs dummy staff, about 150
+      - need 300 more examples, artificial is fine
+      - make up an example table of invoices
+      - give me example data for a shop
+      - demo data for a clinic please
+      - draw two moons to demo a classifier
+      - imagine 50 trips
+      - could anyone work out a real patient from those
+      - so that's totally anonymous right

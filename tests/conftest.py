@@ -1,0 +1,53 @@
+import logging
+import os
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+STARTING_SECONDS = 300
+
+
+def _has_model(url):
+    try:
+        return build_opener(ProxyHandler({})).open(f"{url}/status", timeout=5).status == 200
+    except OSError:
+        return False
+
+
+@pytest.fixture(scope="session")
+def rasa_server(tmp_path_factory):
+    """The address of the real server that `make rasa` starts."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    log, url = tmp_path_factory.mktemp("rasa") / "log", f"http://127.0.0.1:{port}"
+    command = ["make", "--old-file=.venv/installed", "rasa", f"RASA_PORT={port}", "DAWBOT_RASA_TOKEN="]
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=output, start_new_session=True) as server,
+    ):
+        try:
+            deadline = time.monotonic() + STARTING_SECONDS
+            while not _has_model(url):
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.5)
+            yield url
+        finally:
+            if server.poll() is None:
+                os.killpg(server.pid, signal.SIGKILL)
+
+
+@pytest.fixture(params=["built in", pytest.param("rasa", marks=pytest.mark.rasa)])
+def either_reader(request, monkeypatch, caplog):
+    """Runs a test with the built-in head and with Rasa, and gives Rasa's address or None."""
+    url = request.getfixturevalue("rasa_server") if request.param == "rasa" else None
+    monkeypatch.setenv("DAWBOT_RASA_URL", url) if url else monkeypatch.delenv("DAWBOT_RASA_URL", raising=False)
+    yield url
+    # The built-in head stands in for a server that fails, and would pass the test in its place.
+    warnings = [each for each in caplog.get_records("call") if each.levelno >= logging.WARNING]
+    assert not [each for each in warnings if each.name == "nlu.intents.server"]
