@@ -43,6 +43,9 @@ slots:
   model: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   pending: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   held_question: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  definitions: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  queued: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  awaited: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   column: {type: list, influence_conversation: false, mappings: [{type: from_entity, entity: column}]}
   number: {type: any, influence_conversation: false, mappings: [{type: from_entity, entity: number}]}
   choice: {type: list, influence_conversation: false, mappings: [{type: from_entity, entity: choice}]}

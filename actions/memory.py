@@ -80,6 +80,12 @@ class Memory(BaseModel):
     pending: Pending | None = None
     held_question: str | None = None
     """Asked before there was a table."""
+    definitions: dict[str, str] = {}
+    """The thread's own words, each with the DAW expression that it stands for."""
+    queued: list[str] = []
+    """The further requests of a message, to be taken up in turn."""
+    awaited: str | None = None
+    """The job that they wait for."""
     column: list[str] | None = None
     number: int | None = None
     choice: list[str] | None = None

@@ -8,6 +8,7 @@ from actions.memory import Pending, Request
 from actions.models import with_threads_model
 from actions.outcome import Outcome, Status
 from actions.tables import show_table
+from actions.talk import talk
 from actions.turn import Turn, button
 from engine.daw import dictionary
 from engine.daw.checker import check
@@ -60,6 +61,10 @@ def propose(turn: Turn, request: Request) -> None:
     if drops(Sentence(steps)) and forbids_dropping(request.question):
         turn.memory.pending = None
         turn.say(response="utter_not_dropping")
+        return
+    if symbol(steps[0].name).is_a("talk"):
+        if instead := talk(turn, request):
+            propose(turn, instead)
         return
     corrections = tuple(takewhile(lambda each: symbol(each.name).is_a("reading"), steps))
     file = request.file
@@ -157,6 +162,7 @@ def start(turn: Turn, request: Request, plan: Plan) -> None:
     )
     turn.services.jobs.start(turn.store.add(job))
     turn.memory.pending, turn.memory.last = None, request
+    turn.memory.awaited = job.id if turn.memory.queued else None
     if model_steps(plan.sentence).steps:
         turn.memory.target = plan.target
     if not quick:

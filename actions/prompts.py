@@ -57,7 +57,7 @@ class TurnDown(TurnAction):
 
 class DropPending(TurnAction):
     def act(self, turn: Turn) -> None:
-        turn.memory.pending = None
+        turn.memory.pending, turn.memory.queued = None, []
         running = any(job.conversation_id == turn.conversation_id for job in turn.services.jobs.running())
         turn.say(response="utter_cancelled_but_running" if running else "utter_cancelled")
 

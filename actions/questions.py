@@ -1,21 +1,19 @@
 """Actions that take a question, in English or in DAW."""
 
-from actions.inventing import proposed_invention
 from actions.guidance.steps import misnames_a_column, not_understood
+from actions.inventing import proposed_invention
 from actions.memory import Pending, Request
 from actions.models import scene_for_questions, with_threads_model
 from actions.planning import ask, outcome_of, plan_of, propose
+from actions.translating import translated
 from actions.turn import Turn, TurnAction, suggestion_buttons
 from engine.daw.inventions import invents
-from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.registry import symbol, symbols
 from engine.daw.syntax import Name, Sentence, step
 from engine.errors import UserError
-from engine.store.datasets import profile_of
 from engine.suggestions import suggest
 from engine.wording import sentence
-from nlu.translator.translate import Translation, translate
 
 READINGS_OFFERED = 3
 
@@ -52,7 +50,7 @@ class RunSentence(TurnAction):
         # A suggestion, which names its file, is a whole sentence; one that a person wrote takes the thread's target.
         if target and "file" not in turn.entities and all(each.name != "label" for each in steps):
             corrections = sum(symbol(each.name).is_a("reading") for each in steps)
-            if corrections < len(steps):
+            if corrections < len(steps) and not symbol(steps[0].name).is_a("talk"):
                 steps.insert(corrections, step("label", Name(target)))
         asked = str(Sentence(tuple(steps)))
         propose(turn, Request(question=turn.entities.get("question", asked), file=file, asked=asked))
@@ -65,11 +63,7 @@ class Understand(TurnAction):
             return
         memory, file = turn.memory, turn.file
         memory.held_question = None
-        earlier = memory.pending.request if memory.pending else memory.last
-        found = _translated(turn, earlier and (earlier.heard or earlier))
-        if earlier and earlier.heard and found.readings and model_steps(found.readings[0]).steps:
-            # A new model is an edit of the thread's, whose steps the last question left unsaid.
-            found = _translated(turn, earlier)
+        found = translated(turn)
         requests = [Request(question=turn.text, file=found.file or file, asked=str(each)) for each in found.readings]
         if requests and found.sure:
             propose(turn, requests[0])
@@ -83,12 +77,6 @@ class Understand(TurnAction):
             _offer(turn, requests[:READINGS_OFFERED])
         elif not turn.overheard:
             not_understood(turn)
-
-
-def _translated(turn: Turn, earlier: Request | None) -> Translation:
-    last = parse(earlier.asked) if earlier and earlier.file == turn.file else None
-    sheets = profile_of(turn.dataset(turn.file)).origin.sheets
-    return translate(turn.text, scene_for_questions(turn, turn.file), last, sheets)
 
 
 def _offer(turn: Turn, requests: list[Request]) -> None:

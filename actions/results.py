@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from actions.history import answers
 from actions.memory import Pending, Request
 from actions.models import remember_model
 from actions.outcome import Outcome
@@ -13,6 +14,7 @@ from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.jobs.job import change_job
+from engine.refits import what_changed
 from engine.report import Report
 from engine.store.datasets import StoredFiles, profile_of
 from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
@@ -47,6 +49,9 @@ class Present(TurnAction):
         scene = StoredFiles(turn.store, job.files).scene(dataset.name)
         plan = make_plan(parse(job.asked), scene, profile_of(dataset).characteristics)
         plan = replace(plan, fitted=job.quick and bool(model_steps(plan.sentence).steps))
+        if turn.memory.awaited == job.id:
+            turn.memory.awaited = None
+            turn.memory.queued = [] if job.status == JobStatus.CANCELLED else turn.memory.queued
         if job.progress or job.status == JobStatus.CANCELLED:
             closing = {JobStatus.ANSWERED: "utter_done", JobStatus.PAUSED: "utter_needs_decision"}
             seconds = f"{job.age:.1f}"
@@ -83,7 +88,7 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
         turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
     turn.say(
         text=report.headline,
-        notes=report.notes,
+        notes=[*filter(None, [_since_last_fit(turn, run, report)]), *report.notes],
         grids=report.grids,
         files=report.files,
         footer=f"Read as: {plan.in_words} · {file} · run {run.id}",
@@ -100,3 +105,11 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
             run=run.id,
         ),
     )
+
+
+def _since_last_fit(turn: Turn, run: Run, report: Report) -> str:
+    if report.fit is None:
+        return ""
+    fits = (each.report.fit for each in answers(turn)[::-1] if each.run.id != run.id)
+    before = next((each for each in fits if each and each.kind == report.fit.kind), None)
+    return what_changed(before, report.fit) if before else ""

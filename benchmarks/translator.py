@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from daw_corpus.files import FOLDER, sections
 from daw_corpus.tables import InventedTable, invented
 from engine.daw.parser import parse
-from engine.daw.syntax import Sentence
+from engine.daw.syntax import Sentence, conjuncts
 from engine.daw.work import Scene
-from nlu.translator.building.conditions import conjuncts
 from nlu.translator.translate import Translation, translate
 
 WIDE = 1000

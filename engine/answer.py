@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import BaseModel, JsonValue
 
 from engine.charts.spec import Chart
-from engine.report import Suggestion
+from engine.report import Fit, Suggestion
 
 TableFormat = Literal["csv", "xlsx"]
 
@@ -23,6 +23,8 @@ class Listing:
     file: TableFormat | None = None
     """Set to attach it as a file however short it is."""
     in_chat: bool = True
+    about: tuple[str, ...] = ()
+    """How it was made, for a second sheet of its workbook."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class Answer:
     value: JsonValue = None
     metrics: dict[str, float] = field(default_factory=dict)
     importances: dict[str, float] = field(default_factory=dict)
+    methods: tuple[str, ...] = ()
+    """Each technique that was used, as a sentence for a paper. Shown only when asked for."""
+    fit: Fit | None = None
 
 
 class Question(BaseModel, frozen=True):

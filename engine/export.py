@@ -1,6 +1,7 @@
 """Writes a table as CSV or Excel, so that no cell of it can act as a formula or a link."""
 
 import csv
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,14 @@ FORMULA_START = r"\s*[-+=@＝＋－＠]|[\t\r]"
 PLAIN_NUMBER = r"[-+]?(?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?"
 
 
-def write(frame: pd.DataFrame, path: Path) -> None:
-    """Writes the frame without its index, as .xlsx or else as CSV, by the path's suffix."""
+def write(frame: pd.DataFrame, path: Path, about: Sequence[str] = ()) -> None:
+    """Writes the frame without its index, as .xlsx or else as CSV. A workbook has `about` on a second sheet."""
     columns = [cells.infer_objects() for _, cells in frame.reset_index(drop=True).items()]
     header = [label(name) for name in frame.columns]
-    (_write_excel if path.suffix.lower() == ".xlsx" else _write_csv)(header, columns, path)
+    if path.suffix.lower() == ".xlsx":
+        _write_excel(header, columns, path, about)
+    else:
+        _write_csv(header, columns, path)
 
 
 def _defused(cells: pd.Series) -> np.ndarray:
@@ -54,7 +58,7 @@ def _write_csv(header: list[str], columns: list[pd.Series], path: Path) -> None:
         writer.writerows(zip(*written, strict=True))
 
 
-def _write_excel(header: list[str], columns: list[pd.Series], path: Path) -> None:
+def _write_excel(header: list[str], columns: list[pd.Series], path: Path, about: Sequence[str]) -> None:
     import xlsxwriter
 
     rows = len(columns[0]) if columns else 0
@@ -77,6 +81,11 @@ def _write_excel(header: list[str], columns: list[pd.Series], path: Path) -> Non
                         sheet.write_string(row, place, cell)
                 elif cell is not None:
                     sheet.write_number(row, place, cell)
+        if about:
+            sheet = book.add_worksheet("Method")
+            sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
+            for row, line in enumerate(about):
+                sheet.write_string(row, 0, line)
 
 
 def _for_excel(name: str, cells: pd.Series) -> tuple[Any, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
@@ -27,6 +28,21 @@ class Suggestion(BaseModel, frozen=True):
     daw: str
 
 
+class Fit(BaseModel, frozen=True):
+    """What an answer fitted, so that a later one of the same kind can say what has changed."""
+
+    kind: Literal["model", "cox", "forecast", "clusters"]
+    subject: str
+    """What was predicted or forecast, with its unit. Only fits of one subject can be compared."""
+    rows: int
+    inputs: tuple[str, ...] = ()
+    figures: dict[str, float] = {}
+    """A model's scores, each comparison's hazard ratio, each period's estimate by its date, or the clusters' sizes."""
+    unit: str = ""
+    ranking: tuple[int, ...] = ()
+    """The numbers of the rows that were ranked by the model, in order."""
+
+
 class Report(BaseModel, frozen=True):
     headline: str
     notes: tuple[str, ...] = ()
@@ -36,6 +52,8 @@ class Report(BaseModel, frozen=True):
     value: JsonValue = None
     metrics: dict[str, float] = {}
     importances: dict[str, float] = {}
+    methods: tuple[str, ...] = ()
+    fit: Fit | None = None
 
     def moved(self, place: Callable[[Path], Path]) -> "Report":
         """The same report with each file's path changed."""

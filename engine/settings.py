@@ -19,6 +19,8 @@ class Settings(BaseSettings):
     pages_repository: SecretStr | None = None
     """Where model sites are pushed. The address may hold a token."""
     pages_branch: str = "gh-pages"
+    gpt2: Path | None = None
+    """A folder that `nlu.gpt2.train` wrote. Its model then translates in place of the built-in translator."""
     llm_url: HttpUrl | None = None
     llm_model: str | None = None
     llm_key: SecretStr | None = None

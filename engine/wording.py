@@ -1,18 +1,31 @@
 """Numbers and lists as a person would write them."""
 
 import math
+import re
 from collections.abc import Iterable
 from datetime import datetime, time
 
 CURRENCIES = "$€£¥₹₩₽"
+MULTIPLES = {"trillion": 1e12, "billion": 1e9, "million": 1e6, "thousand": 1e3}
+MULTIPLE = re.compile(rf"([{CURRENCIES}]?) ?({'|'.join(MULTIPLES)})s?\b(?: of\b)? ?(.*)", re.IGNORECASE)
+
+
+def magnitude(unit: str) -> tuple[float, str]:
+    """What a unit multiplies by, and the rest of it: "thousands of tonnes" is 1,000 and "tonnes"."""
+    match = MULTIPLE.fullmatch(unit)
+    return (MULTIPLES[match[2].lower()], match[1] or match[3]) if match else (1, unit)
 
 
 def number(value: float, unit: str = "") -> str:
     """Whole numbers in full; others to two decimals, or three significant digits when small."""
-    size = abs(value)
+    factor, unit = magnitude(unit)
+    size = abs(value) if factor == 1 else float(f"{abs(value) * factor:.12g}")
     if not math.isfinite(size):
         return "n/a"
-    if size == round(size) or size >= 10_000:
+    if factor > 1 and size >= MULTIPLES["million"]:
+        word = next(word for word, multiple in MULTIPLES.items() if size >= multiple)
+        digits = f"{number(round(size / MULTIPLES[word], 2))} {word}"
+    elif size == round(size) or size >= 10_000:
         digits = f"{size:,.0f}"
     elif size >= 1:
         digits = f"{size:,.2f}" if unit and unit in CURRENCIES else f"{size:,.2f}".rstrip("0").rstrip(".")

@@ -46,11 +46,3 @@ def embed(texts: Sequence[str]) -> np.ndarray:
     means = [_token_vectors(tokenizer().encode(text)).mean(axis=0) for text in texts]
     vectors = np.array(means, np.float32).reshape(-1, WIDTH)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-
-def embed_words(words: Sequence[str]) -> np.ndarray:
-    """A vector for each word as it is used in this sentence; zeros for words past the encoder's length."""
-    encoding = tokenizer().encode(list(words), is_pretokenized=True)
-    owners = np.array([-1 if word is None else word for word in encoding.word_ids])
-    pieces = (np.arange(len(words))[:, None] == owners).astype(np.float32)
-    return pieces @ _token_vectors(encoding) / pieces.sum(axis=1, keepdims=True).clip(1)

@@ -128,6 +128,7 @@ class Desk:
         )
         with exchange.guarded():
             act(exchange)
+            reception.take_queued(self._store, exchange)
         if key:
             exchange.rows.append(SeenEvent(conversation_id=conversation_id, key=key, user=user))
         exchange.deliver()

@@ -14,6 +14,8 @@ from engine.store.database import Store
 from engine.store.datasets import StoredFiles
 from engine.store.models import StoredButton
 from engine.tables.schema import Schema
+from nlu.intents.classifier import classify
+from nlu.translator.requests import requests_in
 
 NEVER_TABLES = ("image/", "video/", "audio/", "application/pdf")
 DOCUMENTS = (".doc", ".docx", ".ppt", ".pptx", ".odt", ".odp", ".key", ".pages")
@@ -61,7 +63,7 @@ def take_message(store: Store, exchange: Exchange, event: Event) -> None:
             _may_be_table(each) and not read for each, read in zip(attachments, taken, strict=True)
         ):
             return
-    memory, schema = exchange.memory, _schema(store, exchange)
+    schema = _schema(store, exchange)
     if event.target and schema:
         with exchange.guarded("unreadable"):
             exchange.slots["target"] = schema[event.target].name
@@ -70,13 +72,31 @@ def take_message(store: Store, exchange: Exchange, event: Event) -> None:
     if event.daw:
         exchange.send(Meaning("run_sentence", {"daw": event.daw}))
     elif text:
-        meaning = understanding.of_text(
-            text, memory.pending, schema, addressed=event.addressed, parse=exchange.interpreter.parse
-        )
-        if meaning:
-            exchange.send(meaning)
+        _take_text(exchange, text, schema, addressed=event.addressed)
     elif event.addressed and not attachments:
         exchange.send(Meaning("help"))
+
+
+def _take_text(exchange: Exchange, text: str, schema: Schema | None, *, addressed: bool) -> None:
+    def meaning_of(said: str) -> Meaning | None:
+        pending = exchange.memory.pending
+        return understanding.of_text(said, pending, schema, addressed=addressed, parse=exchange.interpreter.parse)
+
+    meaning = meaning_of(text)
+    if schema and meaning == Meaning("ask", text=text):
+        first, *rest = requests_in(text, schema, lambda part: classify(part, schema) == "undo")
+        if rest and (opening := meaning_of(first)):
+            meaning, exchange.slots["queued"] = opening, [*rest, *exchange.memory.queued]
+    if meaning:
+        exchange.send(meaning)
+
+
+def take_queued(store: Store, exchange: Exchange) -> None:
+    """Takes up a message's further requests, as far as none has to wait for a job or for a person."""
+    while (memory := exchange.memory).queued and not (memory.pending or memory.awaited):
+        text, *exchange.slots["queued"] = memory.queued
+        schema = _schema(store, exchange)
+        exchange.send(Meaning("undo" if classify(text, schema) == "undo" else "ask", text=text))
 
 
 def _may_be_table(attachment: Attachment) -> bool:

@@ -13,6 +13,8 @@ from engine.charts.spec import Chart, ChartKind
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+PRINT_DPI = 300
+"""A chart in greyscale is wanted for paper."""
 # Without a date or a version, the same chart is the same bytes. Light compression halves a PNG's time.
 SAVING: dict[str, dict] = {
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},
@@ -26,7 +28,8 @@ def render(chart: Chart, path: Path | BinaryIO) -> None:
     from engine.charts.theme import themed
 
     with themed():
-        figure_of(chart).savefig(path, format=chart.format, **SAVING[chart.format])
+        sharpness = {"dpi": PRINT_DPI} if chart.greyscale else {}
+        figure_of(chart).savefig(path, format=chart.format, **SAVING[chart.format] | sharpness)
 
 
 def figure_of(chart: Chart) -> "Figure":

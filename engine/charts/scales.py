@@ -14,7 +14,7 @@ from engine.charts.groups import Groups
 from engine.charts.spec import Axis, is_dated
 from engine.charts.theme import BODY, LEADING, SMALL, WIDTH
 from engine.charts.ticks import DAY, Ticks, date_ticks, is_sign, number_ticks
-from engine.wording import label
+from engine.wording import label, magnitude
 
 GAP = 8
 WIDEST_NAME = 0.36 * WIDTH
@@ -143,7 +143,9 @@ def _limits(axis: Axis, *, dated: bool) -> tuple[float | None, float | None]:
 
 def title_of(axis: Axis, column: str | None) -> str:
     name = (column or "") if axis.label is None else axis.label
-    unit = "" if is_sign(axis.unit) or f"({axis.unit})" in name else axis.unit
+    # The ticks are multiplied out, so "thousands" would count twice.
+    unit = magnitude(axis.unit)[1]
+    unit = "" if is_sign(unit) or f"({unit})" in name else unit
     extras = ", ".join(filter(None, [unit, "log scale" if axis.log else ""]))
     return f"{name} ({extras})".strip() if extras else name
 

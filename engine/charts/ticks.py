@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from engine.charts.spec import Axis
-from engine.wording import CURRENCIES, number, percent
+from engine.wording import CURRENCIES, magnitude, number, percent
 
 Ticks = dict[float, str]
 DAY = 86_400
@@ -27,7 +27,12 @@ def _signed(value: float, digits: str, axis: Axis) -> str:
     sign = "-" if value < 0 else ""
     if axis.fractions or axis.unit == "%":
         return f"{sign}{digits}%"
-    return f"{sign}{axis.unit if is_sign(axis.unit) else ''}{digits}"
+    unit = magnitude(axis.unit)[1]
+    return f"{sign}{unit if is_sign(unit) else ''}{digits}"
+
+
+def _factor(axis: Axis) -> float:
+    return 100 if axis.fractions else magnitude(axis.unit)[0]
 
 
 def _multiple(size: float, least: float) -> tuple[float, str]:
@@ -36,12 +41,14 @@ def _multiple(size: float, least: float) -> tuple[float, str]:
 
 def in_full(value: float, axis: Axis) -> str:
     """A value as the answer's text gives it."""
-    return percent(value) if axis.fractions else number(value, axis.unit if is_sign(axis.unit) else "")
+    unit = magnitude(axis.unit)[1]
+    written = axis.unit if is_sign(unit) else axis.unit.removesuffix(unit).strip()
+    return percent(value) if axis.fractions else number(value, written)
 
 
 def in_short(value: float, axis: Axis) -> str:
     """A value to about three digits, such as "$1.25M"."""
-    size = abs(value) * (100 if axis.fractions else 1)
+    size = abs(value) * _factor(axis)
     if size < 1:
         return _signed(value, f"{size:.2g}", axis)
     unit, name = _multiple(float(f"{size:.3g}"), 1e3)
@@ -49,9 +56,9 @@ def in_short(value: float, axis: Axis) -> str:
 
 
 def _labelled(places: np.ndarray, axis: Axis, *, years: bool = False) -> Ticks:
-    sizes = np.abs(places) * (100 if axis.fractions else 1)
+    sizes = np.abs(places) * _factor(axis)
     # Close ticks on large numbers would need more digits as multiples than in full.
-    close = len(places) > 1 and np.ptp(places) < sizes.max() / 100
+    close = len(places) > 1 and np.ptp(places) * magnitude(axis.unit)[0] < sizes.max() / 100
     ticks = {}
     for place, size in zip(places, sizes, strict=True):
         unit, name = _multiple(size if axis.log else sizes.max(), math.inf if close else 1e4)

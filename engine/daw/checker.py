@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.daw import arguments
+from engine.daw.codes import in_names
 from engine.daw.expressions import words
 from engine.daw.registry import Symbol, symbol, symbols
 from engine.daw.syntax import Node, Sentence, Step
@@ -49,7 +50,7 @@ def check(sentence: Sentence, scene: Scene) -> Checked:
     checked = []
     for step in sentence.steps:
         operation = _specialised(symbol(step.name), scene)
-        step = replace(step, name=operation.name)
+        step = in_names(replace(step, name=operation.name), scene)
         for need in operation.inherited("needs") or ():
             if need not in scene.made:
                 makers = [each.name for each in symbols().values() if need in (each.yields or ())]

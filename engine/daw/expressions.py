@@ -11,7 +11,7 @@ from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
 from engine.errors import UserError, unknown
 from engine.tables.schema import ColumnFacts, Kind, Schema
 from engine.tables.table import Table
-from engine.wording import label, listing
+from engine.wording import MULTIPLES, label, listing, magnitude
 
 ISO_DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 CALENDAR_WORDS = {"monthName": calendar.month_name[1:], "weekday": calendar.day_name[:]}
@@ -144,10 +144,15 @@ def _mixes_and_with_or(outer: Call, inner: Node) -> bool:
 
 
 def unit_of(node: Node, table: Table) -> str:
-    """The unit of a column, or of a sum or difference of columns that share one."""
+    """The unit of a column, or of a sum or difference of columns that share one; of a ratio, what does not cancel."""
     if isinstance(node, Name):
         return table.units.get(node.name, "")
     if isinstance(node, Call) and node.function in ("+", "-"):
         left, right = (unit_of(operand, table) for operand in node.operands)
         return left if left == right else ""
+    if isinstance(node, Call) and node.function == "/":
+        (above, unit), (below, _) = (magnitude(unit_of(operand, table)) for operand in node.operands)
+        for word, multiple in MULTIPLES.items():
+            if multiple in (above / below, below / above):
+                return f"{word}s" if above > below else f"{unit} per {word}".strip()
     return ""

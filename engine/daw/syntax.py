@@ -93,6 +93,13 @@ def columns_in(*nodes: Node) -> list[str]:
     return list(dict.fromkeys(name for part in nodes for name in walk(part)))
 
 
+def conjuncts(condition: Node) -> list[Node]:
+    """The conditions that must all hold."""
+    if isinstance(condition, Call) and condition.function == "and":
+        return [part for operand in condition.operands for part in conjuncts(operand)]
+    return [condition]
+
+
 @dataclass(frozen=True)
 class Step:
     name: str

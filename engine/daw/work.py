@@ -87,6 +87,8 @@ class Selection:
     condition: Node
     rows: int
     out_of: int
+    whole: Table = field(compare=False, repr=False)
+    """The table before any filter."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,9 @@ class Work(_Shelf):
 
     def remark(self, *remarks: str) -> "Work":
         return self.tell(remarks=tuple(dict.fromkeys(self.answer.remarks + tuple(filter(None, remarks)))))
+
+    def used(self, *methods: str) -> "Work":
+        return self.tell(methods=tuple(dict.fromkeys(self.answer.methods + methods)))
 
     def show(self, result: Chart | Listing | Attachment) -> "Work":
         if isinstance(result, Attachment):

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
 
 from engine.daw.checker import check
 from engine.daw.executor import Finished, execute
@@ -9,9 +12,10 @@ from engine.daw.parser import parse
 from engine.daw.syntax import Sentence, Step
 from engine.daw.work import Work
 from engine.errors import UserError
+from engine.jobs import warmup
 from engine.reading.options import ReadOptions
 from engine.reading.reader import read_file
-from engine.store import datasets
+from engine.store import datasets, fitted
 from engine.store.database import keep, open_store
 from engine.store.datasets import Origin, StoredFiles
 from engine.store.models import Dataset
@@ -25,8 +29,20 @@ def _read(path: Path, name: str, options: ReadOptions) -> tuple[Table, Origin]:
     )
 
 
+def warm() -> None:
+    """Loads what reading a file and keeping a result take."""
+    parse("overview")
+    fitted.fingerprint()
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "warm.csv")
+        path.write_text("day,plan,spend\n2024-01-31,basic,1.5\n2024-02-29,plus,2\n")
+        _read(path, path.name, ReadOptions())[0].frame.to_parquet(path)
+        pd.read_parquet(path)
+
+
 def ingest(home: Path, conversation_id: str, user: str, name: str, path: Path) -> str:
     """Takes over the file at `path`, and returns the id of its dataset."""
+    warmup.warm(warmup.READING)
     store = open_store(home)
     table, origin = _read(path, name, ReadOptions())
     source_hash = keep(path, store.folder(conversation_id, "sources"))

@@ -13,6 +13,8 @@ ROWS_IN_CHAT = 15
 ROWS_PREVIEWED = 10
 COLUMNS_IN_CHAT = 8
 CELL_LENGTH = 80
+EXCLUSION = re.compile(r"(Left out|Skipped|Counted|Bridged|Converted|Capped|Used) (?!together)")
+"""How a remark opens when it tells of rows or values that were not taken as they came."""
 
 
 def publish(answer: Answer, folder: Path) -> Report:
@@ -36,7 +38,7 @@ def publish(answer: Answer, folder: Path) -> Report:
         if listing.in_chat and grid.rows:
             grids.append(grid)
         if listing.file or not listing.in_chat or (len(grid.rows), len(grid.header)) != listing.frame.shape:
-            export.write(listing.frame, new_file(listing.title, listing.file or "csv"))
+            export.write(listing.frame, new_file(listing.title, listing.file or "csv"), listing.about)
     for attachment in answer.attachments:
         new_file(attachment.title, attachment.suffix).write_bytes(attachment.content)
     return Report(
@@ -48,6 +50,8 @@ def publish(answer: Answer, folder: Path) -> Report:
         value=answer.value,
         metrics=answer.metrics,
         importances=answer.importances,
+        methods=answer.methods + tuple(each for each in answer.notes + answer.remarks if EXCLUSION.match(each)),
+        fit=answer.fit,
     )
 
 

@@ -73,7 +73,7 @@ class Workers:
 def _start_worker(home: Path) -> None:
     log_to(home)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    warmup.warm(warmup.CHARTS, warmup.MODELS)
+    warmup.warm(warmup.READING, warmup.CHARTS, warmup.MODELS)
 
 
 def _leave_with_parent() -> None:

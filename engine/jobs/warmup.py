@@ -1,13 +1,20 @@
-"""Loads the heavy libraries ahead of the work, and counts the time as start-up."""
+"""Loads the heavy libraries ahead of the work, and counts the time as start-up.
 
+Only what a running bot has loaded before its first message belongs here.
+"""
+
+import gc
 import importlib
+import logging
 import time
 
 from engine.daw.registry import symbols
 
 CHARTS = "engine.charts.render"
 MODELS = "engine.models.warm"
+READING = "engine.jobs.ingest"
 
+log = logging.getLogger(__name__)
 _seconds: dict[str, float] = {}
 
 
@@ -17,7 +24,13 @@ def warm(*modules: str) -> None:
     for module in modules:
         if module not in _seconds:
             started = time.perf_counter()
-            importlib.import_module(module).warm()
+            try:
+                importlib.import_module(module).warm()
+            except Exception:
+                # Work that needs the module will fail in its turn, and all other work can go on.
+                log.exception("Could not warm %s", module)
+            # Or else each full collection walks all that the libraries hold, which takes a tenth of a second.
+            gc.freeze()
             _seconds[module] = time.perf_counter() - started
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import VotingClassifier, VotingRegressor
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
+from sklearn.preprocessing import FunctionTransformer, LabelEncoder, MinMaxScaler
+from sklearn.utils import Bunch
 
 from engine.models.pooling import FLOOR
 from engine.models.problem import Problem
@@ -25,12 +25,16 @@ def softmax_of(weights: np.ndarray, offsets: np.ndarray) -> LogisticRegression:
 
 
 def average(problem: Problem, members: Mapping[str, Any], weights: Sequence[float] | None = None) -> Any:
-    frozen = [(name, FrozenEstimator(member)) for name, member in members.items()]
-    if not problem.classes:
-        return VotingRegressor(frozen, weights=weights).fit(problem.x[:2], problem.y[:2])
-    # Frozen members learn nothing here: the call only tells the voter its classes.
-    classes = np.arange(len(problem.classes))
-    return VotingClassifier(frozen, voting="soft", weights=weights).fit(problem.x[: len(classes)], classes)
+    named = list(members.items())
+    if problem.classes:
+        voter = VotingClassifier(named, voting="soft", weights=weights)
+        voter.le_ = LabelEncoder()
+        voter.classes_ = voter.le_.classes_ = np.arange(len(problem.classes))
+    else:
+        voter = VotingRegressor(named, weights=weights)
+    # As `fit` would leave it for frozen members, without the inspection of their every part, which is slow.
+    voter.estimators_, voter.named_estimators_ = list(members.values()), Bunch(**members)
+    return voter
 
 
 def by_view(members: Mapping[str, Pipeline]) -> list[tuple[Any, dict[str, Any]]]:

@@ -13,8 +13,8 @@ from sklearn.pipeline import Pipeline
 
 from engine.models.fold import Fold, View
 
-PATIENCE = 20
-ROUNDS_BETWEEN_MEETINGS = 10
+PATIENCE = 12
+ROUNDS_BETWEEN_MEETINGS = 6
 MOST_ROWS_WATCHED = 10_000
 
 

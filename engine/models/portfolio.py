@@ -38,13 +38,14 @@ def boosting_settings(folds: Sequence[Fold], views: Sequence[View]) -> dict[str,
     trees_a_round = classes if classes > 2 else 1
     # Both in rough microseconds of one core, fitted to timings of tables of many shapes.
     cost_of_tree = 450 + 3 * width + rows * (width + 10) / 150
-    allowance = np.clip(65 * rows, 170_000, 800_000)
-    fewest = np.clip(180 / trees_a_round, 30, 90)
+    # Slow, long boosting pays the more, the more rows there are.
+    allowance = np.clip(rows**1.5 / 2, 100_000, 800_000)
+    fewest = np.clip((120 if rows < MEDIUM else 180) / trees_a_round, 25, 70 if rows < MEDIUM else 90)
     rounds = int(max(allowance / (trees_a_round * cost_of_tree), fewest))
     return {
         "n_estimators": rounds,
-        "learning_rate": float(np.clip(20 / rounds, 0.06, 0.25)),
-        "num_leaves": 31 if rows < MEDIUM else 48,
+        "learning_rate": float(np.clip((17 if rows < MEDIUM else 20) / rounds, 0.09, 0.25)),
+        "num_leaves": int(np.clip(rows**0.5 / 1.5, 12, 31)) if rows < MEDIUM else 48,
         "max_bin": 127 if rows < MEDIUM else 255,
         "min_child_samples": int(np.clip(rows // 40, 2, 20)),
         "colsample_bytree": 0.5 if width > 12 else 0.7 if width > 4 else 1.0,
@@ -62,7 +63,7 @@ def multiplying(folds: Sequence[Fold]) -> dict[str, Any]:
 
 
 def _boosted(folds: Sequence[Fold]) -> dict[str, list[Pipeline]]:
-    views = [fold.for_trees() for fold in folds]
+    views = on_all_cores(Fold.for_trees, folds)
     rows, classes, main = rows_of(folds), folds[0].problem.classes, boosting_settings(folds, views)
     quicker = main | {
         "n_estimators": max(20, main["n_estimators"] * 3 // 5),
@@ -77,7 +78,8 @@ def _boosted(folds: Sequence[Fold]) -> dict[str, list[Pipeline]]:
         members["shallow"] = quicker | {"num_leaves": leaves, "max_cat_to_onehot": 32} | multiplying(folds)
     elif SMALL < rows <= LARGE:
         members["shallow"] = quicker | {"num_leaves": 6, "max_cat_to_onehot": 32}
-    return {name: boost(folds, views, **settings) for name, settings in members.items()}
+    # Side by side, so that one has the cores while another's folds wait to meet.
+    return dict(zip(members, on_all_cores(lambda each: boost(folds, views, **each), members.values()), strict=True))
 
 
 def _unboosted(fold: Fold, rows: int) -> dict[str, Pipeline]:

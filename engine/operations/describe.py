@@ -34,6 +34,8 @@ def describe(work: Work, *columns: Column) -> Work:
     if columns:
         first, *others = (_summary(work, name) for name in columns)
         work = work.lead(first).note(*others)
+        if len(columns) == 1 and work.table.kinds[columns[0]] is Kind.NUMBER and columns[0] not in work.table.units:
+            work = work.remark("The file gives only the column's name. Tell me its unit, and I will use it.")
         for chart in filter(None, (_chart(work, name) for name in columns[:MOST_CHARTS])):
             work = work.show(chart)
         return work

@@ -4,11 +4,26 @@ from dataclasses import replace
 
 from engine.answer import Listing, TableFormat
 from engine.daw.registry import operation
+from engine.daw.syntax import Sentence
 from engine.daw.work import NewVersion, Work
 from engine.operations.figures.rows import Excerpt
-from engine.wording import counted
+from engine.wording import counted, listing
 
 FORMATS = {"csv": "a CSV file", "xlsx": "an Excel file"}
+
+
+def _about(work: Work) -> tuple[str, ...]:
+    answer = work.answer
+    steps = f"The steps, in dawbot's language: {Sentence(work.so_far)}"
+    return (answer.headline, *answer.notes, *answer.methods, *answer.remarks, steps)
+
+
+def _size(sent: Listing) -> str:
+    return f"{counted(len(sent.frame), 'row')} and {counted(sent.frame.shape[1], 'column')}"
+
+
+def _columns(sent: Listing) -> str:
+    return listing(sent.frame.columns, most=5)
 
 
 @operation(
@@ -22,7 +37,15 @@ FORMATS = {"csv": "a CSV file", "xlsx": "an Excel file"}
 def export(work: Work, format_: TableFormat = "csv") -> Work:
     listings = work.answer.listings
     excerpts = [each for each in listings if isinstance(each, Excerpt)]
-    work = work.tell(listings=tuple(each if each in excerpts else replace(each, file=format_) for each in listings))
+    results = [each for each in listings if each not in excerpts]
+    # Where the result is the rows themselves, as with clusters, its small tables only sum them up.
+    sent = [each for each in results if not each.in_chat] or results
+    about = _about(work)
+    work = work.tell(
+        listings=tuple(replace(each, file=format_, about=about) if each in sent else each for each in listings)
+    )
+    if work.answer.fit and sent:
+        return work.note(*(f"The file has {_size(each)}: {_columns(each)}." for each in sent[:1]))
     if listings and not excerpts and not work.find(NewVersion):
         return work
     wanted = next((list(each.columns) for each in excerpts if each.columns), work.table.names())

@@ -10,7 +10,7 @@ from engine.daw.syntax import Step, step
 from engine.daw.work import Scene, Work
 from engine.errors import UserError, unknown
 from engine.reading.options import Doubt, ReadOptions
-from engine.tables.schema import Kind, Value
+from engine.tables.schema import Kind
 
 
 def _comes_first(scene: Scene, **_: object) -> None:
@@ -23,8 +23,8 @@ family(
     goal=Goal.TRANSFORM,
     explanation='Reads the original file again with your correction. "Undo" goes back to the earlier reading.',
     illustration="Postcodes look like numbers, but averaging them makes no sense: say that they are a category.",
-    check=_comes_first,
 )
+family("rereading", parent="reading", check=_comes_first)
 
 
 def _options(work: Work) -> ReadOptions:
@@ -35,44 +35,21 @@ def _set(work: Work, **options: object) -> Work:
     return work.put(_options(work).model_copy(update=options))
 
 
-@operation(parent="reading", description="read {column} as a {kind} column", example='setKind(age, "category")')
+@operation(parent="rereading", description="read {column} as a {kind} column", example='setKind(age, "category")')
 def set_kind(
     work: Work, column: Column, kind: Literal["number", "category", "yes/no", "date", "identifier", "free text"]
 ) -> Work:
     return _set(work, kinds=_options(work).kinds | {column: Kind(kind)})
 
 
-@operation(
-    parent="reading",
-    description="read {codes} in {column} as {names}",
-    explanation="Puts names in the place of a column's codes, in every later answer, chart and filter. Where only one "
-    'of two codes is named, the other is "not" that name. "Undo" brings the codes back.',
-    illustration="A survey stores 1 and 2 where it means renting and owning.",
-    example='nameCodes(churned, codes: ["yes", "no"], names: ["left", "stayed"])',
-)
-def name_codes(work: Work, column: Column, codes: tuple[Value, ...], names: tuple[str, ...]) -> Work:
-    return work
-
-
-@operation(
-    parent="reading",
-    description="read {column} as being in {unit}",
-    explanation="Says what a column's numbers are measured in, for answers and axes. The numbers stay as they are.",
-    illustration="A column of sales holds 1,250 where it means 1.25 million, because it is in thousands.",
-    example='setUnit(income, "euros")',
-)
-def set_unit(work: Work, column: Column, unit: Annotated[str, Field(max_length=40)]) -> Work:
-    return work
-
-
-@operation(parent="reading", description="use sheet {sheet}", example="useSheet(1)")
+@operation(parent="rereading", description="use sheet {sheet}", example="useSheet(1)")
 def use_sheet(work: Work, sheet: int | str) -> Work:
     # What was said of one sheet's header and columns does not hold for another.
     return _set(work, sheet=sheet, header_row=None, kinds={})
 
 
 @operation(
-    parent="reading",
+    parent="rereading",
     description="take the column names from row {row}",
     explanation="Takes the column names from this row of the file, counted from 1. Row 0 means that there are none.",
     example="headerRow(1)",
@@ -81,12 +58,12 @@ def header_row(work: Work, row: Annotated[int, Field(ge=0)]) -> Work:
     return _set(work, header_row=row, kinds={})
 
 
-@operation(parent="reading", description="read dates {order}", example='dateOrder("day first")')
+@operation(parent="rereading", description="read dates {order}", example='dateOrder("day first")')
 def date_order(work: Work, order: Literal["day first", "month first"]) -> Work:
     return _set(work, day_first=order == "day first")
 
 
-@operation(parent="reading", description='read "{mark}" as the decimal mark', example='decimalMark(".")')
+@operation(parent="rereading", description='read "{mark}" as the decimal mark', example='decimalMark(".")')
 def decimal_mark(work: Work, mark: Literal[".", ","]) -> Work:
     return _set(work, decimal=mark)
 
@@ -97,7 +74,7 @@ def _is_shared(scene: Scene, name: str) -> None:
 
 
 @operation(
-    parent="reading",
+    parent="rereading",
     description="turn to {name}",
     explanation="Questions go to the latest file in the thread. This sends them to another one from here on.",
     example='useFile("more.csv")',

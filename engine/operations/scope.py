@@ -45,4 +45,5 @@ def filter_(work: Work, condition: Condition) -> Work:
         work = work.remark(f"Left out {counted(unsure, 'row')} with no {listing(gaps, 'or') or 'value'} to judge by.")
     earlier = work.find(Selection)
     whole = Call("and", (earlier.condition, condition)) if earlier else condition
-    return work.having(table).put(Selection(whole, len(table), earlier.out_of if earlier else len(work.table)))
+    every_row = earlier.whole if earlier else work.table
+    return work.having(table).put(Selection(whole, len(table), len(every_row), every_row))

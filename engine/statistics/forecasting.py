@@ -48,6 +48,9 @@ class Forecast:
     steps_tested: int
     seasonal: bool
     """Whether the history was long enough to try a seasonal pattern."""
+    errors: np.ndarray
+    unchanged_errors: np.ndarray
+    """The forecast less what happened, by origin and step ahead: this method's, and that of no change."""
 
 
 def forecast(values: np.ndarray, season: int, steps: int) -> Forecast:
@@ -82,7 +85,9 @@ def forecast(values: np.ndarray, season: int, steps: int) -> Forecast:
     estimate, low, high = (np.maximum(best.restored(best.paths[-1] + sign * half), floor) for sign in (0, -1, 1))
     baselines = {method.name: miss for method, miss in zip(methods[: len(lags)], misses, strict=False)}
     origins_tested, steps_tested = (int(errors.notna().any(axis=axis).sum()) for axis in (1, 0))
-    return Forecast(estimate, low, high, best.name, min(misses), baselines, origins_tested, steps_tested, season > 1)
+    tested = (origins_tested, steps_tested, season > 1)
+    own, unchanged = (method.restored(method.paths) - actual for method in (best, methods[len(lags) - 1]))
+    return Forecast(estimate, low, high, best.name, min(misses), baselines, *tested, own, unchanged)
 
 
 def _bridged(values: np.ndarray, season: int) -> np.ndarray:

@@ -103,6 +103,7 @@ def load(store: Store, dataset_id: str) -> Table:
         frame,
         kinds={column.name: column.kind for column in schema.columns},
         units={column.name: column.unit for column in schema.columns if column.unit},
+        codes={column.name: column.codes for column in schema.columns if column.codes},
     )
     vars(table)["schema"] = schema  # Fills the cached property, to save profiling the rows again.
     return table

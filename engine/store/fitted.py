@@ -20,7 +20,7 @@ from engine.versions import versions
 
 
 @cache
-def _fingerprint() -> str:
+def fingerprint() -> str:
     source = sorted((Path(__file__).parent.parent / "models").rglob("*.py"))
     return hashlib.sha256(b"".join([str(versions()).encode(), *(path.read_bytes() for path in source)])).hexdigest()
 
@@ -52,7 +52,7 @@ def loads(content: bytes, problem: object) -> Any:
 
 
 def _content(store: Store, row: StoredModel | None) -> bytes | None:
-    if row is None or row.fingerprint != _fingerprint():
+    if row is None or row.fingerprint != fingerprint():
         return None
     path = store.folder(row.conversation_id, "models") / row.content_hash
     content = path.read_bytes() if path.exists() else b""
@@ -89,6 +89,6 @@ def save(store: Store, dataset: Dataset, keys: set[str], model: Any) -> None:
                 dataset_id=dataset.id,
                 daw=key,
                 content_hash=content_hash,
-                fingerprint=_fingerprint(),
+                fingerprint=fingerprint(),
             )
         )

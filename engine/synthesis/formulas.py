@@ -54,7 +54,9 @@ def find_formulas(frame: pd.DataFrame) -> list[Formula]:
     free = [name for name in frame if frame[name].nunique() > 1]
     sample = frame.sample(min(len(frame), ROWS_SEARCHED), random_state=0)
     for product in (False, True):
-        while candidates := sorted(_candidates(sample[free], frame, product), key=lambda each: _preference(each, sample)):
+        while candidates := sorted(
+            _candidates(sample[free], frame, product), key=lambda each: _preference(each, sample)
+        ):
             taken: set[str] = set()
             for formula in candidates:
                 if not taken & {formula.target, *formula.sources}:

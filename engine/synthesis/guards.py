@@ -14,7 +14,7 @@ MOST_LEVELS, STEPS, BLOCK, SLACK = 30, 3, 256, 1e-3
 
 def _hashes(frame: pd.DataFrame) -> np.ndarray:
     """A number for each cell, such that a row's sum stands for the row."""
-    plain = frame.astype({name: float for name in frame.select_dtypes("number")})
+    plain = frame.astype(dict.fromkeys(frame.select_dtypes("number"), float))
     cells = [pd.util.hash_pandas_object(cells, index=False).to_numpy() for _, cells in plain.items()]
     return np.column_stack([pd.util.hash_array(each + np.uint64(place)) for place, each in enumerate(cells)])
 

@@ -111,7 +111,9 @@ class Layout:
         for name, anchor in self.anchors.items():
             plain[name] = self.grids[name].rounded((plain[name] + plain[anchor]).to_numpy())
         for each in self.relations:
-            values = _as(pd.Series(each.values(plain)), float if each.target in self.numeric else self.dtypes[each.target])
+            values = _as(
+                pd.Series(each.values(plain)), float if each.target in self.numeric else self.dtypes[each.target]
+            )
             own = plain.get(each.target)
             plain[each.target] = values if own is None else own.mask(own.notna() & values.notna(), values)
         for name in {*self.anchors, *self.clocks, *(each.target for each in self.relations)} & set(self.numeric):

@@ -51,7 +51,7 @@ class Method:
 
 METHODS: dict[MethodName, Method] = {
     "trees": Method("Decision trees", "engine.synthesis.trees:fit"),
-    "gan": Method("KAXAI's GAN", "engine.synthesis.gan:fit", "torch", "deep"),
+    "gan": Method("KAXAI's GAN", "engine.synthesis.kaxai.method:fit", "torch", "deep"),
     "copula": Method("SDV's Gaussian copula", "engine.synthesis.sdv_methods:fit_copula", "sdv", "sdv"),
     "ctgan": Method("SDV's CTGAN", "engine.synthesis.sdv_methods:fit_ctgan", "sdv", "sdv"),
     "tvae": Method("SDV's TVAE", "engine.synthesis.sdv_methods:fit_tvae", "sdv", "sdv"),

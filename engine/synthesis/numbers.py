@@ -51,7 +51,9 @@ def inner_range(values: np.ndarray, crowd: int) -> tuple[float, float]:
     inside = known[(known > low) & (known < high)]
     if not len(inside):
         return low, high
-    ends = [end if (known == end).sum() >= COMMON else (end + by) / 2 for end, by in ((low, inside[0]), (high, inside[-1]))]
+    ends = [
+        end if (known == end).sum() >= COMMON else (end + by) / 2 for end, by in ((low, inside[0]), (high, inside[-1]))
+    ]
     low, high = Grid.of(known).rounded(np.array(ends))
     return low, high
 

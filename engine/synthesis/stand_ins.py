@@ -28,7 +28,9 @@ def stand_ins(real: pd.DataFrame, personal: Mapping[str, Personal], rows: int, s
     for name, held in sorted(personal.items(), key=lambda item: item[1] is Personal.EMAIL):
         known = real[name].dropna()
         variety = known.nunique() / max(len(known), 1)
-        size = rows if variety >= MOSTLY_UNIQUE else int(np.clip(round(variety * rows), min(known.nunique(), rows), rows))
+        size = (
+            rows if variety >= MOSTLY_UNIQUE else int(np.clip(round(variety * rows), min(known.nunique(), rows), rows))
+        )
         if known.empty:
             values = pd.Series([None] * rows, dtype=STRINGS)
         elif pd.api.types.is_numeric_dtype(known.dtype):

@@ -10,8 +10,8 @@ from engine.synthesis.coding import MOST_LEVELS, Coded
 
 MOST_ROWS_GROWN = 5_000
 # A split must remove this many rows' worth of unexplained variance: a weaker one records chance, and so the rows.
-GAIN = 8.0
-RELEVANCE = 2.0
+GAIN = 20.0
+RELEVANCE = 3.5
 FEWEST_BOOSTED = 10
 STEEPEST = 1.5
 FOLDS, MOST_FOLDED_ROWS = 3, 12_000
@@ -61,10 +61,9 @@ class Donors:
             best = int(np.argmin(left * np.where(np.arange(len(left)), 1.3, 1)))
             self.scale, self.weights = scales[:, best], np.column_stack([self.weights, weights[:, best]])
 
-        features, grown = self._features(inputs), min(len(wanted), MOST_ROWS_GROWN)
-        gain = (GAIN + wanted.shape[1] - 1) / wanted.shape[1] * max(unexplained, 1e-3) / grown
-        self.tree = DecisionTreeRegressor(min_samples_leaf=leaf, min_impurity_decrease=gain, random_state=0)
-        self.leaves = self.tree.fit(features[:grown], wanted[:grown]).apply(features)
+        features = self._features(inputs)
+        self.tree = _tree(features[:MOST_ROWS_GROWN], wanted[:MOST_ROWS_GROWN], leaf, unexplained)
+        self.leaves = self.tree.apply(features)
         self.trend, self.slope = features[:, -1], 0.0
         if self.scale is not None:
             both = pd.DataFrame({"trend": self.trend, "value": self.scale[column.codes]}, dtype=float)[smooth]
@@ -84,6 +83,21 @@ class Donors:
             slid = self.scale[codes] + self.slope * (features[:, -1] - self.trend[donors])
             codes[rows[np.argsort(slid[rows])]] = np.sort(codes[rows])
         return codes
+
+
+def _tree(features: np.ndarray, wanted: np.ndarray, leaf: int, unexplained: float) -> DecisionTreeRegressor:
+    """Grown again, further, wherever a tree shows that less is down to chance than was thought."""
+    share = (GAIN + 2 * (wanted.shape[1] - 1)) / wanted.shape[1] / len(wanted)
+    while True:
+        tree = DecisionTreeRegressor(min_samples_leaf=leaf, min_impurity_decrease=share * max(unexplained, 1e-3))
+        left = float(
+            (wanted - tree.set_params(random_state=0).fit(features, wanted).predict(features).reshape(wanted.shape))
+            .var(axis=0)
+            .mean()
+        )
+        if left > 0.7 * unexplained or unexplained <= 1e-3:
+            return tree
+        unexplained = left * 0.7
 
 
 def _donors(real: np.ndarray, new: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -24,8 +24,10 @@ MOST_ROWS_LEARNT, MOST_CELLS_LEARNT = 30_000, 2_000_000
 HELD_SHARE, FEWEST_HELD, MOST_HELD = 0.2, 30, 2_000
 # From here on, the rows that are held out are not missed.
 PLENTY = 8_000
-FEWEST_TRIED, MOST_TRIED = 1_000, 3_000
-NEAR_ENOUGH = 0.535
+# Half of a table shorter than this would be remembered much better than the whole is.
+SHORT = 1_000
+FEWEST_TRIED, MOST_TRIED = 600, 3_000
+NEAR_ENOUGH = 0.545
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Care:
     """The share of new rows that is refused for coming closest to a real one."""
 
 
-CARES = (Care(5, 0.02), Care(5, 0.1), Care(12, 0.15), Care(30, 0.2), Care(60, 0.3))
+CARES = (Care(5, 0.02), Care(5, 0.08), Care(5, 0.16), Care(20, 0.25), Care(50, 0.35))
 """From the most faithful to the most private."""
 
 
@@ -84,11 +86,12 @@ class Synthesizer:
         return frame.astype(dict.fromkeys([*gappy, *self.table.names(Kind.YES_NO)], "category"))
 
     def _splits(self) -> list[tuple[pd.Index, pd.Index]]:
-        """The rows to learn from and to hold out. Two halves that swap parts cancel the luck of where rows fell."""
+        """The rows to learn from and to hold out. Holding each part in turn cancels the luck of where rows fell."""
         rows = self.common.frame.index
         if self.method == "trees" and len(rows) < PLENTY:
-            one, other = rows[::2], rows[1::2]
-            return [(one, other), (other, one)] if len(other) >= FEWEST_HELD else []
+            count = 4 if len(rows) < SHORT else 2
+            parts = np.arange(len(rows)) % count
+            return [(rows[parts != each], rows[parts == each]) for each in range(count) if len(rows) >= 2 * FEWEST_HELD]
         held = min(int(HELD_SHARE * len(rows)), MOST_HELD)
         return [(rows[held:], rows[:held])] if held >= FEWEST_HELD else []
 
@@ -104,7 +107,11 @@ class Synthesizer:
         results = []
         for care in (CARES if self.method == "trees" else CARES[:1]) if splits else ():
             trials = [
-                Trial(each.make(min(max(len(seen), FEWEST_TRIED), MOST_TRIED), care.shunned), real.loc[seen], real.loc[held])
+                Trial(
+                    each.make(min(max(len(seen), FEWEST_TRIED), MOST_TRIED), care.shunned),
+                    real.loc[seen],
+                    real.loc[held],
+                )
                 for each, (seen, held) in zip(makers(care.leaf), splits, strict=True)
             ]
             nearer = float(np.mean([nearer_to_seen(each.made, each.seen, each.held) for each in trials]))

@@ -6,10 +6,12 @@ import pandas as pd
 from engine.models.fold import on_all_cores
 from engine.synthesis.coding import MOST_LEVELS, Coded, Effect
 from engine.synthesis.methods import Draw
+from engine.synthesis.rules import find_orders
 from engine.synthesis.steps import FEWEST_BOOSTED, Donors, Odds
 from engine.tables.table import Table
 
 MOST_INPUTS = 80
+PARTNERS = 60
 
 
 class _Inputs:
@@ -62,11 +64,38 @@ def fit(table: Table, seed: int, leaf: int = 5) -> Draw:
         return column, kept, effects, (Odds if boosted else Donors)(column, inputs, splits, leaf)
 
     steps = on_all_cores(learn, range(len(columns)))
+    orders = find_orders(table.frame.select_dtypes("number"), by_nature=False)
 
     def draw(rows: int, seed: int) -> pd.DataFrame:
-        random, drawn = np.random.default_rng(seed), _Inputs(rows, columns)
+        random, drawn, made = np.random.default_rng(seed), _Inputs(rows, columns), dict[str, pd.Series]()
         for column, kept, effects, step in steps:
-            drawn.add(column, step.draw(drawn.taken(kept, effects), random))
-        return pd.DataFrame({each.name: each.cells(codes) for each, codes in drawn.codes.items()})[table.names()]
+            codes = step.draw(drawn.taken(kept, effects), random)
+            lows = [made[each.first] for each in orders if each.second == column.name and each.first in made]
+            highs = [made[each.second] for each in orders if each.first == column.name and each.second in made]
+            if lows or highs:
+                codes = codes[_swapped(column.cells(codes).to_numpy(), lows, highs, random)]
+            drawn.add(column, codes)
+            made[column.name] = column.cells(codes)
+        return pd.DataFrame(made)[table.names()]
 
     return draw
+
+
+def _swapped(
+    values: np.ndarray, lows: list[pd.Series], highs: list[pd.Series], random: np.random.Generator
+) -> np.ndarray:
+    """An order of the values in which nearly all lie within their row's bounds.
+
+    Rows trade values, which keeps every column's spread; refusing the rows would thin out its ends.
+    """
+    low = np.fmax.reduce([np.full(len(values), -np.inf), *lows])
+    high = np.fmin.reduce([np.full(len(values), np.inf), *highs])
+    order = np.arange(len(values))
+    for row in np.flatnonzero((values < low) | (values > high)):
+        others = random.integers(len(values), size=PARTNERS)
+        own, theirs = values[order[row]], values[order[others]]
+        fit = (theirs >= low[row]) & (theirs <= high[row]) & (own >= low[others]) & (own <= high[others])
+        if fit.any():
+            other = others[np.where(fit, np.abs(theirs - own), np.inf).argmin()]
+            order[[row, other]] = order[[other, row]]
+    return order

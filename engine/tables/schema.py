@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from engine.errors import unknown
 
 Value = bool | int | float | str
+Codes = tuple[tuple[Value, str], ...]
 
 
 class Kind(StrEnum):
@@ -31,12 +32,14 @@ class ColumnFacts(BaseModel, frozen=True):
     """The commonest values first: up to 1,000 of a column of words, and all of a numeric one that has at most 20."""
     yes: Value | None = None
     """The value that means yes, in a yes/no column."""
+    yeses: int | None = None
+    """How many rows hold it."""
     low: float | str | None = None
     high: float | str | None = None
     """The range: numbers, or ISO dates."""
     unit: str = ""
-    codes: tuple[tuple[Value, str], ...] = ()
-    """Each code in the file that a person has named, with the name that the column now holds in its place."""
+    codes: Codes = ()
+    """Once a person has named any of the file's codes: each of them, with what the column now holds in its place."""
 
     @property
     def lists_all_values(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from engine.tables.schema import ColumnFacts, Kind, Schema, Value
+from engine.tables.schema import Codes, ColumnFacts, Kind, Schema, Value
 from engine.tables.strings import surely_all_differ
 
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "1.0": "0.0"}
@@ -55,7 +55,8 @@ class Table:
 
     The frame's index is each row's position in the dataset, from 0, and survives filtering. Column names are unique
     strings. Numbers are int64 or float64, dates are naive datetime64, categories are Categorical, yes/no columns are
-    0/1 numbers or a Categorical of the file's own two words, and identifiers and free text are strings (an identifier
+    0/1 numbers or a Categorical of the file's own two words (or of the names given to them, the yes last), and
+    identifiers and free text are strings (an identifier
     may be whole numbers).
     """
 
@@ -63,6 +64,7 @@ class Table:
     kinds: Mapping[str, Kind]
     units: Mapping[str, str] = field(default_factory=dict)
     """The sign that a column's numbers carried in the file, such as "$" or "%". 6.3% is stored as 6.3."""
+    codes: Mapping[str, Codes] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -108,7 +110,7 @@ class Table:
                 values = counts.index[commonest].tolist()
         if kind is Kind.YES_NO:
             # A filter may have left only one of the two.
-            yes = 1 if numeric else yes_value(cells.cat.categories)
+            yes = 1 if numeric else yes_value(cells.cat.categories) or next(iter(cells.cat.categories[1:]), None)
         return ColumnFacts(
             name=name,
             kind=kind,
@@ -117,7 +119,9 @@ class Table:
             distinct=distinct,
             values=tuple(values),
             yes=yes,
+            yeses=None if yes is None else int((cells == yes).sum()),
             low=low,
             high=high,
             unit=self.units.get(name, ""),
+            codes=self.codes.get(name, ()),
         )

@@ -1,1 +1,1 @@
-"""DSBot's translator: GPT-2, fine-tuned to write DAW. It needs the `deep` extra, and weights that the operator trains."""
+"""DSBot's translator: GPT-2, fine-tuned to write DAW. It needs the `deep` extra, and training."""

@@ -33,7 +33,9 @@ class Holder:
             depth += (said == "(") - (said == ")")
             if said[0].isalpha() or said[0] in "`_":
                 known = self.inner if depth else self.steps
-                endings = {each[len(said) :] for each in known if each == said or (unfinished and each.startswith(said))}
+                endings = {
+                    each[len(said) :] for each in known if each == said or (unfinished and each.startswith(said))
+                }
             else:
                 endings = {"", '"', "=", "0"} if unfinished else {""}
             if not endings:

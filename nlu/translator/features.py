@@ -1,4 +1,4 @@
-"""What the network is told of each word: its meaning in and out of context, its shape, and what it matches."""
+"""What the network is told of each word: its pieces, its shape, and what it matches."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.daw.syntax import Name
 from engine.tables.schema import Kind
-from nlu.encoder import embed, embed_words, tokenizer
+from nlu.encoder import embed, tokenizer
 from nlu.translator.linking.targets import Target, Targets, is_year, likeness
 from nlu.translator.words import SLIGHT, Word
 
@@ -27,15 +27,6 @@ MOST_PIECES = 6
 @lru_cache(maxsize=50_000)
 def meaning(text: str) -> np.ndarray:
     return embed([text])[0]
-
-
-def plain(word: Word) -> str:
-    """The word as the network's own vocabulary has it: every number looks alike."""
-    return re.sub(r"-?[\d.,]*\d", "0", word.text)
-
-
-def in_context(words: Sequence[Word]) -> np.ndarray:
-    return embed_words([word.text for word in words])
 
 
 @lru_cache(maxsize=50_000)

@@ -35,7 +35,9 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     torch.set_flush_denormal(True)
     questions = taught(written())
-    labels = labels_of([*questions, *(each for n in range(options.rounds) for each in generator.examples(options.examples, n))])
+    labels = labels_of(
+        [*questions, *(each for n in range(options.rounds) for each in generator.examples(options.examples, n))]
+    )
     network = Network(labels)
     fit(network, options.rounds, lambda n: batches(one_round(questions, options.examples, n), labels, Random(n)))
     network.save(options.out)

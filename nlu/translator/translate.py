@@ -48,11 +48,6 @@ class Translation:
     """Another of the thread's files, which the question names and the readings are about."""
 
 
-def requests_in(text: str, scene: Scene) -> list[str]:
-    """The message, cut where a further request begins."""
-    return [text]
-
-
 def translate(
     question: str,
     scene: Scene,
@@ -94,11 +89,10 @@ def _outcomes(question: str, thread: Thread) -> list[tuple[Attempt, Outcome]]:
     words = split(question)
     if not 0 < len(words) <= MOST_WORDS:
         return []
-    heard = hear(question, words, targets_of(thread.scene.schema))
+    heard = hear(question, targets_of(thread.scene.schema))
     names = labels()["sketch"]
     chances = heard.sketch * [1 if thread.last or not name.startswith("again") else OUT_OF_TURN for name in names]
     sketches = [(names[place], float(chances[place] / chances.sum())) for place in np.argsort(-chances)[:10]]
-    sketches = [("beyond" if name.startswith("decline") else name, chance) for name, chance in sketches]
     return ways(question, thread, sketches, mentions(question, words, heard))
 
 

@@ -57,7 +57,7 @@ def test_a_changed_table_or_another_thread_gets_a_model_of_its_own(modelled):
 @pytest.mark.parametrize("cause", ["upgrade", "tampering"])
 def test_a_model_that_no_longer_loads_is_fitted_again_and_says_so(modelled, settings, monkeypatch, cause):
     if cause == "upgrade":
-        monkeypatch.setattr(fitted, "_fingerprint", lambda: "newer")
+        monkeypatch.setattr(fitted, "fingerprint", lambda: "newer")
     else:
         (stored,) = settings.home.glob("conversations/*/models/*")
         stored.write_bytes(b"not what the store wrote")

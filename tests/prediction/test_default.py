@@ -7,11 +7,14 @@ from itertools import count
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeCV
+from sklearn.metrics import log_loss
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from statsmodels.api import Logit
 
 from engine.errors import UserError
-from engine.models import candidates, harder, smooth
+from engine.models import candidates, harder, network, smooth
 from engine.models.bag import outputs
 from engine.models.fitting import folds_of
 from engine.models.pooling import pool_weights, pooled
@@ -56,10 +59,43 @@ def test_the_quick_ridge_agrees_with_scikit_learn(columns):
     x = noise(60, 30).to_numpy() / 8 + 1
     y = (9 * x[:, :3] + noise(60, 3, seed=1).to_numpy())[:, columns]
     expected = RidgeCV(smooth.KERNEL_PENALTIES).fit(x, y)
-    ridge, left_out = smooth._ridge(x, y)
+    ridge, left_out = smooth._ridge(x, y, smooth.KERNEL_PENALTIES)
     assert ridge.alpha == expected.alpha_
     assert np.allclose(ridge.predict(x), expected.predict(x))
     assert np.allclose(-((left_out - y) ** 2).mean(), expected.best_score_)
+
+
+def test_the_kernel_member_agrees_with_scikit_learns_parts():
+    problem = pose(table_of(ripples()), "y", ["x0", "x1"], classify=False, seed=0)
+    fold = folds_of(problem, Recipe())[0]
+    view = smooth.view_of(fold)
+    member = smooth.kernel(fold, view, sharpness=4, centres=40)
+    ours = member[-1][0]
+    nearness = Nystroem(gamma=ours.gamma, n_components=40).fit(ours.components_)
+    ridge = RidgeCV(smooth.KERNEL_PENALTIES).fit(nearness.transform(view.x), fold.y)
+    assert np.allclose(member.predict(fold.x), ridge.predict(nearness.transform(view.x)), atol=0.01)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 4])
+def test_the_network_reaches_the_loss_that_scikit_learns_solver_does(classes):
+    x = noise(600, 3).to_numpy()
+    y = x[:, 0] * x[:, 1] + x[:, 2] + noise(600, 1, seed=1).x0.to_numpy() / 2
+    y = y.argsort().argsort() * classes // 600 if classes else (y - y.mean()) / y.std()
+    ours = network.trained(x, y, classes, units=16, penalty=3, steps=400, seed=0)
+    kind = MLPClassifier if classes else MLPRegressor
+    theirs = kind(hidden_layer_sizes=(16,), solver="lbfgs", alpha=3, max_iter=5000, random_state=0).fit(x, y)
+    loss = log_loss(y, ours.predict_proba(x)) if classes else ((ours.predict(x) - y) ** 2).mean() / 2
+    penalty = 3 * sum((layer**2).sum() for layer in ours.coefs_) / 2 / 600
+    assert loss + penalty == pytest.approx(theirs.loss_, rel=0.03)
+
+
+def test_the_network_answers_in_the_outcomes_own_scale():
+    x = noise(200, 2).to_numpy()
+    small, large = (
+        network.trained(x, scale * (x[:, 0] + 5), 0, units=8, penalty=1, steps=20, seed=0) for scale in (1, 2**30)
+    )
+    assert np.allclose(large.predict(x) / 2**30, small.predict(x))
+    assert np.abs(small.predict(x) - x[:, 0] - 5).mean() < 0.1
 
 
 @pytest.mark.parametrize("label", ["plan", "spend"])

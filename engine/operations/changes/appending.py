@@ -10,6 +10,7 @@ from engine.errors import UserError
 from engine.operations.changes.matching import namesakes, schema_of_file
 from engine.operations.changes.version import changed, size_of
 from engine.reading.limits import MAX_ROWS
+from engine.tables.codes import in_names
 from engine.tables.schema import ColumnFacts, Kind, Schema, Value
 from engine.tables.spelling import spelt
 from engine.tables.table import YES_AND_NO, Table
@@ -81,6 +82,7 @@ def _check(scene: Scene, file: str) -> Scene:
 )
 def append_file(work: Work, file: str) -> Work:
     table, other = work.table, work.files.table(file)
+    other = _named_alike(table, other)
     schema, shared = _stacked(table.schema, other.schema, file)
     theirs = {name: name for name in other.names() if name not in shared.values()} | shared
     columns = {
@@ -109,6 +111,15 @@ def append_file(work: Work, file: str) -> Work:
     )
 
 
+def _named_alike(table: Table, other: Table) -> Table:
+    """The other file, with the names that this one's codes have been given."""
+    coded = namesakes(list(table.codes), other.names())
+    cells = {theirs: in_names(other.frame[theirs], table.codes[name]) for name, theirs in coded.items()}
+    flags = {theirs for name, theirs in coded.items() if table.kinds[name] is other.kinds[theirs] is Kind.YES_NO}
+    kinds = {name: Kind.CATEGORY for name in cells if name not in flags or len(cells[name].cat.categories) > 2}
+    return replace(other, frame=other.frame.assign(**cells), kinds={**other.kinds, **kinds}) if coded else other
+
+
 def _column(facts: ColumnFacts, *sides: tuple[Table, str | None]) -> pd.Series:
     """Both sides' cells, one after the other, in the form that the column's kind calls for."""
     dtype = "datetime64[us]" if facts.kind is Kind.DATE else float if facts.numeric else "string"
@@ -130,5 +141,5 @@ def _column(facts: ColumnFacts, *sides: tuple[Table, str | None]) -> pd.Series:
 
 def _no_and_yes(facts: ColumnFacts) -> list[Value | None]:
     """A yes/no column's two spellings, even if its rows hold only one of them."""
-    usual = 0 if facts.numeric else YES_AND_NO[str(facts.yes).lower()]
+    usual = 0 if facts.numeric else YES_AND_NO.get(str(facts.yes).lower(), f"not {facts.yes}")
     return [next((each for each in facts.values if each != facts.yes), usual), facts.yes]

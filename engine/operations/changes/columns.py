@@ -175,6 +175,7 @@ def rename_column(work: Work, column: Column, name: str) -> Work:
         old.frame.rename(columns={column: name}),
         {**old.kinds, name: old.kinds[column]},
         {**old.units, name: old.units.get(column, "")},
+        {name: old.codes[column]} if column in old.codes else {},
     )
     work = replace(work, label=name if work.label == column else work.label)
     return changed(work, table, f"Renamed {column} to {name}. Its values are as they were.")

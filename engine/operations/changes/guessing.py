@@ -8,13 +8,14 @@ import pandas as pd
 
 from engine.tables.schema import Kind
 from engine.tables.table import Table
-from engine.wording import counted, listing, number, percent
+from engine.wording import counted, label, listing, number, percent
 
 FEWEST_KNOWN = 30
 MOST_LEARNED_FROM = 30_000
 MOST_CLASSES = 20
 FOLDS = 3
 ROUNDS = 80
+SUREST = 0.99
 LEAST_EVIDENCE = 0.25
 """A row is guessed only if its filled-in columns carry this much of what the model relies on."""
 
@@ -56,6 +57,13 @@ def guess(table: Table, name: str, inputs: list[str], seed: int) -> Guesses:
     values = (found.round() if (known % 1 == 0).all() else found) if amount else np.asarray(classes)[found]
     main = listing(reliance[reliance > 0].nlargest(3).index)
     notes = [f"{tested}, prediction {quality}. It goes mostly by {main}."]
+    if not amount and enough.any():
+        chances = model.predict(_unnamed(blank[enough])).max(axis=1)
+        each = (
+            f"row {row + 1} {label(value)} ({percent(min(round(chance, 2), SUREST))})"
+            for row, value, chance in zip(blank.index[enough], values, chances, strict=True)
+        )
+        notes.append(f"The guesses, with the model's chance of each: {listing(each)}.")
     if declined := int((~enough).sum()):
         notes.append(f"I made no guess for {counted(declined, 'row')} with too little else filled in to go on.")
     return Guesses(pd.Series(values, blank.index[enough]), tuple(notes))

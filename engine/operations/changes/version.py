@@ -51,7 +51,9 @@ def changed(work: Work, table: Table, headline: str, *notes: str) -> Work:
         for name in table.names(Kind.CATEGORY):
             frame[name] = frame[name].cat.remove_unused_categories()
     kinds = {name: table.kinds[name] for name in frame}
-    table = Table(frame, kinds, {name: unit for name, unit in table.units.items() if name in kinds and unit})
+    units = {name: unit for name, unit in table.units.items() if name in kinds and unit}
+    codes = {name: named for name, named in {**work.table.codes, **table.codes}.items() if name in kinds}
+    table = Table(frame, kinds, units, codes)
     if work.find(Sorted):
         work = work.remark("The new version keeps the rows in their sorted order.")
     work = replace(

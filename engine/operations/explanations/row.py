@@ -19,7 +19,8 @@ from engine.operations.explanations.probing import probe_of
 from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained
 from engine.operations.using.subject import Subject, subject_of
-from engine.wording import label, listing, percent, sentence
+from engine.tables.schema import Kind
+from engine.wording import label, listing, number, percent, sentence
 
 Method = Literal["shap", "lime", "medley"]
 
@@ -68,7 +69,7 @@ def explain_row(work: Work, method: Method = "shap") -> Work:
     ]
     drawn = _leading(reasons, SHARE_OF_TOP_DRAWN)[:MOST_DRAWN]
     headline = _headline(subject, prediction, base if method == "shap" else None)
-    notes = [*_pushes(subject, drawn), _outcome(subject), _caveat(method, fit)]
+    notes = [*_pushes(subject, drawn), _typical(subject, drawn), _outcome(subject), _caveat(method, fit)]
     work = telling.told(work, sentence(headline), *notes).remark(telling.twins_note([each.columns for each in drawn]))
     parts = {column: each.size / len(each.columns) for each in reasons for column in each.columns}
     work = work.tell(
@@ -104,6 +105,18 @@ def _pushes(subject: Subject, reasons: list[_Reason]) -> list[str]:
         side.append(f"{each.words} ({telling.change(problem, each.size)})")
     said = [f"Pushing it {way}: {listing(named[:MOST_NAMED])}." for way, named in sides.items()]
     return said or ["No column moves it."]
+
+
+def _typical(subject: Subject, reasons: list[_Reason]) -> str:
+    """What is usual in the columns that count most, to hold this row's values against."""
+    table, said = subject.model.problem.table, []
+    for name in (each.columns[0] for each in _leading(reasons, SHARE_OF_TOP_NAMED)[:MOST_NAMED]):
+        cells = table.frame[name].dropna()
+        if table.kinds[name] is Kind.NUMBER and len(cells):
+            said.append(f"{name} = {number(cells.median(), table.units.get(name, ''))}")
+        elif table.kinds[name] is not Kind.DATE and len(cells):
+            said.append(f"{name} = {label(cells.mode().iloc[0])}")
+    return f"A typical row has {listing(said)}." if said else ""
 
 
 def _outcome(subject: Subject) -> str:

@@ -7,9 +7,11 @@ from engine.daw.expressions import words
 from engine.daw.syntax import Name, Node, columns_in
 from engine.operations.figures.aggregates import COUNTS
 from engine.operations.figures.result import Figures, Measure
+from engine.statistics.estimates import wilson
 from engine.wording import counted, listing, percent
 
 SMALL_GROUP = 30
+WIDE_INTERVAL = 0.2
 ESTIMATES = ("mean", "share", "median", "std", "percentile", "shareOfSum")
 """The figures that chance moves a long way in a small group."""
 
@@ -29,6 +31,8 @@ def quoted(figures: Figures, place: int, measure: Measure) -> str:
         return f"{said}, {round(value * rows):,} of {rows:,}"
     if measure.aggregate == "countWhere":
         return f"{said} of {rows:,}"
+    if figures.keys and figures.keys[0].dated and figures.rows.max() == 1:
+        return said
     return f"{said}, from {counted(rows, 'row')}"
 
 
@@ -131,16 +135,27 @@ def across_groups(figures: Figures, measure: Measure, scope: str) -> tuple[str, 
     return f"{by} {holders(figures, highest, measure, True)} and {last}.", singled_out
 
 
-def small_groups(figures: Figures, places: list[int]) -> str:
-    """A warning for those of these groups that are so small that their first figure is unsteady."""
+def small_groups(figures: Figures, places: list[int], *, among_all: bool = False) -> str:
+    """A warning for those of these groups, or of all, that are so small that their first figure is unsteady."""
     measure = figures.measures[0]
     rows = figures.counted[measure.name]
-    small = [place for place in places if rows[place] < SMALL_GROUP]
     # Where every group is one row, the figures are the table's own values, not estimates.
-    if not small or measure.aggregate not in ESTIMATES or rows.max() == 1:
+    if measure.aggregate not in ESTIMATES or rows.max() == 1:
         return ""
-    sizes = (f"{figures.group_name(place)} has only {counted(int(rows[place]), 'row')}" for place in small)
-    return f"Take care: {listing(sizes, most=3)}, so a few rows can move the figure a lot."
+    unsteady = rows < SMALL_GROUP
+    if measure.of_rows:
+        low, high = wilson(figures.frame[measure.name], rows.clip(lower=1))
+        unsteady |= high - low > WIDE_INTERVAL
+    others = rows.index[(rows > 0) & (rows < SMALL_GROUP)].difference(places) if among_all else []
+    small = [place for place in places if unsteady[place]]
+    small, others = ([*small, *others], []) if len(small) + len(others) <= 3 else (small, others)
+    sizes = [f"{figures.group_name(place)} has only {counted(int(rows[place]), 'row')}" for place in small]
+    if rest := len(others) + len(sizes[3:]):
+        sizes = [
+            *sizes[:3],
+            f"{rest:,} {'more ' if small else ''}of the {len(rows):,} groups {'is' if rest == 1 else 'are'} small",
+        ]
+    return f"Take care: {listing(sizes)}, so a few rows can move the figure a lot." if sizes else ""
 
 
 def left_out(figures: Figures) -> list[str]:

@@ -26,6 +26,9 @@ def with_follow_up(work: Work, figures: Figures) -> Work:
         key, outcome = figures.keys[0], _outcome(work, measure)
         if outcome and not key.dated and len(figures.columns) > 1:
             return work.suggest("Is the difference real?", step("compare", outcome, by=key.node))
+    elif len(figures.keys) == 2:
+        first, second = figures.keys
+        return work.suggest(f"Without the split by {second.name}", step("groupBy", first.node), _step(measure))
     return work
 
 

@@ -9,6 +9,7 @@ from engine.daw.expressions import types_of, words
 from engine.daw.functions import Type
 from engine.daw.syntax import Name, Node
 from engine.errors import UserError
+from engine.operations.figures.context import share_where
 from engine.operations.figures.findings import statement
 from engine.operations.figures.query import ROW_COUNT, figure
 from engine.operations.figures.result import Measure
@@ -122,7 +123,7 @@ def mode(schema: Schema, x: Expression) -> Measure:
     example='groupBy(plan) share(churned = "yes")',
 )
 def share(schema: Schema, condition: Condition) -> Measure:
-    return Measure("share", f"share where {statement(condition)}", condition=condition, fraction=True)
+    return share_where(condition)
 
 
 @figure(

@@ -12,6 +12,7 @@ from engine.tables.spelling import plain, spelt
 from engine.wording import label, listing
 
 MOST_CROSS_COLUMNS = 12
+MOST_REPEATED = 15
 
 
 def value_of(figures: Figures) -> JsonValue:
@@ -68,7 +69,11 @@ def listings_of(figures: Figures, scope: str) -> list[Listing]:
         frame[f"{name} (counted)" if name in frame else name] = cells
     if len(figures.keys) == 1 and first.numeric and not figures.keys[0].ordered and not figures.ranked:
         frame = frame.sort_values(first.name, ascending=False, kind="stable")
-    whole = Listing(f"{title}, with row counts" if crossed else title, frame.reset_index(drop=True), fractions)
+    units = {each.name: f"{each.name} ({each.unit})" for each in figures.measures if len(each.unit) > 1}
+    # The top of a long series, or of what a cross-tab has just shown, tells nothing.
+    in_chat = len(frame) <= MOST_REPEATED or not (crossed or figures.is_series)
+    frame = frame.rename(columns=units).reset_index(drop=True)
+    whole = Listing(f"{title}, with row counts" if crossed else title, frame, fractions, in_chat=in_chat)
     return [*crossed, whole]
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from engine.daw.registry import Goal, family, operation
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
-from engine.operations.figures import findings
+from engine.operations.figures import context, findings
 from engine.operations.figures.query import Concluded
 from engine.operations.figures.result import FigurePlan, Figures
 from engine.operations.figures.telling import retold
@@ -17,7 +17,6 @@ from engine.wording import counted, listing
 
 HowMany = Annotated[int, Field(ge=1)]
 MOST_NAMED = 5
-Z_95 = 1.96
 
 
 class Ranked:
@@ -71,7 +70,7 @@ def _ranked(work: Work, n: int, highest: bool) -> Work:
     if len(kept) == 1:
         kept = tied
         found = findings.holders(figures, tied, measure, highest)
-        notes = [_runners_up(figures, values.index[0], values.index[len(tied) :]) if len(tied) == 1 else ""]
+        notes = [_runners_up(work, figures, values.index[0], values.index[len(tied) :]) if len(tied) == 1 else ""]
     else:
         first = (
             f"{figures.group_name(place)} ({findings.quoted(figures, place, measure)})" for place in kept[:MOST_NAMED]
@@ -86,6 +85,7 @@ def _ranked(work: Work, n: int, highest: bool) -> Work:
         ]
     notes.append(findings.small_groups(figures, list(kept[:MOST_NAMED])))
     fewer = f", fewer than the {n:,} asked for" if n > len(values) else ""
+    notes.append(context.what_kind(work, figures) if measure.fraction else "")
     notes.append(f"That is out of {counted(len(values), 'group')}{fewer}.")
     ranked = figures.taken(kept)
     # Charts follow a category's own order, and here the rank is the order.
@@ -96,19 +96,12 @@ def _ranked(work: Work, n: int, highest: bool) -> Work:
     return retold(work, ranked, headline, *notes, value=labels[0] if len(labels) == n == 1 else [*labels])
 
 
-def _runners_up(figures: Figures, leader: int, others: pd.Index) -> str:
-    """Who comes next, and for shares whether chance alone could have put them behind."""
+def _runners_up(work: Work, figures: Figures, leader: int, others: pd.Index) -> str:
+    """Who comes next, and whether chance alone could have put them behind."""
     measure = figures.measures[0]
     if others.empty:
         return ""
     following = listing(
         f"{figures.group_name(place)} ({findings.quoted(figures, place, measure)})" for place in others[:2]
     )
-    said = f"Next: {following}."
-    if not measure.of_rows:
-        return said
-    shares, rows = (each[measure.name].loc[[leader, others[0]]] for each in (figures.frame, figures.counted))
-    pooled = (shares * rows).sum() / rows.sum()
-    if shares.max() - shares.min() > Z_95 * (pooled * (1 - pooled) * (1 / rows).sum()) ** 0.5:
-        return said
-    return f"{said} The gap to {figures.group_name(others[0])} is small enough to be chance."
+    return f"Next: {following}. {context.too_close(work, figures, leader, others)}".strip()

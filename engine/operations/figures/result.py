@@ -100,6 +100,11 @@ class Figures(FigurePlan):
     """The headline, fit to be a chart's title."""
     ranked: bool = False
 
+    @property
+    def is_series(self) -> bool:
+        """Whether each group is one dated row, so that its figure is the table's own value."""
+        return len(self.keys) == 1 and self.keys[0].dated and len(self.rows) > 1 and bool(self.rows.max() == 1)
+
     def taken(self, index: pd.Index) -> "Figures":
         """Only these groups, in this order."""
         return replace(self, frame=self.frame.loc[index], rows=self.rows.loc[index], counted=self.counted.loc[index])

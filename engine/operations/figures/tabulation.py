@@ -73,4 +73,9 @@ class Grouping:
     def _with_unit(self, measure: Measure) -> Measure:
         if measure.unit or measure.subject is None or measure.aggregate in UNITLESS:
             return measure
+        match measure.subject:
+            case Call("/", parts) if measure.aggregate != "sum":
+                above, below = (unit_of(part, self.table) for part in parts)
+                if above and above == below:
+                    return replace(measure, fraction=True)
         return replace(measure, unit=unit_of(measure.subject, self.table))

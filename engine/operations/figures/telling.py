@@ -8,7 +8,7 @@ from engine.answer import Answer
 from engine.daw.expressions import evaluate
 from engine.daw.work import Selection, Work
 from engine.errors import UserError
-from engine.operations.figures import findings
+from engine.operations.figures import context, findings
 from engine.operations.figures.follow_ups import with_follow_up
 from engine.operations.figures.periods import incomplete_periods
 from engine.operations.figures.presentation import listings_of, value_of
@@ -48,6 +48,7 @@ def described(work: Work, figures: Figures) -> Work:
         selection = work.find(Selection)
         out_of = selection.out_of if selection else len(work.table)
         said = [findings.overall(figures, measure, work.scope, out_of) for measure in figures.measures]
+        said += [context.beside_the_whole(work, figures.measures[0]) if len(figures.measures) == 1 else ""]
         said += [_how_common(work, figures, measure) for measure in figures.measures if measure.aggregate == "mode"]
     elif not figures.total:
         reason = f"none has a value for {listing((key.name for key in figures.keys), 'or')}"
@@ -58,8 +59,9 @@ def described(work: Work, figures: Figures) -> Work:
     else:
         found = [findings.across_groups(figures, measure, work.scope) for measure in figures.measures]
         said = [sentence for sentence, _ in found]
-        said += [findings.small_groups(figures, found[0][1]), _benchmark(work, figures)]
-    return retold(work, figures, *said, value=value_of(figures), offer=True)
+        said += [findings.small_groups(figures, found[0][1], among_all=True), context.rivals(work, figures)]
+        said += [context.span(figures) if figures.is_series else _benchmark(work, figures)]
+    return retold(work, figures, *said, context.what_kind(work, figures), value=value_of(figures), offer=True)
 
 
 def _how_common(work: Work, figures: Figures, measure: Measure) -> str:

@@ -11,6 +11,10 @@ class Clusters:
     """Each row's cluster, such as "Cluster 1", as a Categorical named "cluster" on the table's index."""
     finding: str
     """Short enough for a chart's title."""
+    columns: tuple[str, ...]
+    """What they were found from."""
+    matched: str | None = None
+    """The column that they have been compared with."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,7 @@ class Projection:
     """Two columns, named as their axes should read, on the table's index. A slow method places only a sample."""
     finding: str
     """Short enough for a chart's title."""
+    shape: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

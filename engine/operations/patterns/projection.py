@@ -20,7 +20,7 @@ FAITHFUL = 0.5
 
 @operation(
     parent="projection",
-    description="map the rows in two dimensions",
+    description="map the rows in two dimensions[, with a shape for each {shape}]",
     explanation="Principal component analysis finds the two blends of the columns along which the rows differ most, "
     "and uses them as the axes of a map. Each axis says how much of all the variation it shows.",
     example="pca2",
@@ -40,7 +40,10 @@ def pca2(work: Work, shape: Column | None = None) -> Work:
     across, up = (_blend(weights, prepared) for weights in model.components_)
     work = _told(work, finding, f"Further right means {across}. Further up means {up}.{flat}", prepared)
     work = work.tell(metrics={**work.answer.metrics, "variance_explained": float(shares.sum())})
-    return work.put(Projection(pd.DataFrame(places, prepared.index, axes), finding + work.scope))
+    work = work.used("The rows were drawn on their first two principal components.")
+    if shape and work.find(Clusters):
+        work = work.lead(f"{finding}, with a colour for each cluster and a shape for each {shape}.")
+    return work.put(Projection(pd.DataFrame(places, prepared.index, axes), finding + work.scope, shape))
 
 
 @operation(

@@ -11,7 +11,7 @@ from engine.statistics.correlation import FEWEST_ROWS, chance, coefficients, str
 from engine.statistics.estimates import ALPHA
 from engine.statistics.reversal import find_reversal, groupings
 from engine.statistics.variables import numbers_of
-from engine.wording import sentence
+from engine.wording import listing, sentence
 
 ROWS_RANKED = 50_000
 NOTABLE_GAP = 0.3
@@ -34,6 +34,13 @@ def link(work: Work, chart: Chart, x: Node, y: Node) -> tuple[Work, str, str]:
         inside = f"{reversal.where}, {up.name} tends to {'fall' if r > 0 else 'rise'} {along}"
         if shown:
             finding = f"{sentence(inside)[:-1]}, though over all the rows it does not"
+            within = listing(f"{group} {decimals(own)}" for group, own in reversal.groups["r"].items())
+            work = work.note(
+                f"Within the groups, r is: {within}.",
+                f"The {reversal.column} groups sit in different places: those with a higher {across.name} tend to have "
+                f"a {'higher' if r > 0 else 'lower'} {up.name}. Pooled, that gap between the groups outweighs the "
+                "slope inside them.",
+            )
         else:
             by_group = step("scatterplot", x, y, colour=Name(reversal.column), trend=True)
             work = work.note(f"Careful: {inside}.").suggest(f"Show it by {reversal.column}", by_group)

@@ -88,8 +88,9 @@ def _map(work: Work, marks: list[pd.Series | None], facet: pd.Series | None) -> 
     projection, clusters = work.find(Projection), work.find(Clusters)
     if projection is None:
         raise UserError(NO_MAP)
-    if work.label and recipe_of(work).label_appended:
-        marks = [*marks, split(Name(work.label), work.table)]
+    appended = work.label if recipe_of(work).label_appended else None
+    if shape := projection.shape or (clusters and clusters.matched) or appended:
+        marks = [*marks, split(Name(shape), work.table)]
     place = projection.coordinates
     parts = {**_marked(marks), "facet": facet}
     parts = {role: _with_gaps_named(cells.reindex(place.index)) for role, cells in parts.items() if cells is not None}

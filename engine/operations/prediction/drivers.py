@@ -17,6 +17,7 @@ from engine.operations.explanations import telling
 from engine.operations.explanations.importance import by_refitting, by_shap
 from engine.operations.explanations.probing import is_tested_group
 from engine.operations.prediction import directions, verdict
+from engine.operations.prediction.contrasts import plain_contrasts
 from engine.operations.prediction.reports.judged import planning
 from engine.operations.prediction.training import Trained, again, offer_giveaways
 from engine.operations.preparation.columns import names
@@ -72,6 +73,7 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     work, drivers = _measured(work, subject, method, columns) if trained.quality.signal else (work, [])
     clear = [driver for driver in drivers if driver.clear]
     named = clear or [driver for driver in drivers[:MOST_IN_HEADLINE] if driver.share]
+    work = work.note(plain_contrasts(problem) if not subject.scope else "")
     if not named:
         nothing = f"I can't name anything that drives {problem.label}{subject.scope}."
         return (work.lead(nothing) if trained.quality.signal else work.note(f"So {nothing}")).put(

@@ -17,6 +17,7 @@ from engine.operations.preparation.outcome import labelled
 from engine.operations.preparation.recipe import Recipe, every_row, recipe_of
 from engine.operations.preparation.scores import sample
 from engine.operations.preparation.selection import best
+from engine.report import Fit
 from engine.wording import counted, listing
 
 MOST_ROWS = 300_000
@@ -38,7 +39,7 @@ class Trained:
 
 def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS) -> Work:
     """The work with a `Trained` model, and its quality as the headline."""
-    work, problem = _posed(mention_unusable(work), classify, most_rows)
+    work, problem = posed(mention_unusable(work), classify, most_rows)
     recipe = recipe_of(work)
     telling = [name for name in giveaways(problem) if name not in recipe.trusted]
     rest = [name for name in problem.columns if name not in telling]
@@ -59,8 +60,26 @@ def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool
     work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)
     work = work.note(_giveaway_note(telling, problem.label, left_out=bool(rest)))
     work = work.note(*verdict.details(model, trained.quality)).remark(*method_of(model, recipe)).put(trained)
-    work = offer_giveaways(work).decide(**settings)
+    work = offer_giveaways(_recorded(work, trained)).decide(**settings)
     return again(work, f"What drives {problem.label}?", step("featureImportance")) if trained.quality.signal else work
+
+
+def _recorded(work: Work, trained: Trained) -> Work:
+    model, problem = trained.model, trained.model.problem
+    fit = Fit(
+        kind="model",
+        subject=problem.label,
+        rows=len(problem.table),
+        inputs=tuple(problem.columns),
+        figures=trained.quality.metrics,
+        unit=problem.table.units.get(problem.label, ""),
+    )
+    return work.tell(fit=fit).used(
+        f"A model ({trained.step.name}, seed {work.seed}) was trained to predict {problem.label} from "
+        f"{counted(len(problem.columns), 'column')} of {counted(len(problem.table), 'row')}. It was scored on "
+        f"{counted(len(model.rows), 'row')}, in {counted(len(model.folds), 'fold')}, each held out from the training "
+        "of the model that predicted it."
+    )
 
 
 def again(work: Work, question: str, *after: Step, before: tuple[Step, ...] = ()) -> Work:
@@ -77,7 +96,7 @@ def offer_giveaways(work: Work, *after: Step) -> Work:
     return again(work, f"Put {listing(columns, most=2)} back", *after, before=(step("trust", *names(columns)),))
 
 
-def _posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
+def posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
     whole = every_row(work)
     label, table = labelled(work, whole)
     if len(table) < len(whole):

@@ -1,7 +1,7 @@
 """The forecast operation."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
@@ -16,6 +16,7 @@ from engine.daw.registry import Goal, operation
 from engine.daw.syntax import Name, Node, columns_in
 from engine.daw.work import ChartPlan, Scene, Work
 from engine.errors import UserError
+from engine.report import Fit
 from engine.statistics import forecasting, series
 from engine.statistics.estimates import HIGH, LOW, rounded
 from engine.statistics.series import Combine, Every, History, period_name
@@ -38,6 +39,18 @@ LEVEL_WORDS = re.compile(
 )
 STOCK_CHANGE = 0.02
 FEW_ORIGINS = 10
+ONE_WAY = 0.9
+UNFORESEEN = (
+    "It assumes that the past pattern goes on, and will not foresee a shock, such as a recession or a change of plan."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Forecasted:
+    past: History
+    found: forecasting.Forecast
+    what: str
+    unit: str
 
 
 def _calendars(schema: Schema, over: str | None) -> list[str]:
@@ -60,6 +73,7 @@ def _check(scene: Scene, quantity: Node | None, over: str | None, **_: object) -
 @operation(
     goal=Goal.FORECAST,
     confirm=True,
+    yields=[Forecasted],
     description="forecast[ {quantity}][ over {over}][ by {every}][, {periods} periods ahead], and test the method on "
     "the past",
     explanation="Carries a dated series forward from its level, trend and seasonal pattern, with a range for each "
@@ -152,7 +166,7 @@ def _tell(work: Work, past: History, periods: int, what: str, unit: str, totals:
             f"add up to about {amount(found.estimate.sum())}" if totals else f"average {amount(found.estimate.mean())}"
         )
         span = f"{period_name(future[0])} to {period_name(future[-1])}"
-        work = work.note(f"The {periods} {every}s after that, {span}, {whole}.")
+        work = work.note(f"The {periods} {every}s after the end of the data, {span}, {whole}.")
 
     size = past.values.abs().tail(found.origins).mean()
     relative = f" ({percent(found.miss / size)} of a usual {every})" if size else ""
@@ -165,10 +179,18 @@ def _tell(work: Work, past: History, periods: int, what: str, unit: str, totals:
         "That is a short test, so take the ranges as rough." if found.origins < FEW_ORIGINS else "",
         "The history is too short to test the later periods." if found.steps_tested < periods else "",
         "The history is too short to learn a seasonal pattern." if past.season > 1 and not found.seasonal else "",
-        "It assumes that the past pattern goes on, and will not foresee a shock or a change of plan.",
+        _one_way(past, what) if work.scope else "",
+        UNFORESEEN,
     )
+    work = work.put(Forecasted(past, found, what, unit)).used(
+        f"The forecast used {counted(len(past.values), every)} of {what}, to {period_name(last)}. Its method, "
+        f"{found.method}, had the least mean absolute error in a rolling backtest from "
+        f"{counted(found.origins, 'origin')}; ranges are 95% prediction intervals."
+    )
+    estimates = dict(zip(future.start_time.astype(str), found.estimate.tolist(), strict=True))
     work = work.tell(
         value=dict(zip(map(period_name, future), found.estimate.tolist(), strict=True)),
+        fit=Fit(kind="forecast", subject=f"{what} by {every}", rows=len(past.values), figures=estimates, unit=unit),
         metrics={"mae": found.miss, "baseline_mae": next(iter(found.baselines.values()))},
     )
     ahead = pd.DataFrame({every: future.start_time, "estimate": found.estimate, LOW: found.low, HIGH: found.high})
@@ -189,4 +211,17 @@ def _tell(work: Work, past: History, periods: int, what: str, unit: str, totals:
         y_axis=Axis(what, unit),
     )
     named = ahead.assign(**{every: future.start_time if every in ("day", "week") else future.astype(str)})
+    named = named.assign(unit=unit) if unit else named
     return work.show(chart).show(Listing(f"Forecast of {what}", named, file="csv"))
+
+
+def _one_way(past: History, what: str) -> str:
+    """A warning for a stretch of the history that only rises or only falls."""
+    values = past.values.dropna().reset_index(drop=True)
+    trend = values.rank().corr(values.index.to_series()) if values.nunique() > 1 else 0
+    if abs(trend) < ONE_WAY:
+        return ""
+    return (
+        f"Careful: over these {counted(len(past.values), past.every)}, {what} has {'risen' if trend > 0 else 'fallen'} "
+        "nearly all the time, so neither the forecast nor its test has seen a turn."
+    )

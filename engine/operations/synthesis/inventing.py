@@ -11,7 +11,8 @@ from engine.answer import Listing
 from engine.daw.registry import family, operation
 from engine.daw.work import ChartPlan, NewFile, Scene, Work
 from engine.errors import UserError
-from engine.synthesis.invention import faking, teaching
+from engine.synthesis.invention import teaching
+from engine.synthesis.invention.columns import columns_for
 from engine.tables.schema import Schema
 from engine.tables.table import Table
 from engine.wording import counted, listing
@@ -47,7 +48,7 @@ def _day(text: str | None) -> date:
 
 def _check_columns(scene: Scene, columns: tuple[str, ...], about: str, today: str | None, **_: object) -> None:
     _day(today)
-    faking.columns_for(columns, about)
+    columns_for(columns, about)
 
 
 @operation(
@@ -68,15 +69,17 @@ def invent(
     today: str | None = None,
     seed: Seed | None = None,
 ) -> Work:
+    from engine.synthesis.invention.faking import fake
+
     day = _day(today)
-    made = faking.fake(rows, columns, about, day, work.seed if seed is None else seed)
+    made = fake(rows, columns_for(columns, about), about, day, work.seed if seed is None else seed)
     if made.dated:
         work = work.decide(today=day.isoformat())
     work = handed_over(work, made.table, about)
     work = work.lead(
         f"I made up {counted(rows, 'row')}{f' of {about}' if about else ''}, with {listing(made.table.names())}."
     )
-    return work.note(*made.assumptions).remark(
+    return work.note(*made.notes).remark(
         "Nothing here is real, and a pattern in these rows says nothing about the world."
     )
 

@@ -12,6 +12,7 @@ from engine.operations.prediction.training import Trained
 from engine.operations.prediction.verdict import amount, class_name, roughly
 from engine.operations.using import views
 from engine.operations.using.choosing import Count
+from engine.operations.using.reasons import reasons
 from engine.operations.using.scoring import unused_name, with_predictions
 from engine.operations.using.subject import UNTESTED, Subject, brief, learned_only, subject_of, table_rows
 from engine.tables.schema import Value
@@ -19,6 +20,7 @@ from engine.tables.spelling import plain
 from engine.wording import counted, label, listing, percent, sentence
 
 MOST_CLASSES_NAMED = 4
+MOST_WITH_REASONS = 100
 
 family("modelUse", goal=Goal.PREDICT, needs=[Trained])
 
@@ -141,7 +143,13 @@ def rank_rows(work: Work, n: Count = 20, lowest: bool = False, of: Value | None 
     else:
         work = work.lead(f"Of {rows}, these {len(top):,} have {what}, from {first} to {last}.")
     names = top.frame[top.id_column].tolist() if top.id_column else top.numbers.tolist()
-    work = work.tell(value=[plain(name) for name in names]).show(rows_listing(sentence(f"rows with {what}")[:-1], top))
+    fit = work.answer.fit and work.answer.fit.model_copy(update={"ranking": tuple(top.numbers.tolist())})
+    listed = rows_listing(sentence(f"rows with {what}")[:-1], top)
+    if work.get(Trained).quality.signal and len(top) <= MOST_WITH_REASONS:
+        place = listed.frame.columns.get_loc(views.PREDICTION) + 1 + bool(problem.classes)
+        listed.frame.insert(place, unused_name("reasons", list(listed.frame)), reasons(top, work.seed, lowest=lowest))
+        work = work.remark("The reasons are the values that move each prediction most: associations, not causes.")
+    work = work.tell(value=[plain(name) for name in names], fit=fit).show(listed)
     if len(problem.classes) != 2 or lowest or not (already := int((top.truth == top.focus).sum())):
         return work
     name = class_name(problem, top.focus)

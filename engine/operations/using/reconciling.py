@@ -8,6 +8,7 @@ import pandas as pd
 from engine.errors import UserError
 from engine.reading.values.missing import AMONG_FIGURES
 from engine.reading.values.word_columns import NO, YES
+from engine.tables.codes import in_names
 from engine.tables.schema import Kind, Value
 from engine.tables.spelling import spelt
 from engine.tables.table import Table
@@ -20,7 +21,7 @@ RANGE_MARGIN = 0.25
 
 def like(table: Table, name: str, cells: pd.Series, source: str) -> tuple[pd.Series, list[str]]:
     """The cells as the table's column of that name would hold them, and remarks on those that the model can't use."""
-    ours = table.frame[name]
+    ours, cells = table.frame[name], in_names(cells, table.codes.get(name, ()))
     read, remarks = (_measures if table.kinds[name] in (Kind.NUMBER, Kind.DATE) else _categories)(ours, cells, source)
     if not read.count() and not remarks:
         remarks = [f"{name} is empty in {source}, so the model does without it."]

@@ -90,11 +90,11 @@ def read(text: str) -> Asked:
         parting = r",\s*(?:or |and )?|;|\|" if re.search("[,;|]", match[2]) else r" or |/"
         options = [each.strip(" \"'") for each in re.split(parting + "| or ", match[2]) if each.strip(" \"'")]
         if len(options) > 1:
-            return _weighed(Asked(match[1]), options)
+            return weighed(Asked(match[1]), options)
     return Asked(text)
 
 
-def _weighed(asked: Asked, options: list[str]) -> Asked:
+def weighed(asked: Asked, options: list[str]) -> Asked:
     """Options without a share, as "team" in "basic 60%, pro 30%, team", split what is left."""
     shares = [re.fullmatch(rf"(.+?):? \(?{SHARE}\)?", each) for each in options]
     given = [float(match[2]) for match in shares if match]

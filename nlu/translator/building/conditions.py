@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.daw.syntax import Call, Name, Node
+from engine.daw.syntax import Call, Name, Node, conjuncts
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import SIGNS, among, call, comparison, equality, is_operand, joined
@@ -64,12 +64,6 @@ def _completes(attempt: Attempt, bare: Clause, other: Clause) -> bool:
         return is_ordered(links[0].target)
     values = attempt.find(other, lambda target: target.value is not None and target.node == links[0].target.node)
     return bool(values) and values[0].said >= CERTAIN
-
-
-def conjuncts(whole: Node) -> list[Node]:
-    if isinstance(whole, Call) and whole.function == "and":
-        return [part for operand in whole.operands for part in conjuncts(operand)]
-    return [whole]
 
 
 def _one_subject(left: Node, right: Node) -> bool:

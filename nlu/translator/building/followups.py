@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.daw.registry import symbol
-from engine.daw.syntax import Call, Constant, Items, Name, Node, Step, columns_in
+from engine.daw.syntax import Call, Constant, Items, Name, Node, Step, columns_in, conjuncts
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, joined
-from nlu.translator.building.conditions import conjuncts
 from nlu.translator.building.steps import LEARNING, PICKED, asks_model, has, is_a
 
 TAKEN_AS = {"n": ("k", "bins", "periods", "limit", "rows"), "by": ("by", "colour"), "colour": ("colour", "by")}

@@ -10,13 +10,13 @@ from engine.daw.checker import check
 from engine.daw.enrichment import supplied
 from engine.daw.parser import parse
 from engine.daw.registry import symbol
-from engine.daw.syntax import Items, Name, Node, Sentence, Step, columns_in
+from engine.daw.syntax import Items, Name, Node, Sentence, Step, columns_in, conjuncts
 from engine.errors import UserError
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit, Outcome, Thread, search
 from nlu.translator.building.columns import banded
 from nlu.translator.building.comparisons import equality, joined
-from nlu.translator.building.conditions import conjuncts, is_quantity
+from nlu.translator.building.conditions import is_quantity
 from nlu.translator.building.defaults import usual
 from nlu.translator.building.definitions import named_codes
 from nlu.translator.building.followups import edited

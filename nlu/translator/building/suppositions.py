@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from engine.daw.syntax import Call, Name, Node
+from engine.daw.syntax import Call, Name, Node, conjuncts
 from engine.errors import UserError
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, is_operand, unit_after
-from nlu.translator.building.conditions import clause_condition, conjuncts
+from nlu.translator.building.conditions import clause_condition
 from nlu.translator.building.mentions import Clause, Mention
 from nlu.translator.linking.amounts import amount, in_unit_of, tidy
 from nlu.translator.words import stem

@@ -31,6 +31,7 @@ MOST_DIMENSIONS = 60
 )
 def kmeans(work: Work, k: Count | None = None) -> Work:
     work, prepared, points, categories = _points(work, k)
+    work = _used(work, prepared, "k-means", k)
     return _told(work, prepared, clustering.k_means(points, categories, k, work.seed), k, "joins the nearest centre")
 
 
@@ -43,6 +44,7 @@ def kmeans(work: Work, k: Count | None = None) -> Work:
 )
 def agglomerative_clustering(work: Work, k: Count | None = None) -> Work:
     work, prepared, points, categories = _points(work, k)
+    work = _used(work, prepared, "Ward's method", k)
     return _told(work, prepared, clustering.ward(points, categories, k, work.seed), k, "joins its nearest neighbour")
 
 
@@ -56,9 +58,19 @@ def agglomerative_clustering(work: Work, k: Count | None = None) -> Work:
 def dbscan(work: Work) -> Work:
     work, prepared, points, categories = _points(work, None)
     found = clustering.by_density(points, categories, work.seed)
-    work = _sampling_told(work, prepared, "joins a crowd if it lies near one")
+    work = _sampling_told(_used(work, prepared, "DBSCAN", 0), prepared, "joins a crowd if it lies near one")
     method = "I took the crowds that last over the widest range of neighbourhood sizes." if found.labels.max() else ""
     return tell_clusters(work, prepared, found, "steadiness", method)
+
+
+def _used(work: Work, prepared: Prepared, method: str, k: int | None) -> Work:
+    scaled = ", put on a common scale" if recipe_of(work).scaling else ""
+    chosen = f" The number of clusters was set to {k}." if k else ""
+    chosen = " The number of clusters was chosen by the silhouette score." if k is None else chosen
+    return work.used(
+        f"{counted(len(prepared.index), 'row')} were clustered by {method} (seed {work.seed}) on "
+        f"{listing(prepared.columns, most=20)}{scaled}.{chosen}"
+    )
 
 
 def _told(work: Work, prepared: Prepared, found: Grouping, k: int | None, placing: str) -> Work:

@@ -7,15 +7,15 @@ from engine.answer import Listing
 from engine.daw.syntax import Name
 from engine.daw.work import Work
 from engine.operations.changes.version import unused
+from engine.operations.patterns.clustering.matching import against
 from engine.operations.patterns.inputs import rows_file
 from engine.operations.patterns.products import Clusters
 from engine.operations.preparation.matrix import Prepared
 from engine.patterns.clustering import NOISE, Grouping
-from engine.statistics.charts import counts_listing
+from engine.report import Fit
 from engine.statistics.correlation import cross_counts
 from engine.statistics.estimates import rounded
-from engine.statistics.variables import complete, group_name, groups_of
-from engine.tables.characteristics import has_classes
+from engine.statistics.variables import groups_of
 from engine.tables.schema import Kind
 from engine.tables.table import Table
 from engine.wording import counted, listing, percent
@@ -26,7 +26,6 @@ LEAST_TRAIT = 0.3
 TRAITS_TOLD = 3
 CLUSTERS_TOLD = 8
 MOST_PROFILED = 5
-MOST_CLASSES = 30
 STRAYS = "No cluster"
 
 
@@ -48,6 +47,8 @@ def tell_clusters(work: Work, prepared: Prepared, found: Grouping, measure: str,
     metrics = {"clusters": float(count), measure: found.score, f"chance_{measure}": float(found.chance_scores.mean())}
     work = work.tell(value={str(name): int(size) for name, size in sizes.items()}, metrics=metrics)
 
+    clusters = Clusters(labels, finding, tuple(prepared.columns))
+    fit = Fit(kind="clusters", subject="", rows=len(labels), inputs=clusters.columns, figures=sizes.to_dict())
     if count > 1:
         traits = _traits(work.table, prepared.columns, labels)
         for name in names[:CLUSTERS_TOLD]:
@@ -55,13 +56,13 @@ def tell_clusters(work: Work, prepared: Prepared, found: Grouping, measure: str,
             told = listing(own["words"].head(TRAITS_TOLD)) or "close to the average throughout"
             work = work.note(f"{name} ({counted(sizes[name], 'row')}, {percent(sizes[name] / len(labels))}): {told}.")
         work = work.note(f"{counted(sizes[STRAYS], 'stray row')} fit no cluster." if STRAYS in sizes else "")
-        work = _against_label(work, labels).note(
+        work = (against(work, clusters, work.label) if work.label else work).note(
             f"{method} Their separation ({measure}) is {found.score:.2f} out of 1, against "
             f"{found.chance_scores.mean():.2f} for look-alike data with no groups in it."
         )
         work = work.show(_profile(work.table, list(traits["column"].unique()[:MOST_PROFILED]), labels))
     work = work.show(rows_file("The rows with their clusters", work.table.frame, cluster=labels))
-    return work.put(Clusters(labels, finding))
+    return work.put(clusters).tell(fit=fit)
 
 
 def _traits(table: Table, columns: list[str], labels: pd.Series) -> pd.DataFrame:
@@ -98,30 +99,3 @@ def _profile(table: Table, columns: list[str], labels: pd.Series) -> Listing:
     }
     frame = pd.DataFrame({unused("rows", columns): grouped.size(), **typical})
     return Listing("What is typical of each cluster", frame.reset_index(names=unused("cluster", columns)))
-
-
-def _against_label(work: Work, labels: pd.Series) -> Work:
-    from sklearn.metrics import adjusted_rand_score
-
-    name, table = work.label, work.table
-    if name is None or not table.frame[name][labels.index].count():
-        return work
-    if not has_classes(table.schema, name):
-        means = table.frame[name].groupby(labels, observed=True).mean()
-        each = listing(f"{rounded(mean, table.units.get(name, ''))} in {cluster}" for cluster, mean in means.items())
-        return work.note(f"{name} was not used to make the clusters. It averages {each}.")
-    (clusters, classes), _ = complete(
-        labels.rename(unused("cluster", [name])), groups_of(Name(name), table)[labels.index]
-    )
-    if classes.nunique() > MOST_CLASSES:
-        return work
-    counts, agreement = cross_counts(clusters, classes), adjusted_rand_score(classes.cat.codes, clusters.cat.codes)
-    shares, usual = counts.div(counts.sum(axis=1), axis=0), counts.sum() / len(classes)
-    # With two classes the rarer is the one of interest, even where it is nowhere the majority.
-    shown = shares.idxmax(axis=1) if len(usual) > 2 else pd.Series(usual.idxmin(), shares.index)
-    each = listing(
-        f"{cluster} is {percent(shares.at[cluster, c])} {group_name(name, c)}" for cluster, c in shown.items()
-    )
-    how = "closely match" if agreement >= 0.75 else "partly match" if agreement >= 0.2 else "do not line up neatly with"
-    work = work.note(f"The clusters {how} {name}, which was not used to make them: {each}.")
-    return work.tell(metrics={**work.answer.metrics, "adjusted_rand": float(agreement)}).show(counts_listing(counts))

@@ -43,6 +43,7 @@ def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: b
     said = f"{x.name} and {y.name} are related, but not in a straight line" if curve else finding(pair, work.table)
     work = work.lead(f"{said}{work.scope}: {figures(pair)}.").remark(lost)
     work = work.tell(value=estimate.value, metrics=estimate.metrics("r" if pair.signed else "strength"))
+    work = work.used(f"{x.name} and {y.name} were related by {pair.measure}, with a 95% interval (n = {pair.rows:,}).")
     if reversal:
         work = with_reversal(work, pair, reversal)
     work = work.note(_ends(x, y, work.table))

@@ -46,6 +46,9 @@ def tell_differences(work: Work, outcome: Outcome, groups: pd.Series, others: li
         work = work.lead(f"{finding}: it runs from {levels[1]} for {low} to {levels[0]} for {high}.")
         work = work.tell(value=found.groups["value"].to_dict(), metrics={"p": found.p})
     work = work.note(_verdict(found, len(values)))
+    work = work.used(
+        f"The {outcome.measure} was compared by {groups.name}{adjusted} ({found.test}, n = {len(values):,})."
+    )
 
     if fit:
         work = work.note(_before_adjusting(plain, found, outcome, groups))

@@ -23,6 +23,7 @@ def tell_mix(work: Work, values: pd.Series, key: pd.Series) -> Work:
     size = f"{link.value:.2f} out of 1 (Cramér's V, {link.interval(lambda end: f'{end:.2f}')})"
     evidence = f"{test}, {p_value(link.p)}, {counted(len(key), 'row')}"
     work = work.lead(f"{finding}: the link is {strength(link.value)}, {size}.")
+    work = work.used(f"The mix of {values.name} was compared by {key.name} ({test}, n = {len(key):,}).")
     work = work.tell(value=link.value, metrics=link.metrics("strength"))
     if link.clear:
         shares, usual = counts.div(counts.sum(axis=1), axis=0), counts.sum() / len(key)

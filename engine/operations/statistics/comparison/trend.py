@@ -46,6 +46,7 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
     adjusted = f" after adjusting for {listing(other.name for other in others)}" if others else ""
     evidence = f"{'logistic' if outcome.share else 'linear'} regression, {p_value(slope.p)}, {counted(len(key), 'row')}"
     work = work.lead(f"{finding}{adjusted}: {told(slope)}.")
+    work = work.used(f"A trend in the {outcome.measure} {along} was fitted{adjusted} ({evidence}).")
     work = work.tell(value=slope.value / step, metrics=slope.mapped(lambda each: each / step).metrics("slope"))
     if slope.clear:
         work = work.note(f"That is unlikely to be chance ({evidence}). {CAUTION}")

@@ -13,7 +13,9 @@ from engine.daw.syntax import Name, Node, columns_in
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
 from engine.operations.statistics.survival.follow_up import check_follow_up, follow_up
-from engine.statistics.estimates import ALPHA, HIGH, LOW, Estimate, holm, wald
+from engine.operations.statistics.survival.proportional import TEST, assumption, drift
+from engine.report import Fit
+from engine.statistics.estimates import HIGH, LOW, Estimate, wald
 from engine.statistics.regression import RUNAWAY_ERROR, Design, design
 from engine.statistics.survival import CoxFit, cox_fit
 from engine.statistics.variables import group_name, groups_of, is_grouped, round_step, variable_of
@@ -73,7 +75,9 @@ def _check(scene: Scene, time: Node, status: str, columns: tuple[str, ...], **_:
     example="cox(months, churned, plan, age)",
     check=_check,
 )
-def cox(work: Work, time: Quantity, status: Column, *columns: Column, event: Value | None = None, unit: str = "") -> Work:
+def cox(
+    work: Work, time: Quantity, status: Column, *columns: Column, event: Value | None = None, unit: str = ""
+) -> Work:
     names = _inputs(work.table.schema, time, status, columns)
     work, rows = follow_up(work, time, status, event, [_variable(name, work.table) for name in names])
     layout = design(rows.others)
@@ -92,11 +96,12 @@ def cox(work: Work, time: Quantity, status: Column, *columns: Column, event: Val
     subject = f"The rate of {rows.event}{work.scope}"
     work = work.lead(f"{subject} is {ranked[0]}{adjusted}.").note(rows.lost)
     work = work.note(*(f"It is {effect}." for effect in ranked[1:MOST_TOLD]))
+    work = work.remark(f"Hazard ratios are the same in {unit} as in any other unit of time." if unit else "")
     if unbounded:
         work = work.note(f"No finite ratio exists for {listing(unbounded)}: the events fall all on one side.")
-    overall, by_column = fit.proportional_p(np.arange(len(layout.terms))), _proportional(fit, layout, names)
+    overall, by_column = drift(fit, layout, names)
     work = work.note(
-        _assumption(overall, by_column), f"Cox regression on {rows.size}. These are links, not proven causes."
+        assumption(overall, by_column), f"Cox regression on {rows.size}. These are links, not proven causes."
     )
     if rows.events.sum() < EVENTS_A_TERM * len(layout.terms):
         work = work.note(f"That is few events for {counted(len(layout.terms), 'ratio')}, so treat them as rough.")
@@ -105,8 +110,15 @@ def cox(work: Work, time: Quantity, status: Column, *columns: Column, event: Val
         [(e.contrast, e.ratio.value, e.ratio.low, e.ratio.high, e.ratio.p, by_column[e.column]) for e in ranked],
         columns=["comparison", "hazard ratio", LOW, HIGH, "p", "proportional p"],
     )
+    ratios = {effect.contrast: effect.ratio.value for effect in ranked}
+    work = work.used(
+        f"Hazard ratios with 95% confidence intervals came from a Cox proportional hazards model of {listing(names)} "
+        f"(Efron's method for ties), on {rows.size}.",
+        TEST,
+    )
     work = work.tell(
         value={effect.contrast: effect.ratio.value for effect in effects},
+        fit=Fit(kind="cox", subject=rows.event, rows=len(rows.times), inputs=tuple(names), figures=ratios),
         metrics={**ranked[0].ratio.metrics("hazard_ratio"), "proportional_hazards_p": overall},
     )
     return work.show(_chart(frame, f"{subject} is {ranked[0].finding}", rows.size)).show(
@@ -155,19 +167,3 @@ def _effects(fit: CoxFit, layout: Design, variables: list[pd.Series]) -> tuple[l
         else:
             unbounded.append(contrast)
     return effects, unbounded
-
-
-def _proportional(fit: CoxFit, layout: Design, names: list[str]) -> pd.Series:
-    places = {name: layout.places(place) for place, name in enumerate(names)}
-    return pd.Series({name: fit.proportional_p(terms) for name, terms in places.items() if len(terms)})
-
-
-def _assumption(overall: float, by_column: pd.Series) -> str:
-    changing = by_column.index[holm(by_column) < ALPHA]
-    check = f"proportional hazards check, {p_value(overall)} overall"
-    if overall < ALPHA or not changing.empty:
-        which = listing(changing) or by_column.idxmin()
-        return f"Careful: the ratio for {which} changes over time ({check}), so read it as an average over follow-up."
-    hinted = listing(by_column.index[by_column < ALPHA])
-    hint = f", though there is a hint of it for {hinted}" if hinted else ""
-    return f"I found no clear sign that the ratios change over time ({check}){hint}."

@@ -1,5 +1,6 @@
 """Kaplan-Meier curves, and the log-rank test between them."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.daw.registry import operation
 from engine.daw.syntax import Node
 from engine.daw.work import Scene, Work
 from engine.errors import UserError
+from engine.operations.statistics.survival.clock import TimeUnit, clock_of
 from engine.operations.statistics.survival.follow_up import FollowUp, check_follow_up, follow_up
 from engine.statistics import survival
 from engine.statistics.estimates import ALPHA, HIGH, LOW
@@ -45,9 +47,13 @@ def kaplan_meier(
     by: Expression | None = None,
     at: Annotated[float, Field(gt=0)] | None = None,
     unit: str = "",
+    kept_in: TimeUnit | None = None,
 ) -> Work:
     work, rows = follow_up(work, time, status, event, [_groups(work, by)] if by else [])
-    return _tell(work, rows, at, unit, testing=False)
+    work, clock = clock_of(work, time, unit, kept_in)
+    return _tell(
+        work, replace(rows, times=rows.times * clock.factor), at and at * clock.factor, clock.unit, testing=False
+    )
 
 
 @operation(
@@ -59,11 +65,19 @@ def kaplan_meier(
     check=_check,
 )
 def log_rank(
-    work: Work, time: Quantity, status: Column, *, by: Expression, event: Value | None = None, unit: str = ""
+    work: Work,
+    time: Quantity,
+    status: Column,
+    *,
+    by: Expression,
+    event: Value | None = None,
+    unit: str = "",
+    kept_in: TimeUnit | None = None,
 ) -> Work:
     work, rows = follow_up(work, time, status, event, [_groups(work, by)])
     require_variety(*rows.others)
-    return _tell(work, rows, None, unit, testing=True)
+    work, clock = clock_of(work, time, unit, kept_in)
+    return _tell(work, replace(rows, times=rows.times * clock.factor), None, clock.unit, testing=True)
 
 
 def _groups(work: Work, by: Node) -> pd.Series:
@@ -90,7 +104,7 @@ def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool
     )
 
     def moment(value: float, unit: str = "") -> str:
-        return "not reached" if np.isnan(value) else number(value, unit)
+        return "not reached" if np.isnan(value) else number(round(value, 1) if value >= 1 else value, unit)
 
     def median(name: str, with_interval: bool) -> str:
         middle, low, high = summary.loc[name, ["median", LOW, HIGH]]
@@ -106,6 +120,10 @@ def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool
     medians = {name: None if np.isnan(value) else value for name, value in summary["median"].items()}
     work = work.tell(value=medians if rows.others else medians[ALL])
     subtitle = rows.size
+    work = work.used(
+        f"Time until {rows.event} was estimated by the Kaplan-Meier method with 95% confidence intervals (Greenwood, "
+        f"log scale), on {rows.size}; the other {(~rows.events).sum():,} were censored."
+    )
     if len(parts) > 1:
         statistic, p = survival.log_rank(rows.times, rows.events, groups)
         differs = f"{subject} differs by {groups.name}"
@@ -114,6 +132,8 @@ def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool
         work = (work.lead(told) if testing else work.note(told)).tell(metrics={"chi_squared": statistic, "p": p})
         finding = verdict if testing or len(parts) > 2 or summary["median"].hasnans else finding
         subtitle += f"; log-rank {p_value(p)}"
+        sizes = "; ".join(f"{name}, n = {len(times):,}" for name, times in parts.items())
+        work = work.used(f"The groups of {groups.name} ({sizes}) were compared by the log-rank test.")
     if at:
         work = work.lead(
             _share_at(curves, at, f"At {moment(at, unit)}, the share{work.scope} still without {rows.event}")
@@ -126,7 +146,7 @@ def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool
         opening = f'"Not reached" means that over half had no event while followed. At {moment(followed, unit)}'
         work = work.note(_share_at(unreached, followed, f"{opening}, the share without it"))
     if few := listing(f"{name} ({count})" for name, count in summary["events"].items() if count < FEW_EVENTS):
-        work = work.note(f"Few events, so the curve is uncertain for {few}.")
+        work = work.note(f"Few events, so the curve is uncertain and the interval wide for {few}.")
     work = work.show(_chart(curves, rows, str(groups.name), finding, subtitle, unit))
     if rows.others:
         work = work.show(Listing(f"Median {subject}", summary.reset_index(names="group")))

@@ -16,6 +16,7 @@ from engine.wording import counted, label, listing
 MOST_CODES = 8
 FEWEST_ROWS = 3
 EVENTS = {"dead", "died", "death", "deceased", "failed", "failure", "event", "churned", "cancelled", "canceled", "left"}
+EVENTS |= {"relapse", "relapsed", "recurred", "recurrence", "defaulted", "quit", "broke", "broken"}
 NOT_YET = {"alive", "living", "censored", "active", "ongoing", "current", "stayed", "survived"}
 EVENT_NAMES = re.compile(
     r"status|event|dead|death|died|fail|churn|attrit|cancel|left|quit|relaps|recur|arrest|default", re.I
@@ -74,7 +75,8 @@ def follow_up(
         )
     if waiting := listing((code for code in codes.cat.categories if code != spelt), "or"):
         work = work.remark(f"Took {status} = {spelt} as the event, and {waiting} as no event by the end of follow-up.")
-    return work.decide(event=_plain(event)), FollowUp(times, codes == spelt, others, f"{status} = {spelt}", lost)
+    rows = FollowUp(times, codes == spelt, others, f"{status} = {spelt}", lost)
+    return work.decide(event=_plain(event)).put(rows), rows
 
 
 def _plain(value: Value) -> Value:
@@ -83,7 +85,22 @@ def _plain(value: Value) -> Value:
 
 def _evident(facts: ColumnFacts) -> Value | None:
     """Codes such as 1 and 2 are used both ways round, and so is yes in a column named "censored"."""
-    if facts.kind is Kind.YES_NO:
+    if facts.kind is Kind.YES_NO and not facts.codes:
         return facts.yes if EVENT_NAMES.search(facts.name) and not NOT_YET_NAMES.search(facts.name) else None
-    ended = [value for value in facts.values if str(value).casefold() not in NOT_YET]
-    return ended[0] if len(ended) == 1 and (len(facts.values) == 2 or str(ended[0]).casefold() in EVENTS) else None
+    ended = [value for value in facts.values if _has_ended(str(value))]
+    unclear = [value for value in facts.values if _has_ended(str(value)) is None]
+    if len(facts.values) == 2:
+        ended = ended or unclear
+    elif unclear:
+        return None
+    return ended[0] if len(ended) == 1 else None
+
+
+def _has_ended(value: str) -> bool | None:
+    """None where the word does not tell."""
+    word = value.casefold()
+    if word.startswith("not "):
+        opposite = _has_ended(word.removeprefix("not "))
+        return None if opposite is None else not opposite
+    word = word.removeprefix("still ")
+    return True if word in EVENTS else False if word in NOT_YET else None

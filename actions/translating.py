@@ -1,0 +1,63 @@
+"""Reads a message as DAW, with all that the thread knows and with the translators that the operator has chosen."""
+
+from dataclasses import replace
+
+from actions.history import answers
+from actions.memory import Request
+from actions.models import scene_for_questions
+from actions.turn import Turn
+from engine.daw.models import model_steps
+from engine.daw.parser import parse, parse_expression
+from engine.daw.registry import symbol
+from engine.daw.syntax import Sentence
+from engine.store.datasets import profile_of
+from nlu.fallback import second_opinion
+from nlu.gpt2 import writing
+from nlu.translator.translate import Translation, translate
+
+
+def translated(turn: Turn) -> Translation:
+    memory = turn.memory
+    before = memory.pending.request if memory.pending else memory.last
+    found = _after(turn, turn.text, _sentence(turn, before and (before.heard or before)))
+    if before and before.heard and found.readings and model_steps(found.readings[0]).steps:
+        # A new model is an edit of the thread's, whose steps the last question left unsaid.
+        found = _after(turn, turn.text, _sentence(turn, before))
+    if found.sure:
+        return _finished_off(turn, found)
+    if turn.overheard or found.file:
+        return found
+    other = second_opinion(turn.services.settings, turn.text, scene_for_questions(turn, turn.file))
+    return Translation(tuple(dict.fromkeys((other, *found.readings)))) if other else found
+
+
+def _sentence(turn: Turn, request: Request | None) -> Sentence | None:
+    return parse(request.asked) if request and request.file == turn.file else None
+
+
+def _after(turn: Turn, text: str, last: Sentence | None) -> Translation:
+    scene = scene_for_questions(turn, turn.file)
+    if folder := turn.services.settings.gpt2:
+        return writing.translate(folder, text, scene, last)
+    return translate(
+        text,
+        scene,
+        last,
+        profile_of(turn.dataset(turn.file)).origin.sheets,
+        earlier=[parse(each.job.asked) for each in answers(turn) if each.dataset.name == turn.file],
+        definitions={word: parse_expression(meant) for word, meant in turn.memory.definitions.items()},
+    )
+
+
+def _finished_off(turn: Turn, found: Translation) -> Translation:
+    """Takes in the message's further requests that only say how this answer is to look or be sent."""
+
+    def substance(sentence: Sentence) -> list[object]:
+        return [each for each in sentence.steps if not symbol(each.name).is_a("finish", "figurePlot")]
+
+    while turn.memory.queued and not found.file:
+        then = _after(turn, turn.memory.queued[0], found.readings[0])
+        if not then.sure or substance(then.readings[0]) != substance(found.readings[0]):
+            break
+        found, turn.memory.queued = replace(found, readings=then.readings), turn.memory.queued[1:]
+    return found
