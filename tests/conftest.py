@@ -9,6 +9,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from tests.language_model import serving
+
 ROOT = Path(__file__).parent.parent
 STARTING_SECONDS = 300
 
@@ -51,3 +53,9 @@ def either_reader(request, monkeypatch, caplog):
     # The built-in head stands in for a server that fails, and would pass the test in its place.
     warnings = [each for each in caplog.get_records("call") if each.levelno >= logging.WARNING]
     assert not [each for each in warnings if each.name == "nlu.intents.server"]
+
+
+@pytest.fixture
+def language_model(monkeypatch):
+    with serving(monkeypatch) as server:
+        yield server

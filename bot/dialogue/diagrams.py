@@ -61,7 +61,7 @@ def _resting() -> list[str]:
 
 
 def _intents() -> list[str]:
-    return sorted(str(event) for event in Dialogue.events)
+    return sorted(str(event) for event in Dialogue.events)  # type: ignore[attr-defined]
 
 
 def _machine() -> Iterator[str]:

@@ -28,7 +28,7 @@ def render(chart: Chart, path: Path | BinaryIO) -> None:
     from engine.charts.theme import themed
 
     with themed():
-        sharpness = {"dpi": PRINT_DPI} if chart.greyscale else {}
+        sharpness: dict = {"dpi": PRINT_DPI} if chart.greyscale else {}
         figure_of(chart).savefig(path, format=chart.format, **SAVING[chart.format] | sharpness)
 
 

@@ -89,7 +89,7 @@ class Shield:
         return np.hstack(parts).astype(np.float32)
 
     def _nearest(self, points: np.ndarray, own: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        places, distances = np.empty(len(points), int), (points**2).sum(axis=1)
+        places, distances = np.empty(len(points), int), np.einsum("ij,ij->i", points, points)
         for start in range(0, len(points), BLOCK):
             block = np.pad(points[start : start + BLOCK], ((0, 0), (0, 1)), constant_values=1) @ self.real
             rows = np.arange(len(block))

@@ -45,7 +45,7 @@ class Layout:
         self.orders = find_orders(frame[list(self.calendars)], by_nature=True)
         self.orders += find_orders(plain[[n for n in self.numeric if n not in self.calendars]], by_nature=False)
         self.weekdays = {
-            name: frame[name].dt.dayofweek.dropna().unique()
+            name: frame[name].dt.day_of_week.dropna().unique()
             for name in self.calendars
             if frame[name].dt.normalize().nunique() >= WEEK * EXPECTED // 2
         }
@@ -127,7 +127,7 @@ class Layout:
         for order in self.orders:
             broken = broken | order.broken(frame)
         for name, days in self.weekdays.items():
-            broken = broken | (frame[name].notna() & ~frame[name].dt.dayofweek.isin(days)).to_numpy()
+            broken = broken | (frame[name].notna() & ~frame[name].dt.day_of_week.isin(days)).to_numpy()
         return frame, broken
 
 

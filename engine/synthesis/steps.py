@@ -1,5 +1,7 @@
 """Draws one column, given the columns before it."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
@@ -126,7 +128,7 @@ class Odds:
         start = inputs @ self.weights + self.base
         folds = np.argsort(np.argsort(y, kind="stable")) % FOLDS
         tests = [folds == fold for fold in range(int(np.clip(MOST_FOLDED_ROWS // len(y), 1, FOLDS)))]
-        self.boosters = lightgbm.cv(
+        self.boosters: Any = lightgbm.cv(
             {**BOOSTING, "min_data_in_leaf": leaf},
             lightgbm.Dataset(self._features(inputs), y, init_score=start),
             num_boost_round=150,

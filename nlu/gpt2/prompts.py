@@ -16,5 +16,5 @@ def prompt(question: str, scene: Scene, last: Sentence | None) -> str:
         str(each.node) + ("" if each.value is None else f" = {node(each.value)}")
         for each in targets.touched(targets.asked(words))
     ]
-    names = [f"label({Name(scene.label)})"] * bool(scene.label) + sorted(set(names), key=len)[:MOST_NAMES]
+    names = ([f"label({Name(scene.label)})"] if scene.label else []) + sorted(set(names), key=len)[:MOST_NAMES]
     return f"{', '.join(names)} | {last or ''} | {' '.join(question.split())} =>"

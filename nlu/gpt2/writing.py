@@ -29,7 +29,8 @@ def written(folder: Path, question: str, scene: Scene, last: Sentence | None) ->
     import torch
 
     (model, tokenizer), holder = _loaded(folder), Holder(scene)
-    given, past, ids = tokenizer.encode(prompt(question, scene, last))[-MOST_SHOWN:], None, []
+    given, past = tokenizer.encode(prompt(question, scene, last))[-MOST_SHOWN:], None
+    ids: list[int] = []
     for _ in range(MOST_PIECES):
         out = model(torch.tensor([given]), past_key_values=past, use_cache=True, logits_to_keep=1)
         for piece in out.logits[0, -1].topk(CANDIDATES).indices.tolist():

@@ -20,6 +20,8 @@ from engine.tables.table import Table
 from tests.samples import ReusingShelf, attempt, customers, customers_frame, other_files, said
 
 OPERATIONS = [pytest.param(each, id=name) for name, each in symbols().items() if each.run]
+# Steps about the thread are tested in a thread, and `imagine` against a server.
+ON_A_TABLE = [each for each in OPERATIONS if not each.values[0].is_a("talk", "imagine")]
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +42,7 @@ def awkward_tables():
     }
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("operation", ON_A_TABLE)
 def test_its_example_runs_leaves_its_input_alone_and_replays_the_same(operation, tmp_path):
     assert operation.name in [step.name for step in parse(operation.example).steps]
     table = table_of(customers_frame())

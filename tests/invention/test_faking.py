@@ -191,7 +191,7 @@ def test_an_unknown_column_is_owned_up_to():
         ('columns: ["plan (a 80%, b 80%)"]', "add up to 160%"),
         ('columns: ["start date 5 to 9"]', "as a date"),
         ('columns: ["?!"]', "short name"),
-        ('about: "spaceships"', "List them"),
+        ('about: "spaceships"', "Name them"),
         (f"columns: {json.dumps([f'c{n}' for n in range(51)])}", "at most 50"),
         ("rows: 100001", "100000"),
     ],

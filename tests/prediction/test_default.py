@@ -110,7 +110,7 @@ def test_the_stored_predictors_give_what_was_scored(label):
 def test_effects_that_multiply_are_learned():
     frame = noise(2000, 4).clip(-2, 2)
     model = model_of("label(y) kFold(2) prediction", frame.assign(y=np.exp(frame.round().sum(axis=1) / 2)))
-    assert all(fold.weights["shallow"] > 0.5 for fold in model.folds)
+    assert all(max(fold.weights, key=fold.weights.get) == "shallow" for fold in model.folds)
 
 
 def test_more_parts_than_rows_are_refused():

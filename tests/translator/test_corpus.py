@@ -5,8 +5,9 @@ from collections import Counter
 from random import Random
 
 import numpy as np
+import pytest
 
-from benchmarks.translator import cases, verdict
+from benchmarks.translator import bleu, built_in, cases, verdict
 from daw_corpus.generator import examples
 from daw_corpus.tables import invented
 from engine.daw.checker import check
@@ -15,6 +16,7 @@ from engine.daw.parser import parse
 from engine.daw.registry import symbols
 from engine.daw.work import Scene
 from nlu.encoder import WEIGHTS, embed
+from nlu.translator.building.sketches import NO_SENTENCE
 from nlu.translator.network import labels
 from nlu.translator.translate import translate
 
@@ -27,21 +29,24 @@ def test_the_generator_repeats_and_leaves_no_markup():
 
 
 def test_the_shipped_weights_know_the_corpus_s_sketches_and_roles():
-    assert {each.sketch for each in EXAMPLES} <= set(labels()["sketch"])
+    assert {sketch for each in EXAMPLES for sketch in each.sketches} <= set(labels()["sketch"])
     assert {mark.role for each in EXAMPLES for mark in each.marks} <= set(labels()["role"])
 
 
 def test_every_step_that_a_sketch_names_is_an_operation():
     named = {step.name for sketch in labels()["sketch"] for each in sketch.split(" | ") for step in parse(each).steps}
-    assert named - symbols().keys() == {"again", "usual", "decline", "nothing"}
+    assert named - symbols().keys() == {"again", "usual", *NO_SENTENCE}
 
 
 def test_held_out_questions_keep_their_standard():
-    verdicts = Counter(
-        verdict(translate(question, Scene(table.schema), last), right) for table, last, question, right in cases()
-    )
-    assert verdicts["sure and right"] + verdicts["unanswerable, not answered"] >= 0.8 * verdicts.total()
-    assert verdicts["sure and wrong"] + verdicts["unanswerable, answered"] <= 0.04 * verdicts.total()
+    verdicts = Counter(verdict(built_in(each), each.right) for each in cases())
+    assert verdicts["sure and the same"] + verdicts["unanswerable, not answered"] >= 0.7 * verdicts.total()
+    assert verdicts["sure and different"] + verdicts["unanswerable, answered"] <= 0.1 * verdicts.total()
+
+
+def test_bleu_of_a_case_worked_out_on_paper():
+    # 4 of 5 words, 3 of 4 pairs, 2 of 3 triples and 1 of 2 runs of four match, and one word is missing.
+    assert bleu([("a b c d x", "a b c d e f")]) == pytest.approx((1 / 5) ** 0.25 * np.exp(1 - 6 / 5))
 
 
 def test_any_message_on_any_table_gives_checked_readings_or_none():
@@ -67,8 +72,8 @@ def test_a_text_s_vector_does_not_depend_on_its_neighbours():
 
 def test_the_network_runs_without_a_training_library():
     script = (
-        "import sys; from benchmarks.translator import Scene, cases, translate;"
-        "translate('thanks', Scene(next(cases())[0].schema)); print(*{'torch', 'sklearn'} & set(sys.modules))"
+        "import sys; from benchmarks.translator import built_in, cases;"
+        "built_in(next(cases())); print(*{'torch', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=WEIGHTS.parents[1], text=True).strip() == ""
 

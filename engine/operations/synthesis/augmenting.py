@@ -65,7 +65,7 @@ def augment(work: Work, rows: Rows | None = None, balance: bool = False) -> Work
             bag = fit_default(pose(table, name, columns, classify=classify, seed=work.seed), recipe_of(work)).bag
             found = outputs(bag.estimator, encode(bag.features, problem.part(split.test).frame))
             order = [problem.classes.index(each) for each in bag.classes] or [0]
-            said[place][np.ix_(split.test, order)] = found
+            said[place][np.ix_(split.test, np.array(order))] = found
     tested = np.concatenate([split.test for split in splits])
     said, truth = said[:, tested], problem.truth[tested]
 
@@ -77,7 +77,7 @@ def augment(work: Work, rows: Rows | None = None, balance: bool = False) -> Work
         measure, written = "AUC", [f"{each:.3f}" for each in scores]
     else:
         scores, unit = [-each.mean() for each in parts], work.table.units.get(name, "")
-        measure, written = "average miss", [rounded(each, unit) for each in scores]
+        measure, written = "average miss", [rounded(float(each), unit) for each in scores]
     verdict = ("helped" if gain.value > 0 else "made the model worse") if gain.clear else "made no clear difference"
     work = work.lead(
         f"Adding {counted(added, 'synthetic row')}{' of the rarer outcomes' * balance} {verdict}: on real rows that "

@@ -40,9 +40,9 @@ def _check(scene: Scene, file: str) -> None:
     check=_check,
 )
 def likeness(work: Work, file: str) -> Work:
-    from engine.operations.synthesis.reporting import judged, reported
     from engine.synthesis.closeness import nearer_than_usual
     from engine.synthesis.likeness import side_by_side
+    from engine.synthesis.report import judged, reported
     from engine.synthesis.synthesizer import Trial
 
     other = work.files.table(file)

@@ -65,7 +65,7 @@ def synthesize(
     where: Condition | None = None,
     balance: Column | None = None,
 ) -> Work:
-    from engine.operations.synthesis.reporting import judged, reported
+    from engine.synthesis.report import judged, reported
     from engine.synthesis.synthesizer import Synthesizer
 
     rows = rows or min(len(work.table), MOST_ROWS, MOST_CELLS // len(work.table.names()))

@@ -25,9 +25,9 @@ def _dates(counts: np.ndarray) -> pd.Series:
 def _asked_range(column: Column) -> tuple[int | None, int | None]:
     asked, low, high = column.asked, None, None
     if first := asked.low or asked.centre:
-        low = _count((span(first) + asked.open_ended).start_time.date())
+        low = _count((span(first) + int(asked.open_ended)).start_time.date())
     if last := asked.high or asked.centre:
-        high = _count((span(last) - asked.open_ended).end_time.date())
+        high = _count((span(last) - int(asked.open_ended)).end_time.date())
     return low, high
 
 
@@ -63,7 +63,7 @@ def events(
         follows = own > columns[0].meaning.detail[0]
         low, high = _asked_range(column)
         if follows and wait and low is None and high is None:
-            counts = before + random.integers(*wait, rows, endpoint=True)
+            counts = before + random.integers(wait[0], wait[1], rows, endpoint=True)
         else:
             low, high = _window(column, columns[place + 1 :], _count(today), before.max() if follows else None)
             counts = random.integers(np.clip(before + (wait[0] if follows and wait else 0), low, high), high + 1)

@@ -73,7 +73,8 @@ def read(text: str) -> Asked:
     text = " ".join(text.split())
     if not re.search(r"\w", text) or len(text) > LONGEST:
         raise UserError('Give each column a short name, such as "city" or "age 18 to 65".')
-    for pattern in RANGES:
+    # In "is over 18", the limit is the question.
+    for pattern in () if re.match(r"(is|has|was) ", text, re.I) else RANGES:
         if match := re.fullmatch(rf"(?P<name>[^(\[:]+?(?: \(\w+\))?){OPENS}{pattern}{CLOSES}", text, re.I):
             parts = match.groupdict()
             name = " ".join(filter(None, [parts["name"], parts["unit"]]))

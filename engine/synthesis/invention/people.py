@@ -70,7 +70,8 @@ def _plain(name: str) -> str:
 
 def draw(columns: list[Column], fakers: Fakers, subject: str, random: np.random.Generator) -> dict[str, np.ndarray]:
     """Columns with the same role in their names, such as "manager" and "manager email", are about the same person."""
-    rows, made = len(fakers.of_row), {}
+    rows = len(fakers.of_row)
+    made: dict = {}
     whose = {each.name: _role(each, subject) for each in columns}
     named = [whose[each.name] for each in columns if each.meaning.key in NAMING]
     # Beside a customer and no other name, a plain "email" is the customer's.
@@ -80,7 +81,9 @@ def draw(columns: list[Column], fakers: Fakers, subject: str, random: np.random.
         count = int(np.clip(rows // ROWS_FOR_EACH_RECURRING, min(rows, 3), MOST_RECURRING)) if _recurs(role) else rows
         places = random.integers(count, size=rows) if _recurs(role) else np.arange(rows)
         asked = next((each.asked for each in own if each.meaning.key == "gender" and each.asked.options), None)
-        genders = random.choice(asked.options if asked else ["Female", "Male"], count, p=asked and asked.weights)
+        genders = random.choice(
+            asked.options if asked else ["Female", "Male"], count, p=asked.weights if asked else None
+        )
         people = _People(fakers.of_row[:count], genders)
         made |= {each.name: np.array(people.cells(each.meaning.key), object)[places] for each in own}
     return made

@@ -29,7 +29,8 @@ def draw(columns: list[Column], rows: int, subject: str, random: np.random.Gener
     for column in columns:
         groups[column.meaning.detail, seen[column.meaning.key]].append(column)
         seen[column.meaning.key] += 1
-    drawn, earlier = Drawn(), {}
+    drawn = Drawn()
+    earlier: dict = {}
     for (record, _), group in groups.items():
         lines = lines_of(record)
         if record == "place" and not any(each.is_hinted or each.meaning.key not in ("city", "state") for each in group):

@@ -58,6 +58,7 @@ def lesson(shape: str, rows: int, levels: list[float], features: int, seed: int)
     noise = f"noise {listing(map(label, levels))}"
     title = f"{PATTERNS[shape].capitalize()}, with {noise}"
     each = " for each level" if len(levels) > 1 else ""
+    notes: tuple[str, ...]
     if shape == "line":
         kept = listing(percent(1 / (1 + level**2)) for level in levels)
         notes = (truth, f"That formula explains about {kept} of the variation in y; the rest is noise.")

@@ -32,6 +32,8 @@ def among(subject: Node, values: Sequence[object], *, negated: bool = False) -> 
 def is_operand(mention: Mention) -> bool:
     """Whether it is a number or a time, rather than a name."""
     words = mention.words
+    if mention.is_name:
+        return False
     return amount(words) is not None or words[0] in SIGNED or bool(dates.span(words, "2000-01-01"))
 
 
@@ -80,7 +82,9 @@ def comparison(attempt: Attempt, names: Sequence[Mention], operands: Sequence[Me
 def _holds(target: Target, operands: Sequence[Mention], dated: bool, timely: bool) -> bool:
     facts = target.facts
     if facts.kind is Kind.DATE:
-        return timely or str(target.node).startswith("hour(")
+        # In "over 12 months" the unit is no part of a date.
+        part = isinstance(target.node, Call) and all(0 < (amount(each.words) or 0) < 1000 for each in operands)
+        return (timely and not part) or str(target.node).startswith("hour(")
     if dated:
         return is_year(facts)
     return facts.numeric or all(each.relation in ("is", "not") for each in operands)

@@ -46,7 +46,7 @@ def _rejoined(attempt: Attempt, clauses: Sequence[Clause]) -> list[Clause]:
     whole: list[Clause] = []
     for clause in clauses:
         before = whole[-1] if whole and clause[0].join != "or" else []
-        ends = [each.relation for each in before + clause if is_operand(each)] == ["between"] * 2
+        ends = all([each.relation for each in side if is_operand(each)] == ["between"] for side in (before, clause))
         if before and (ends or _completes(attempt, before, clause) or _completes(attempt, clause, before)):
             before += clause
         else:

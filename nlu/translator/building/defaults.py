@@ -138,7 +138,7 @@ def moment(attempt: Attempt, clauses: Sequence[Clause], time: Node) -> list[Node
 
 def horizon(attempt: Attempt, ahead: Sequence[Clause], every: Sequence[Clause]) -> dict[str, list[Node]]:
     """A forecast's `periods` and `every`: "next year" is twelve months where the table is finer than years."""
-    asked = [name for clause in every for name in dates.GRAINS if clause[0].words[0][:2] == name[:2]]
+    asked = [name for clause in every for word in clause[0].words for name in dates.GRAINS if word[:2] == name[:2]]
     if not ahead:
         return {"every": [Constant(name) for name in asked[:1]]}
     facts, said = time_column(attempt), [word for clause in ahead for each in clause for word in each.words]

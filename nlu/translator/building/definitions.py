@@ -78,7 +78,7 @@ def with_definitions(schema: Schema, definitions: Mapping[str, Node]) -> Schema:
 
 def usable(schema: Schema, definitions: Mapping[str, Node]) -> dict[str, Node]:
     """The definitions that make sense of this table and hide none of its columns."""
-    found = {}
+    found: dict[str, Node] = {}
     for word, meant in definitions.items():
         try:
             types_of(meant, schema)

@@ -22,6 +22,8 @@ class Mention:
     relations: dict[str, float]
     relation: str = PLAIN
     """The one of `relations` that an attempt has settled on."""
+    is_name: bool = False
+    """Whether its several words are a column's name, as "second half" may be, and so no number."""
 
 
 Clause = list[Mention]
@@ -51,6 +53,7 @@ def mentions(question: str, words: list[Word], heard: Heard) -> list[Mention]:
                 dict(zip(names["role"], (weights @ heard.role[run]).tolist(), strict=True)),
                 max(joins, key=joins.__getitem__),
                 dict(zip(names["relation"], (weights @ heard.relation[run]).tolist(), strict=True)),
+                is_name=len(run) > 1 and bool((heard.clues[run, 0] > 0.85).all() and heard.clues[run[1:], 2].all()),
             )
         )
     return found

@@ -28,7 +28,7 @@ SCALES: dict[str, float] = {
     "million": 1e6,
 }
 SCALES |= {"bn": 1e9, "billion": 1e9}
-DIGITS = re.compile(r"(-?[\d,]*\.?\d+)(?:(k|m|bn)|st|nd|rd|th)?")
+DIGITS = re.compile(r"(-?[\d,]*\.?\d+)(?:(k|m|bn)|st|nd|rd|th|(?<!0)'?s)?")
 MEASURES: dict[str, dict[str, float]] = {
     "mass": {"mg": 1e-3, "g gram": 1, "kg kilo kilogram": 1e3, "tonne": 1e6, "lb pound": 453.59237},
     "length": {

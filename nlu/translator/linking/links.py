@@ -7,6 +7,7 @@ from itertools import islice
 from engine.daw.syntax import Call
 from nlu.translator.features import meaning
 from nlu.translator.linking.amounts import UNITS
+from nlu.translator.linking.likeness import SYNONYM
 from nlu.translator.linking.targets import Target, Targets, likeness
 from nlu.translator.words import SLIGHT, stem
 
@@ -75,7 +76,9 @@ class Linker:
         said = sum(abs(each) * weight for each, weight in zip(per_word, weights, strict=True)) / sum(weights)
         covered, opposite = self._covered(target, places), min(per_word) < 0 and max(per_word) < 0.85
         if target.value is None:
-            score = said * (0.6 + 0.4 * covered) - 0.08 * (covered < 0.4) - 0.03 * isinstance(target.node, Call)
+            # A part of a date is meant only where it is named outright: "took" is no hour of the day.
+            doubt = (0.03 if said > SYNONYM else 0.3) * isinstance(target.node, Call)
+            score = said * (0.6 + 0.4 * covered) - 0.08 * (covered < 0.4) - doubt
             return Link(target, score, said, opposite)
         if target.words[0] in ("non", "no", "not") and not any(row[0] for row in alike):
             said /= 2

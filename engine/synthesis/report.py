@@ -23,6 +23,7 @@ LEARNABLE = {"AUC": (0.5, 0.6), "R²": (0.0, 0.1)}
 """What guessing scores, and what a model must score for its copy to be worth comparing."""
 NOTABLE = 0.1
 MOST_DOTS = 300
+PANEL = "kind of fact"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ class Judgement:
 def judged(work: Work, real: pd.DataFrame, new: pd.DataFrame, trials: Sequence[Trial], untold: bool) -> Judgement:
     """Detection is on the trials' held rows if `untold`, as it must be where the new rows were made from the real."""
     likely = outcome_of(work.table.schema)
-    outcome = next((name for name in (work.label, likely and likely.name) if name in real), None)
+    outcome = next((name for name in (work.label, likely.name if likely else None) if name in real), None)
     found, tests = likeness(*side_by_side(real, new)), []
     for trial in trials:
         known, made = side_by_side(pd.concat([trial.seen, trial.held])[list(real)], trial.made)
@@ -128,7 +129,7 @@ def _picture(judgement: Judgement, real: str, new: str) -> Chart | None:
         if len(facts):
             gaps = (facts["real"] - facts["new"]).abs()
             named = facts["name"].where((facts.index == gaps.idxmax()) & (gaps >= NOTABLE))
-            parts.append(facts.assign(name=named, panel=title).loc[gaps.nlargest(MOST_DOTS).index])
+            parts.append(facts.assign(name=named, **{PANEL: title}).loc[gaps.nlargest(MOST_DOTS).index])
     if not parts:
         return None
     return Chart(
@@ -137,7 +138,7 @@ def _picture(judgement: Judgement, real: str, new: str) -> Chart | None:
         pd.concat(parts, ignore_index=True),
         "real",
         "new",
-        facet="panel",
+        facet=PANEL,
         text="name",
         subtitle="Each dot is one fact about the table. On the line, the two agree.",
         x_axis=Axis(real),
