@@ -112,13 +112,19 @@ def _corrected(turn: Turn, file: str, correction: Step) -> str:
     return file
 
 
-def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None:
-    rows: int | None = turn.scene(request.file).schema.rows
-    footer, outward = request.file, "utter_confirm_outward"
+def rows_of(turn: Turn, file: str, plan: Plan) -> int | None:
+    """How many rows the plan is about, where that is known before it runs."""
     if invents(plan.sentence):
-        rows, footer, outward = None, "", "utter_confirm_outward_request"
+        return None
     if any(each.name in NARROWING for each in plan.sentence.steps):
-        rows = turn.services.jobs.call(count_selected, turn.memory.files, request.file, plan.asked.sentence)
+        return turn.services.jobs.call(count_selected, turn.memory.files, file, plan.asked.sentence)
+    return turn.scene(file).schema.rows
+
+
+def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None:
+    rows, footer, outward = rows_of(turn, request.file, plan), request.file, "utter_confirm_outward"
+    if invents(plan.sentence):
+        footer, outward = "", "utter_confirm_outward_request"
     turn.memory.pending = Pending(state="confirming", request=request)
     turn.say(
         response=outward if plan.outward else "utter_confirm",

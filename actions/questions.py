@@ -4,7 +4,7 @@ from actions.guidance.steps import misnames_a_column, not_understood
 from actions.inventing import proposed_invention
 from actions.memory import Pending, Request
 from actions.models import scene_for_questions, with_threads_model
-from actions.planning import ask, outcome_of, plan_of, propose
+from actions.planning import ask, outcome_of, plan_of, propose, rows_of
 from actions.translating import translated
 from actions.turn import Turn, TurnAction, suggestion_buttons
 from engine.daw.inventions import invents
@@ -84,13 +84,13 @@ def _offer(turn: Turn, requests: list[Request]) -> None:
     readings = {sentence(plan.in_words): request.asked for plan, request in zip(plans, requests, strict=True)}
     # A button's label is too short for a reading whose last words may be the ones that differ.
     options = {f"Option {place}": daw for place, daw in enumerate(readings.values(), 1)}
-
+    rows = rows_of(turn, requests[0].file, plans[0]) if turn.services.plan_only else None
     ask(
         turn,
         Pending(state="asking", request=requests[0], options=options, readings=True),
         response="utter_which_reading",
         notes=[f"{label}: {words}" for label, words in zip(options, readings, strict=True)],
-        outcome=outcome_of("asks", plans[0], turn.dataset(requests[0].file)),
+        outcome=outcome_of("asks", plans[0], turn.dataset(requests[0].file), rows=rows),
     )
 
 

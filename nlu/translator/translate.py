@@ -10,6 +10,7 @@ from engine.daw.syntax import Node, Sentence
 from engine.daw.work import Scene
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Outcome, Thread
+from nlu.translator.building.cues import corrected
 from nlu.translator.building.definitions import spelt_out, usable, with_definitions
 from nlu.translator.building.doubts import leaves_out
 from nlu.translator.building.mentions import mentions
@@ -22,13 +23,14 @@ from nlu.translator.words import split
 
 MOST_WORDS = 90
 MOST_READINGS = 3
-SURE_SHARE, LIKELY_SHARE = 0.7, 0.5
+SURE_SHARE, LIKELY_SHARE = 0.62, 0.5
 """The part of all the readings' chances that one must hold to be acted on: for an exact result, and for any other."""
 SURE_CHANCE = 0.09
 """Below this the network itself did not believe the reading, however few rivals it has."""
 UNDERSTOOD = 0.002
-STATED = 0.02
+STATED = 0.01
 """A problem with a reading less likely than this is not the person's problem."""
+UNANSWERABLE = 0.15
 OUT_OF_TURN = 0.1
 """How much less likely a follow-up is when there is nothing to follow."""
 EXACT = ("figure", "showRows", "tableChange", "whatIf")
@@ -93,7 +95,7 @@ def _outcomes(question: str, thread: Thread) -> list[tuple[Attempt, Outcome]]:
     names = labels()["sketch"]
     chances = heard.sketch * [1 if thread.last or not name.startswith("again") else OUT_OF_TURN for name in names]
     sketches = [(names[place], float(chances[place] / chances.sum())) for place in np.argsort(-chances)[:10]]
-    return ways(question, thread, sketches, mentions(question, words, heard))
+    return ways(question, thread, sketches, corrected([word.text for word in words], mentions(question, words, heard)))
 
 
 def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:
@@ -143,7 +145,7 @@ def _incomplete(attempt: Attempt, sentence: Sentence) -> bool:
 def _weight(attempt: Attempt, outcome: Outcome) -> float:
     """People mostly ask what can be answered, and mean all that they say."""
     if isinstance(outcome, UserError):
-        return 0.3
+        return UNANSWERABLE
     if outcome is None or not (_is_literal(outcome) or has(outcome.steps, "plot")):
         return 1
     return 0.1 if leaves_out(attempt, outcome) else 1

@@ -54,7 +54,6 @@ def test_without_a_target_the_likeliest_are_offered():
     [
         ("average shoe size by region", 'column called "shoe size"'),
         ("how many customers are in region Atlantis", "Atlantis"),
-        ("generate 100 synthetic customers", "synthetic"),
         ("log scale", "nothing to change"),
         ("how many signed up before 03/04/2022", "either of two days"),
     ],

@@ -19,6 +19,7 @@ ARITHMETIC = {"plus": "+", "minus": "-", "times": "*", "over": "/"}
 MOST_GROUPS = 30
 """A column of numbers with more distinct values than this is grouped in bands."""
 MOST_POINTS = 600
+IN_TIME = {"most", "recent", "latest", "newest", "earliest"}
 TIME_ITSELF = {"time", "period", "years"}
 
 
@@ -31,6 +32,8 @@ def expression(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool])
     first, *rest = clause
     if first.relation in ("bins", "bands"):
         return key(attempt, clause)
+    if not rest and set(first.words) <= IN_TIME and not attempt.linker.matches(first.places, is_column):
+        return Name(time_column(attempt).name)
     if not any(each.relation in (*ARITHMETIC, "until") for each in rest):
         whole = [each for each in clause if not attempt.find([each], lambda target: target.facts.kind is Kind.DATE)]
         built = attempt.link(whole or clause[:1], fits).target.node

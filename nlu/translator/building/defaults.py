@@ -72,10 +72,13 @@ def _mentioned_outcome(attempt: Attempt) -> str | None:
     """A column that the question names outright and gives no other part."""
     linker = attempt.linker
     spare = [place for place in range(len(linker.words)) if place not in attempt.used]
-    for place in spare:
-        links = linker.matches([place], is_column)
-        if links and links[0].score > 0.9 and links[0].target.facts.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO):
-            return links[0].target.facts.name
+    pairs = [[place, place + 1] for place in spare if place + 1 in spare]
+    for places in [*([place] for place in spare), *pairs]:
+        links = linker.matches(places, is_column)
+        if links and links[0].score > (0.9 if len(places) == 1 else 0.85):
+            facts = links[0].target.facts
+            if facts.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO) and facts.name not in attempt.linked:
+                return facts.name
     return None
 
 
@@ -91,6 +94,7 @@ def _likely_targets(attempt: Attempt) -> list[str]:
         target.facts.name
         for word in ("outcome", "churn", "died", "default", "converted", "failed", "fraud")
         for target in column_called(attempt, word, lambda target: isinstance(target.node, Name))
+        if len(target.words) == 1 or target.facts.kind is Kind.YES_NO
     ]
     usable = schema.names(Kind.YES_NO)[::-1] + schema.names(Kind.NUMBER, Kind.CATEGORY)[::-1]
     found = [name for name in dict.fromkeys(named + usable) if name in usable and not is_year(schema[name])]
@@ -106,11 +110,11 @@ def _survival_column(attempt: Attempt, slot: str) -> Node:
     if slot == "time":
         found = [
             target.facts.name
-            for word in ("time", "tenure", "survival", "days", "months", "years", "hours")
+            for word in ("time", "tenure", "survival", "days", "weeks", "months", "years", "hours")
             for target in column_called(
                 attempt, word, lambda each: each.facts.kind is Kind.NUMBER and not is_year(each.facts)
             )
-            if not {"age", "times", "daily", "rate"} & set(target.words)
+            if not {"age", "times", "daily", "rate"} & set(target.words) and not _is_rate(target.facts.name)
         ]
         found = found[:1] if found and spelt(found[0]) == ("time",) else found
     else:
@@ -158,4 +162,13 @@ def horizon(attempt: Attempt, ahead: Sequence[Clause], every: Sequence[Clause]) 
     finest = next((name for name in dates.GRAINS if dates.DAYS[name] > 0.6 * spacing), "year")
     wanted = "month" if dates.DAYS[unit] > dates.DAYS["month"] else unit
     grain = asked[0] if asked else max(finest, wanted, key=dates.DAYS.__getitem__)
+    if not length:
+        # The table's last period is not one of those ahead.
+        days -= (pd.Period(facts.high, grain[0].upper()).end_time - pd.Timestamp(facts.high)).days
     return {"periods": [Constant(max(1, math.floor(days / dates.DAYS[grain] + 0.1)))], "every": [Constant(grain)]}
+
+
+def _is_rate(name: str) -> bool:
+    """As VisitsPerMonth and steps_day, which end in a unit of time and are no durations."""
+    *rest, last = spelt(name) or ("",)
+    return "per" in rest or (bool(rest) and last in ("hour", "day", "week", "month"))

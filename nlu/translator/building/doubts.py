@@ -7,6 +7,7 @@ from daw_corpus.tables import tables
 from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
+from nlu.translator.building.cues import CONDITIONS
 from nlu.translator.building.mentions import PLAIN
 from nlu.translator.linking.amounts import UNITS, amount
 from nlu.translator.linking.links import GENERIC
@@ -22,7 +23,7 @@ PREDICATE = re.compile(r"\b(many|of|for|among) (\S+ ){1,3}(who |that )?(have|has
 IDLE = {"there", "we", "you", "i", "here", "left", "listed", "recorded", "included", "this", "total", "all", "that"}
 IDLE |= {"me", "us", "everyone", "general", "percent", "order", "detail", *UNITS}
 BETWEEN_CUE_AND_NUMBER = {"than", "$", "£", "€", "the", "age", "of"}
-CONDITIONS = ("where", "when")
+NARROWING = {"only", "just", "except", "excluding", "ignore", "without", "leave", "focus", "restrict", "limit"}
 
 
 def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
@@ -74,7 +75,20 @@ def _is_lost_number(attempt: Attempt, place: int, sentence: Sentence) -> bool:
         or (word.isalpha() and before in ("the", "those", "these", "all"))
     ):
         return False
+    limits = {before, *attempt.linker.words[place + 1 : place + 2]} & {*HIGHER, *LOWER, "than", "least", "or", "top"}
+    if _is_background(attempt, place) and not limits and not re.fullmatch(r"(19|20)\d\d", word):
+        return False
     return not re.search(rf"\b{re.escape(word)}\b", str(sentence))
+
+
+def _is_background(attempt: Attempt, place: int) -> bool:
+    """Whether the word is in an earlier sentence that only sets the scene for the question."""
+    words = attempt.linker.words
+    ends = [at for at, word in enumerate(words[:-1]) if word in (".", "!")]
+    if not (end := next((at for at in ends if at > place), None)):
+        return False
+    own = range(max((at for at in ends if at < place), default=0), end)
+    return len(own) > 5 and not any(at in attempt.used or words[at] in NARROWING for at in own)
 
 
 def _is_lost_negation(attempt: Attempt, place: int) -> bool:
@@ -119,6 +133,7 @@ def _is_lost_predicate(attempt: Attempt, place: int) -> bool:
     opening = " ".join(word if at not in attempt.used else "_" for at, word in enumerate(words[:place]))
     rest = takewhile(lambda later: words[later] not in STOPS, range(place, len(words)))
     unused = not any(later in attempt.used for later in rest)
+    unused &= not {"true", "real", "actual"} & {words[place]}
     return unused and words[place].isalpha() and words[place] not in IDLE and bool(PREDICATE.search(opening))
 
 
@@ -130,7 +145,13 @@ def _is_lost_name(attempt: Attempt, place: int, sentence: Sentence) -> bool:
     used = [link.target for link in links if link.target.facts.name in sentence.columns]
     if not links or any(target.value is None or str(target.value) in str(sentence) for target in used):
         return False
-    target = links[0].target
+    target, word = links[0].target, linker.words[place]
+    # "How many runners" is about every row, though one club is called Moor Runners.
+    counted = word.endswith("s") and linker.words[place - 1] in ("many", "most", "fewest")
+    if links[0].score < 0.95 and (counted or _means_rows(attempt, word)):
+        return False
+    if _is_background(attempt, place) and (target.value is None or links[0].score < 0.95):
+        return False
     if target.value is not None:
         return links[0].score > 0.7 and len(linker.words[place]) > 2
     if target.facts.kind is Kind.YES_NO:

@@ -27,6 +27,7 @@ from nlu.translator.building.remodelling import remodelled, tunable
 from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
 from nlu.translator.building.steps import LEARNING, arranged, asks_model, has
 from nlu.translator.building.subjects import implied, in_the_table, is_a, records
+from nlu.translator.building.tidying import tidied
 from nlu.translator.linking.links import Linker
 from nlu.translator.linking.targets import targets_of
 from nlu.translator.words import split
@@ -117,7 +118,7 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
     if asks_model(steps) and has(steps, "preparation", "featureSelection") and not has(steps, "prediction"):
         # Other inputs make another model.
         steps.append(Step("prediction"))
-    return arranged(_unfiltered_by_label(slots.attempt, steps))
+    return arranged(tidied(_unfiltered_by_label(slots.attempt, steps)))
 
 
 def _slots_of(step: Step) -> list[str]:
@@ -215,8 +216,11 @@ def _extras(slots: Slots, filled: set[str], steps: list[Step]) -> Iterator[Step]
 
 def _model_extras(slots: Slots, steps: list[Step]) -> Iterator[Step]:
     """The rows singled out, and how a model is to be tuned and tested."""
-    for subject in records(slots.attempt, slots.mentions("record")):
-        last = slots.attempt.last
+    last, pointers = slots.attempt.last, slots.mentions("record")
+    if not (last or asks_model(steps)):
+        # With nothing before it, "that group" points into the question itself.
+        pointers = [each for each in pointers if each.relation != "same"]
+    for subject in records(slots.attempt, pointers):
         if asks_model(steps) or (steps[0].name == "again" and last and asks_model(last.steps)):
             yield subject
         elif has(steps, "showRows"):

@@ -11,6 +11,7 @@ from engine.errors import UserError, closest, unknown
 from nlu.translator.building import defaults, outcomes
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import Groups, expression, groups, key
+from nlu.translator.building.comparisons import is_operand
 from nlu.translator.building.conditions import condition
 from nlu.translator.building.mentions import FAINT, Clause, Mention
 from nlu.translator.building.suppositions import changes
@@ -62,6 +63,8 @@ COLUMNS: tuple[str, ...] = (
 COLUMNS += ("balance",)
 OF_OUTCOME = ("of", "reach", "predicted", "models", "updates")
 KEYS = ("by", "colour", "facet", "also")
+SPARE = 0.3
+BEFORE_A_VERB = {"to", "will", "would", "they", "them", "who", "be", "not", "won't", "they'll", "might", "people"}
 Fits = Callable[[Target], bool]
 
 
@@ -75,7 +78,11 @@ class Slots:
         usable = {*ANYWHERE, *names, *(role for name in names for role in ALSO_FILLED_BY.get(name, ()))}
         before = None
         for mention in mentions:
-            role = attempt.choose([(role, chance) for role, chance in mention.roles.items() if role in usable])
+            chances = {role: chance for role, chance in mention.roles.items() if role in usable}
+            if not is_operand(mention) and not attempt.linker.matches(mention.places, lambda target: True):
+                # Words that name nothing in the table, in a role that the sketch lacks, are only talk.
+                chances[NO_ROLE] = chances.get(NO_ROLE, 0) + SPARE * max(0, 1 - sum(chances.values()))
+            role = attempt.choose([*chances.items()])
             if role == NO_ROLE:
                 continue
             relations = [(name, chance) for name, chance in mention.relations.items() if chance > FAINT]
@@ -143,9 +150,8 @@ class Slots:
             ]
             return list(dict.fromkeys(each for keys in read for each in keys))
         clauses = [clause for role in roles for clause in self.clauses[role]]
-        if slot == "target" and self.attempt.scene.label and not self.attempt.find(self.mentions("x"), fits):
-            # In "why was row 3 turned down", the words are for the outcome whatever its column is called.
-            clauses = [] if self.clauses["record"] else clauses
+        if slot == "target" and clauses and self._speaks_of_outcome(clauses, fits):
+            clauses = []
         if slot in ("where", "when"):
             return [condition(self.attempt, clauses)] if clauses else []
         if slot in ("without", "using"):
@@ -154,6 +160,17 @@ class Slots:
             upright = sorted(clauses, key=lambda clause: clause[0].relation == "vertical")
             return list(dict.fromkeys(expression(self.attempt, clause, fits) for clause in upright))
         return [self._constant(slot, mention) for clause in clauses for mention in clause]
+
+    def _speaks_of_outcome(self, clauses: Sequence[Clause], fits: Fits) -> bool:
+        """As in "why was row 3 turned down" and "who is likely to go": words for the outcome that name no column."""
+        attempt, said = self.attempt, [mention for clause in clauses for mention in clause]
+        if attempt.find(said, fits):
+            return False
+        if attempt.scene.label and self.clauses["record"]:
+            return True
+        verb = attempt.linker.words[said[0].places[0] - 1] in BEFORE_A_VERB
+        attempt.doubtful |= verb
+        return verb
 
     def _family(self, mention: Mention) -> list[Node]:
         """The column named, or all that share the word, as in "without the charge columns"."""

@@ -85,7 +85,7 @@ def _named(attempt: Attempt, mention: Mention) -> Step:
     first = split(attempt.question)[mention.places[0]]
     token = next(each for each in re.finditer(r"\w[\w-]*", attempt.question) if each.end() > first.start)[0]
     token = re.sub(r"^(\d+)s$", r"\1", token)
-    number, facts = amount([token.lower()]), _id_column(attempt)
+    number, facts = amount(token.lower().split("-")), _id_column(attempt)
     before = set(attempt.linker.words[max(mention.places[0] - 3, 0) : mention.places[0]])
     if number is None and not re.search(r"\d", token):
         raise Misfit

@@ -11,11 +11,15 @@ SMALL = (
     "eighteen nineteen"
 )
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth"
+)
 NAMED: dict[str, float] = (
     {word: place for place, word in enumerate(SMALL.split())}
     | {word: 20 + 10 * place for place, word in enumerate(TENS.split())}
     | {word: 1 + place for place, word in enumerate(ORDINALS.split())}
+    | {f"{word[:-1]}ieth": 20 + 10 * place for place, word in enumerate(TENS.split())}
     | {"once": 1, "twice": 2, "half": 0.5}
 )
 SCALES: dict[str, float] = {

@@ -1,5 +1,6 @@
 """Ranks the columns and values that a few words of a question may stand for."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -13,6 +14,7 @@ from nlu.translator.words import SLIGHT, stem
 
 GENERIC = frozenset(map(stem, ["number", "total", "amount", "level", "score", "value", "column", "rate", "status"]))
 GENERIC |= {"count", "group", "typ", "do", "did", "us", "still", "being", "who", "that", "much", "many", "most", "more"}
+GENERIC |= set(map(stem, ["doing", "having", "getting", "out", "category", "kind", "sort", "figure", "time", "money"]))
 PRONOUNS = {"us", "them", "there", "here", "people", "ones"}
 CERTAIN, POSSIBLE = 0.7, 0.4
 """How much of what was said a link must account for, to be acted on and to be offered."""
@@ -72,7 +74,9 @@ class Linker:
             per_word = [
                 each or abs(likeness(self.asked[at], heading)) for at, each in zip(places, per_word, strict=True)
             ]
-        weights = [0.1 if self._is_filler(at) and not each else 1.0 for at, each in zip(places, per_word, strict=True)]
+        weights = [
+            0.1 if not each and self._is_filler(at, places) else 1.0 for at, each in zip(places, per_word, strict=True)
+        ]
         said = sum(abs(each) * weight for each, weight in zip(per_word, weights, strict=True)) / sum(weights)
         covered, opposite = self._covered(target, places), min(per_word) < 0 and max(per_word) < 0.85
         if target.value is None:
@@ -86,10 +90,12 @@ class Linker:
         said *= min(1, covered + 0.45) if (target.facts.distinct or 0) <= MANY_VALUES else covered
         return Link(target, said * (0.5 + 0.5 * covered) - 0.1 * opposite, said, opposite)
 
-    def _is_filler(self, place: int) -> bool:
+    def _is_filler(self, place: int, places: list[int]) -> bool:
         if self.words[place] in UNITS:
             return all(target.value is None for target in self.targets.touched([self.asked[place]]))
-        return stem(self.words[place]) in GENERIC
+        # A verb that fits nothing in the table only leads up to the name, as in "working nights".
+        idle_verb = re.fullmatch(r"\w{3,}(ing|ed)", self.words[place]) and not self.targets.touched([self.asked[place]])
+        return stem(self.words[place]) in GENERIC or bool(idle_verb and place + 1 in places)
 
     def _covered(self, target: Target, places: list[int]) -> float:
         """How much of the target's name was said. Its last word counts most, as it says what the thing is."""

@@ -1,0 +1,70 @@
+"""Corrects the network's mentions where the words around them leave no doubt."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nlu.translator.building.mentions import PLAIN, Mention
+from nlu.translator.linking.amounts import UNITS, amount
+from nlu.translator.network import NO_ROLE
+
+CONDITIONS = ("where", "when")
+HIGHER, LOWER = "more|greater|higher|older|larger|bigger|longer", "less|fewer|lower|younger|smaller|shorter"
+BEFORE = {
+    "le": rf"not? ({HIGHER}) than|at most|<=",
+    "ge": rf"not? ({LOWER}) than|at least|>=",
+    "gt": rf"over|above|exceeding|({HIGHER}) than|>",
+    "lt": rf"under|below|({LOWER}) than|<",
+}
+UP_TO_THE_NUMBER = r"( the)?( age( of)?)?( [$£€])?$"
+AFTER = {"ge": rf"(or|and) ({HIGHER}|over|above|up)\b", "le": rf"(or|and) ({LOWER}|under|below)\b"}
+DENIAL = r"\b(no|never|without|non -|zero)( (once|ever|even|had|been|made|got|an?|any|single))*( \w+ed)?$"
+NEGATED = r"(\b(not|never|no|nor|neither|without|except|excluding|leaving)\b|n't)"
+NEIGHBOURS = {"group": ("where",), "where": ("group", "when"), "when": ("where",), "x": ("using", "by"), "by": ("x",)}
+"""The roles that each is most often mistaken for. They keep a small chance, for a sketch that needs them."""
+MISTAKEN = 0.04
+
+
+def corrected(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention]:
+    found = []
+    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
+        before, after = " ".join(words[: mention.places[0]]), words[mention.places[-1] + 1 :]
+        if mention.words in (("no",), ("never",)) and following and following.places[0] == mention.places[-1] + 1:
+            continue
+        if _is_condition(mention):
+            if _narrows_nothing(mention, before, after):
+                continue
+            if relation := _relation(mention, before, after):
+                mention = replace(mention, relations={relation: 1.0})
+        roles = dict(mention.roles)
+        for role, others in NEIGHBOURS.items():
+            roles |= {other: max(roles[other], MISTAKEN * mention.roles[role]) for other in others}
+        found.append(replace(mention, roles=roles))
+    return found
+
+
+def _is_condition(mention: Mention) -> bool:
+    return max(mention.roles.keys() - {NO_ROLE}, key=mention.roles.__getitem__) in CONDITIONS
+
+
+def _narrows_nothing(mention: Mention, before: str, after: Sequence[str]) -> bool:
+    """As in "interns included", "regardless of plan" and "those two"."""
+    if mention.text.isalpha() and amount(mention.words) and re.search(r"\b(those|these|both)$", before):
+        return True
+    widening = list(after[:1]) == ["included"] or re.search(r"\b(including|regardless of)( the)?$", before)
+    return bool(widening) and not re.search(rf"({NEGATED}|only)( \w+){{0,2}}$", before)
+
+
+def _relation(mention: Mention, before: str, after: Sequence[str]) -> str | None:
+    likeliest = max(mention.relations, key=mention.relations.__getitem__)
+    if mention.is_name or amount(mention.words) is None:
+        denied = re.search(DENIAL, before) and not re.search(rf"{NEGATED}.*{DENIAL}", before)
+        return "not" if denied and likeliest == PLAIN and mention.join != "same" else None
+    rest = " ".join(word for word in after[:5] if word not in UNITS and word != "%")
+    for relation, cue in BEFORE.items():
+        if found := re.search(rf"(?<!\S)({cue}){UP_TO_THE_NUMBER}", before):
+            earlier = " ".join(before[: found.start()].split()[-5:])
+            return None if re.search(rf"{NEGATED}|\bor\b", earlier) or likeliest == "between" else relation
+    if re.search(NEGATED, " ".join(before.split()[-5:])):
+        return None
+    return next((name for name, cue in AFTER.items() if re.match(rf"{cue}(?! (than|\d))", rest)), None)
