@@ -18,6 +18,7 @@ from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.daw.registry import Goal, symbol
 from engine.daw.syntax import Sentence, Step, step
+from engine.jobs.annotating import annotate
 from engine.jobs.ingest import correct
 from engine.jobs.selection import NARROWING, count_selected
 from engine.operations.reading import settling
@@ -67,12 +68,17 @@ def propose(turn: Turn, request: Request) -> None:
             propose(turn, instead)
         return
     corrections = tuple(takewhile(lambda each: symbol(each.name).is_a("reading"), steps))
-    file = request.file
+    file, waiting = request.file, turn.memory.pending
     for correction in corrections:
         file = _corrected(turn, file, correction)
     if corrections == steps:
         turn.memory.pending = None
-        show_table(turn, file, in_full=True, outcome=Outcome(status="answered", goal=Goal.TRANSFORM, daw=request.asked))
+        outcome = Outcome(status="answered", goal=Goal.TRANSFORM, daw=request.asked)
+        if not all(symbol(each.name).is_a("meaning") for each in steps):
+            show_table(turn, file, in_full=True, outcome=outcome)
+        elif waiting and waiting.state in ("asking", "confirming") and not waiting.readings:
+            # What a code means may be the very thing that was asked.
+            propose(turn, waiting.request.heard or waiting.request)
         return
     request = Request(question=request.question, file=file, asked=str(Sentence(steps[len(corrections) :])))
     request = with_threads_model(turn, request)
@@ -107,7 +113,11 @@ def _corrected(turn: Turn, file: str, correction: Step) -> str:
     if checked.symbol.name == "useFile":
         turn.memory.current_file = checked.arguments.arguments["name"]
         return turn.file
-    version = turn.services.jobs.call(correct, turn.memory.files, file, turn.user, correction)
+    if checked.symbol.is_a("meaning"):
+        version, noted = turn.services.jobs.call(annotate, turn.memory.files, file, turn.user, correction)
+        turn.say(text=noted, outcome=Outcome(status="answered", goal=Goal.TRANSFORM, daw=str(correction)))
+    else:
+        version = turn.services.jobs.call(correct, turn.memory.files, file, turn.user, correction)
     turn.memory.files = turn.memory.files | {file: version}
     return file
 

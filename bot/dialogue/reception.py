@@ -84,6 +84,9 @@ def _take_text(exchange: Exchange, text: str, schema: Schema | None, *, addresse
 
     meaning = meaning_of(text)
     if schema and meaning == Meaning("ask", text=text):
+        if not exchange.memory.awaited:
+            # The person has moved on from what was left of an earlier message.
+            exchange.slots["queued"] = []
         first, *rest = requests_in(text, schema, lambda part: classify(part, schema) == "undo")
         if rest and (opening := meaning_of(first)):
             meaning, exchange.slots["queued"] = opening, [*rest, *exchange.memory.queued]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from engine.tables.schema import Schema
-from nlu.translator.linking.targets import targets_of
+from nlu.translator.linking.targets import Targets, targets_of
 from nlu.translator.network import hear, labels
 from nlu.translator.translate import MOST_WORDS
 from nlu.translator.words import split
@@ -13,6 +13,9 @@ from nlu.translator.words import split
 OPENS = 0.7
 IDLE = 0.4
 MOST_REQUESTS = 4
+NEAR = 8
+"""Two cuts within so many letters are one."""
+STATEMENTS = ("define", "nameCodes", "setUnit")
 
 
 def requests_in(text: str, schema: Schema, is_command: Callable[[str], bool]) -> list[str]:
@@ -22,6 +25,10 @@ def requests_in(text: str, schema: Schema, is_command: Callable[[str], bool]) ->
         return [text]
     opening = hear(text, targets).request[:, 1] > OPENS
     cuts = [words[place].start for place in range(1, len(words)) if opening[place] and not opening[place - 1]]
+    # What is told, or taken back, ends with its sentence even where the network hears no break.
+    sentences = pairwise([0, *(found.end() for found in re.finditer(r"[.;!]\s+(?=\w)", text))])
+    ends = [end for start, end in sentences if _tells(text[start:end], targets) or is_command(text[start:end])]
+    cuts = sorted({*ends, *(cut for cut in cuts if all(abs(cut - end) > NEAR for end in ends))})
 
     def asks(part: str) -> bool:
         if not split(part := _trimmed(part)):
@@ -33,6 +40,11 @@ def requests_in(text: str, schema: Schema, is_command: Callable[[str], bool]) ->
         if asks(text[kept[-1] : cut]) and asks(text[cut:end]):
             kept.append(cut)
     return [_trimmed(text[start:end]) for start, end in pairwise([*kept, len(text)])] if kept[1:] else [text]
+
+
+def _tells(part: str, targets: Targets) -> bool:
+    chances = zip(labels()["sketch"], hear(part, targets).sketch, strict=True) if split(part) else ()
+    return sum(chance for name, chance in chances if name.startswith(STATEMENTS)) > OPENS
 
 
 def _trimmed(part: str) -> str:

@@ -10,7 +10,7 @@ from engine.daw.syntax import Node, Sentence
 from engine.daw.work import Scene
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Outcome, Thread
-from nlu.translator.building.cues import corrected
+from nlu.translator.building.cues import corrected, with_pointer
 from nlu.translator.building.definitions import spelt_out, usable, with_definitions
 from nlu.translator.building.doubts import leaves_out
 from nlu.translator.building.mentions import mentions
@@ -95,7 +95,9 @@ def _outcomes(question: str, thread: Thread) -> list[tuple[Attempt, Outcome]]:
     names = labels()["sketch"]
     chances = heard.sketch * [1 if thread.last or not name.startswith("again") else OUT_OF_TURN for name in names]
     sketches = [(names[place], float(chances[place] / chances.sum())) for place in np.argsort(-chances)[:10]]
-    return ways(question, thread, sketches, corrected([word.text for word in words], mentions(question, words, heard)))
+    texts = [word.text for word in words]
+    found = corrected(texts, mentions(question, words, heard))
+    return ways(question, thread, sketches, with_pointer(texts, found) if thread.earlier else found)
 
 
 def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:

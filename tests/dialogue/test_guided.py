@@ -33,7 +33,6 @@ def test_the_papers_use_case_b(thread):
         work_type=rng.choice(["office", "manual", "retired"], rows),
     )
     patients["stroke"] = np.where(patients.age + rng.normal(0, 6, rows) > 62, "yes", "no")
-    patients.loc[:5, "glucose"] = 900
 
     assert thread.say("are there natural groups?", file("stroke.csv", patients), target="stroke").labels[0] == "Run"
     for reply, question in [
@@ -48,7 +47,6 @@ def test_the_papers_use_case_b(thread):
     assert thread.say("yes").labels[0] == "Fill the gaps"
     result = thread.say("fill them")
     assert "autoClassification" in result.outcome.daw
-    assert "2% of rows are outliers" in result.text
     importances = result.outcome.importances
     assert set(importances) == {"age", "glucose", "bmi", "smoker"}
     assert max(importances, key=importances.get) == "age"

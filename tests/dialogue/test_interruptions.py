@@ -71,7 +71,9 @@ def test_a_refusal_may_go_on_to_another_request(with_table):
     [("don't drop age", False), ("don't drop income, drop age", True), ("keep those who did not drop out", True)],
 )
 def test_a_negated_drop_is_not_planned_even_if_it_is_misread(with_table, monkeypatch, text, planned):
-    monkeypatch.setattr("actions.questions.translate", lambda *_, **__: Translation((parse("dropColumns(age)"),), True))
+    monkeypatch.setattr(
+        "actions.translating.translate", lambda *_, **__: Translation((parse("dropColumns(age)"),), True)
+    )
     assert ("Run" in with_table.say(text).labels) == planned
 
 

@@ -137,8 +137,11 @@ def test_the_papers_use_case_a_finds_the_subtypes_that_are_confused(thread):
     result = thread.say("yes")
     (confused,) = [note for note in result[-1].notes if "confused most" in note]
     assert all(name in confused for name in ("LumA", "LumB"))
-    assert "2.8% of rows are outliers" in result.text
     assert result.files
+    # The paper removes outliers unasked. Here that is the person's choice.
+    assert "outliersRemove" not in result.outcome.daw
+    thread.say("outliersRemove classification")
+    assert "2.8% of rows are outliers" in thread.press("Run").text
 
 
 def test_the_domain_declares_what_the_code_does():

@@ -93,7 +93,7 @@ def test_a_refit_says_what_the_score_was_before(with_table):
     with_table.say("predict churn")
     before = with_table.press("Run").outcome.metrics["roc_auc"]
     with_table.say("drop support calls and redo it")
-    assert f"Before (with support_calls), the AUC was {before:.4g}" in with_table.press("Run").text
+    assert f"Before (with support_calls), the AUC was {before:.3g}" in with_table.press("Run").text
 
 
 def test_show_me_runs_the_first_suggestion(with_table):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from nlu.translator.building.mentions import PLAIN, Mention
 from nlu.translator.linking.amounts import UNITS, amount
@@ -23,6 +24,8 @@ NEGATED = r"(\b(not|never|no|nor|neither|without|except|excluding|leaving)\b|n't
 NEIGHBOURS = {"group": ("where",), "where": ("group", "when"), "when": ("where",), "x": ("using", "by"), "by": ("x",)}
 """The roles that each is most often mistaken for. They keep a small chance, for a sketch that needs them."""
 MISTAKEN = 0.04
+POINTERS = {"first": "first", "original": "first", "earlier": "previous", "previous": "previous"}
+ANSWERS = {"version", "chart", "graph", "answer", "forecast"}
 
 
 def corrected(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention]:
@@ -41,6 +44,15 @@ def corrected(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention
             roles |= {other: max(roles[other], MISTAKEN * mention.roles[role]) for other in others}
         found.append(replace(mention, roles=roles))
     return found
+
+
+def with_pointer(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention]:
+    """The mentions, with one for "the original chart": to miss it would give the latest answer in its place."""
+    for place, (word, following) in enumerate(pairwise(words)):
+        if word in POINTERS and following in ANSWERS and list(words[place - 1 : place]) == ["the"]:
+            pointer = Mention(range(place, place + 1), word, (word,), {"earlier": 1.0}, "new", {POINTERS[word]: 1.0})
+            return [*(each for each in mentions if not {place, place + 1} & set(each.places)), pointer]
+    return list(mentions)
 
 
 def _is_condition(mention: Mention) -> bool:

@@ -25,6 +25,7 @@ ADDED_UP = {"sales", "revenue", "profit", "quantity", "qty", "units", "amount", 
 ADDED_UP |= {"clicks", "impressions", "views", "visits", "orders", "goals", "gross", "expenses", "cases", "sold"}
 AVERAGED = {"per", "rate", "ratio", "average", "avg", "mean", "price", "pct", "percent", "margin", "index", "monthly"}
 """Words in a column's name that say whether "sales by region" means the total or the average."""
+FINAL = ("churn", "died", "default", "failed", "fraud")
 
 
 def usual(attempt: Attempt, quantity: Node) -> Step:
@@ -87,15 +88,23 @@ def _last_label(attempt: Attempt) -> str | None:
     return next((each.columns[0] for each in steps if each.name == "label"), None)
 
 
-def _likely_targets(attempt: Attempt) -> list[str]:
-    attempt.doubtful = True
-    schema = attempt.scene.schema
-    named = [
+def outcomes_by_name(attempt: Attempt, *words: str) -> list[str]:
+    found = (
         target.facts.name
-        for word in ("outcome", "churn", "died", "default", "converted", "failed", "fraud")
+        for word in words
         for target in column_called(attempt, word, lambda target: isinstance(target.node, Name))
         if len(target.words) == 1 or target.facts.kind is Kind.YES_NO
-    ]
+    )
+    return list(dict.fromkeys(found))
+
+
+def _likely_targets(attempt: Attempt) -> list[str]:
+    schema = attempt.scene.schema
+    named = outcomes_by_name(attempt, "outcome", "converted", *FINAL)
+    if len(named) == 1 and schema[named[0]].kind is Kind.YES_NO and schema[named[0]].distinct == 2:
+        # The plan names it, and waits for a yes.
+        return named
+    attempt.doubtful = True
     usable = schema.names(Kind.YES_NO)[::-1] + schema.names(Kind.NUMBER, Kind.CATEGORY)[::-1]
     found = [name for name in dict.fromkeys(named + usable) if name in usable and not is_year(schema[name])]
     if not (found := [name for name in found if schema[name].distinct != 1]):

@@ -12,6 +12,8 @@ from nlu.translator.building.steps import LEARNING, PICKED, asks_model, has, is_
 
 TAKEN_AS = {"n": ("k", "bins", "periods", "limit", "rows"), "by": ("by", "colour"), "colour": ("colour", "by")}
 """The arguments that a follow-up's slot may set, besides the one of its own name."""
+ONCE = ("export", "backtest", "hazardsCheck", "privacyCheck")
+"""Steps that a further follow-up does not repeat."""
 OF_ROWS = ("histogram", "boxPlot", "scatterplot")
 
 
@@ -23,7 +25,7 @@ def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyon
     result = [
         each
         for each in attempt.last.steps
-        if not (is_a(each, "export") or (everyone and is_a(each, "filter", "among", *PICKED)))
+        if not (is_a(each, *ONCE) or (everyone and is_a(each, "filter", "among", *PICKED)))
     ]
     if has(result, "tableChange", "reading"):
         # Those have been made, and must not be made a second time.

@@ -102,6 +102,8 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
         if sketch.steps[0].name != "again":
             raise Misfit
         slots.attempt.last = recalled(slots.attempt, pointers)
+    if sketch.steps[-1].name == "trustCheck" and (last := slots.attempt.last) and has(last.steps, "forecast"):
+        return arranged([*(each for each in last.steps if not is_a(each, "finish", "backtest")), Step("backtest")])
     uses = Counter(name for each in sketch.steps for name in _slots_of(each))
     taken: Counter[str] = Counter()
     steps = [filled for each in sketch.steps for filled in _steps(slots, each, uses, taken)]
@@ -111,14 +113,12 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
         steps = edited(slots.attempt, steps, also, everyone=bool(slots.clauses["everyone"]))
     elif has(steps, "prediction"):
         steps = tunable(remodelled(steps, slots.attempt.last))
-    elif has(steps, "trustCheck") and (last := slots.attempt.last) and has(last.steps, "forecast"):
-        steps = [*(each for each in last.steps if not is_a(each, "finish", "backtest")), Step("backtest")]
     elif asks_model(steps) and not slots.clauses["everyone"]:
         steps += implied(slots.attempt, steps)
     if asks_model(steps) and has(steps, "preparation", "featureSelection") and not has(steps, "prediction"):
         # Other inputs make another model.
         steps.append(Step("prediction"))
-    return arranged(tidied(_unfiltered_by_label(slots.attempt, steps)))
+    return arranged(tidied(slots.attempt, _unfiltered_by_label(slots.attempt, steps)))
 
 
 def _slots_of(step: Step) -> list[str]:

@@ -64,7 +64,7 @@ COLUMNS += ("balance",)
 OF_OUTCOME = ("of", "reach", "predicted", "models", "updates")
 KEYS = ("by", "colour", "facet", "also")
 SPARE = 0.3
-BEFORE_A_VERB = {"to", "will", "would", "they", "them", "who", "be", "not", "won't", "they'll", "might", "people"}
+BEFORE_A_VERB = {"to", "will", "would", "they", "them", "who", "be", "not", "won't", "they'll", "might", "people", "we"}
 Fits = Callable[[Target], bool]
 
 
