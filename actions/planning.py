@@ -64,6 +64,8 @@ def propose(turn: Turn, request: Request) -> None:
         turn.say(response="utter_not_dropping")
         return
     if symbol(steps[0].name).is_a("talk"):
+        if turn.memory.pending and (turn.memory.pending.readings or turn.memory.pending.guide):
+            turn.memory.pending = None
         if instead := talk(turn, request):
             propose(turn, instead)
         return

@@ -110,6 +110,8 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
 def _since_last_fit(turn: Turn, run: Run, report: Report) -> str:
     if report.fit is None:
         return ""
-    fits = (each.report.fit for each in answers(turn)[::-1] if each.run.id != run.id)
+    fits = [each.report.fit for each in answers(turn)[::-1] if each.run.id != run.id]
+    if report.fit in fits:
+        return ""
     before = next((each for each in fits if each and each.kind == report.fit.kind), None)
     return what_changed(before, report.fit) if before else ""

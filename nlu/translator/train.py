@@ -23,8 +23,8 @@ ENCODER_FILES = {"encoder.onnx": "onnx/model_quantized.onnx", "tokenizer.json": 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=8)
-    parser.add_argument("--examples", type=int, default=5, help="of each template, in each round")
+    parser.add_argument("--rounds", type=int, default=12)
+    parser.add_argument("--examples", type=int, default=4, help="of each template, in each round")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--out", type=Path, default=WEIGHTS / FILE)
     options = parser.parse_args()

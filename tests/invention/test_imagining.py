@@ -1,10 +1,19 @@
 import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import pytest
 
 from engine.errors import UserError
+from engine.settings import Settings
+from engine.synthesis.invention.imagining import interview
 from tests.language_model import chat
 from tests.samples import answer, attempt, said
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def rows(start, stop):
@@ -52,3 +61,33 @@ def test_without_a_model_the_way_forward_is_named(monkeypatch):
     monkeypatch.delenv("DAWBOT_LLM_URL", raising=False)
     with pytest.raises(UserError, match="List the columns instead"):
         answer('imagine("bicycle parts")')
+
+
+@pytest.mark.deep
+def test_a_real_small_model_is_spoken_to(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        MODEL,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    for name, value in {"URL": f"http://127.0.0.1:{port}/v1", "MODEL": MODEL, "SECONDS": "200"}.items():
+        monkeypatch.setenv(f"DAWBOT_LLM_{name}", value)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr("engine.synthesis.invention.imagining.TOKENS", 120)
+    with (tmp_path / "log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
+        try:
+            while socket.socket().connect_ex(("127.0.0.1", port)):
+                assert server.poll() is None, (tmp_path / "log").read_text()
+                time.sleep(0.5)
+            said = interview(Settings(), ('fruit, like {"fruit": "apple", "colour": "red", "price": 2}',), 2)
+        finally:
+            server.kill()
+    assert not said.trouble
+    assert said.replies[0]
+    print(said.replies)

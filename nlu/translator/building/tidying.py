@@ -23,7 +23,7 @@ def _with_series(attempt: Attempt, steps: list[Step]) -> list[Step]:
     schema, dates = attempt.scene.schema, attempt.linker.targets.dates
     if not (bare and dates and dates[0].distinct == schema.rows and timeline(dates[0]) == Name(dates[0].name)):
         return steps
-    before = attempt.last.columns if attempt.last else []
+    before = attempt.earlier[-1].columns if attempt.earlier else []
     numbers = [name for name in before if name in schema.names(Kind.NUMBER)][:1] or schema.names(Kind.NUMBER)
     return [replace(each, arguments=(Name(attempt.guess(numbers)),)) if each is bare else each for each in steps]
 
