@@ -24,13 +24,20 @@ def with_threads_model(turn: Turn, request: Request) -> Request:
             return request
     else:
         rest = tuple(each for each in rest if each.name != "label" or each not in asked.steps)
-        if not rest or not needs_model(rest[0]):
+        if not rest or not needs_model(rest[0]) or _has_moved_on(turn, model, request):
             return request
         if request.file != model.file and all(each.name != "forFile" for each in rest):
             rest = (step("forFile", request.file), *rest)
     # Once the table has changed, what was decided for the old one no longer holds.
     steps = parse(model.daw).steps if turn.memory.files[model.file] == model.dataset else asked.steps
     return Request(question=request.question, file=model.file, asked=str(Sentence(steps + rest)), heard=request)
+
+
+def _has_moved_on(turn: Turn, model: ThreadModel, request: Request) -> bool:
+    """Whether rows are to be ranked, and the model is of only some of them and no longer the subject."""
+    last, names = turn.memory.last, {each.name for each in (*parse(model.asked).steps, *parse(request.asked).steps)}
+    on_model = last is not None and bool(model_steps(parse(last.daw)).steps)
+    return {"filter", "rankRows"} <= names and request.file == model.file and not on_model
 
 
 def remember_model(turn: Turn, job: Job, run: Run, file: str) -> None:

@@ -66,7 +66,8 @@ def _recap(turn: Turn, points: int = 3) -> dict:
     for answer in answers(turn):
         plan = _plan(turn, answer)
         if plan.goal not in NO_FINDINGS:
-            findings[plan.goal, frozenset(plan.asked.sentence.columns)] = answer.report.headline
+            named = (name for each in plan.asked.sentence.steps if each.name != "ignore" for name in each.columns)
+            findings[plan.goal, frozenset(named)] = answer.report.headline
     if not (found := list(dict.fromkeys(findings.values()))):
         raise UserError("There is nothing to sum up yet. Ask a question about the table first.")
     # The question that opened the thread is usually its point.

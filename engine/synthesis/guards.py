@@ -84,7 +84,7 @@ class Shield:
         parts = [(frame[name].cat.codes.to_numpy()[:, None] == each) * 0.5**0.5 for name, each in self.levels.items()]
         for name, known in self.sorted.items():
             values = _floats(frame[name])
-            ranks = sum(np.searchsorted(known, values, side) for side in ("left", "right")) / (2 * len(known))
+            ranks = (known.searchsorted(values, "left") + known.searchsorted(values, "right")) / (2 * len(known))
             parts.append(np.clip(ranks[:, None] * STEPS - np.arange(STEPS), 0, 1) / STEPS**0.5)
         return np.hstack(parts).astype(np.float32)
 

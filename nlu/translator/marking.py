@@ -5,12 +5,12 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from daw_corpus.generator import sketches
+from daw_corpus.generator import Mark, sketches
 from daw_corpus.threads import Written, written_in
 from engine.daw.checker import check
 from engine.daw.enrichment import supplied
@@ -104,12 +104,12 @@ def _candidates(daw: Sentence, follows: bool) -> list[str]:
     return [each for each in sketches() if each not in NO_SENTENCE and any(fits(n) or loosely(n) for n in _names(each))]
 
 
-def _mentions(each: Written) -> list[Mention]:
-    words, found = split(each.question), []
-    for mark in each.marks:
+def mentions_of(question: str, marks: Sequence[Mark]) -> list[Mention]:
+    words, found = split(question), []
+    for mark in marks:
         if places := [at for at, word in enumerate(words) if word.start < mark.end and word.end > mark.start]:
             said = tuple(words[at].text for at in places)
-            span, text = range(places[0], places[-1] + 1), each.question[mark.start : mark.end]
+            span, text = range(places[0], places[-1] + 1), question[mark.start : mark.end]
             found.append(Mention(span, text, said, {mark.role: 1.0}, mark.join, {mark.relation: 1.0}))
     return found
 
@@ -125,7 +125,7 @@ def marking(each: Written) -> Marking:
         return Marking((), "the DAW is invalid", str(error))
     if not (candidates := _candidates(daw, thread.last is not None)):
         return Marking((), "no sketch has these steps")
-    found = _mentions(each)
+    found = mentions_of(each.question, each.marks)
     built: dict[str, list[Outcome]] = {}
     for sketch in candidates:
         tried = sorted(ways(each.question, thread, [(sketch, 1.0)], found), key=lambda way: -way[0].chance)

@@ -96,6 +96,14 @@ def test_a_refit_says_what_the_score_was_before(with_table):
     assert f"Before (with support_calls), the AUC was {before:.3g}" in with_table.press("Run").text
 
 
+def test_a_model_of_some_rows_does_not_narrow_a_later_ranking(with_table):
+    with_table.say('label(churned) filter(plan = "Basic") prediction featureImportance')
+    with_table.press("Run")
+    assert "Basic" in with_table.say("rankRows").outcome.daw
+    with_table.say("median age")
+    assert "Basic" not in with_table.say("rankRows").outcome.daw
+
+
 def test_show_me_runs_the_first_suggestion(with_table):
     offered = with_table.say("average spend by plan").labels[0]
     assert offered == "Is the difference real?"

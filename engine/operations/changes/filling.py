@@ -53,6 +53,11 @@ def _chosen(schema: Schema, columns: tuple[str, ...], using: Method | None, valu
     ]
 
 
+def _guesses(facts: ColumnFacts, columns: tuple[str, ...], using: Method | None, value: Value | None) -> bool:
+    """One category for every gap is plainly wrong for many of them, so a column of them that is named is predicted."""
+    return using == "prediction" or (bool(columns) and using is value is None and facts.kind is not Kind.NUMBER)
+
+
 def _yes_or_no(value: Value) -> bool | None:
     word = label(value).lower()
     return True if word in YES_AND_NO else False if word in YES_AND_NO.values() else None
@@ -65,13 +70,13 @@ def _check(scene: Scene, columns: tuple[str, ...], using: Method | None, value: 
     for facts in _chosen(schema, columns, using, value):
         if columns and (objection := _objection(facts, using, value)):
             raise UserError(objection)
-        altered: dict[str, Any] = {} if using == "prediction" else {"missing": 0}
+        altered: dict[str, Any] = {} if _guesses(facts, columns, using, value) else {"missing": 0}
         if value is not None or facts.kind is Kind.NUMBER:
             altered |= {"distinct": None, "values": (), "low": None, "high": None}
         if facts.missing and value is not None and facts.kind is Kind.YES_NO and _yes_or_no(value) is None:
             altered |= {"kind": Kind.CATEGORY, "numeric": False, "yes": None}
         schema = schema.plus(facts.model_copy(update=altered))
-        if using == "prediction" and 0 < facts.missing < schema.rows:
+        if _guesses(facts, columns, using, value) and 0 < facts.missing < schema.rows:
             schema = schema.plus(ColumnFacts(name=_marker(facts.name, schema.names()), kind=Kind.YES_NO, yes="yes"))
     return replace(scene, schema=schema)
 
@@ -84,8 +89,9 @@ def _marker(name: str, taken: list[str]) -> str:
     parent="tableChange",
     description="fill the gaps[ in {columns}][ by {using}][ with {value}]",
     explanation="Fills blanks with a value you give, or else with the median of a column of numbers and the "
-    "most common value of any other. By prediction, each blank is guessed from the rest of its row, and a new "
-    "column marks the guesses. Filled values are not measurements: they make a column look too steady.",
+    "most common value of any other. By prediction, which is the usual way for a column of categories that you name, "
+    "each blank is guessed from the rest of its row, and a new column marks the guesses. Filled values are not "
+    "measurements: they make a column look too steady.",
     example='fillGaps(income, using: "prediction")',
     check=_check,
 )
@@ -99,7 +105,7 @@ def fill_gaps(work: Work, *columns: Column, using: Method | None = None, value: 
         name = facts.name
         if value is None and not facts.distinct:
             notes.append(f"{name} is all blank, so I have nothing to fill it from. Give me a value for it.")
-        elif using == "prediction":
+        elif _guesses(facts, columns, using, value):
             table, said = _predicted(work, table, name)
             notes += said
         else:

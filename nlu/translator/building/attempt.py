@@ -56,6 +56,11 @@ class Attempt:
     linked: set[str] = field(default_factory=set)
     forks: list[tuple[float, list[float]]] = field(default_factory=list)
 
+    @property
+    def before(self) -> list[Sentence]:
+        """The thread's sentences, ending with the last."""
+        return [*self.earlier, *([self.last] if self.last and self.last not in self.earlier[-1:] else [])]
+
     def choose(self, options: Sequence[tuple[Option, float]]) -> Option:
         ranked = sorted(options, key=lambda option: -option[1])
         if not ranked:

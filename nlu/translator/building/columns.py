@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from nlu.translator.building.mentions import Clause
 from nlu.translator.linking.amounts import amount
 from nlu.translator.linking.dates import DAYS
 from nlu.translator.linking.targets import Target, is_year
+from nlu.translator.words import spelt, stem
 
 ARITHMETIC = {"plus": "+", "minus": "-", "times": "*", "over": "/"}
 MOST_GROUPS = 30
@@ -21,6 +23,10 @@ MOST_GROUPS = 30
 MOST_POINTS = 600
 IN_TIME = {"most", "recent", "latest", "newest", "earliest"}
 TIME_ITSELF = {"time", "period", "years"}
+TIED = 0.08
+ADDITIVE = ("charge", "cost", "fee", "spend", "expense", "sales", "revenue", "minutes")
+NO_PART = ("total", "net", "gross", "per", "unit", "average", "monthly", "annual", "last", "previous", "planned")
+"""A column whose name alone has one of these is another view of the same amount, not a part of it."""
 
 
 def is_column(target: Target) -> bool:
@@ -35,6 +41,8 @@ def expression(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool])
     if not rest and set(first.words) <= IN_TIME and not attempt.linker.matches(first.places, is_column):
         return Name(time_column(attempt).name)
     if not any(each.relation in (*ARITHMETIC, "until") for each in rest):
+        if len(parts := _parts(attempt, clause, fits)) > 1 and attempt.guess([True, False]):
+            return reduce(lambda one, other: call("+", one, other), parts)
         whole = [each for each in clause if not attempt.find([each], lambda target: target.facts.kind is Kind.DATE)]
         built = attempt.link(whole or clause[:1], fits).target.node
         built = _of_date(attempt, built, clause)
@@ -49,6 +57,19 @@ def expression(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool])
             raise Misfit
         built = call("-", other, built) if dated else call(ARITHMETIC[each.relation], built, other)
     return built
+
+
+def _parts(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool]) -> list[Node]:
+    """The columns that a word may mean the sum of, as "cost" may of fuel_cost, toll_cost and repair_cost."""
+    links = attempt.find(clause, fits) if fits is is_quantity else []
+    tied = [each.target for each in links if each.score > links[0].score - TIED]
+    names = [set(map(stem, spelt(each.facts.name))) for each in tied]
+    if len(tied) < 2 or not set.intersection(*names) & set(map(stem, ADDITIVE)):
+        return []
+    if (set.union(*names) - set.intersection(*names)) & set(map(stem, NO_PART)):
+        return []
+    parts: list[Node] = [*map(Name, attempt.scene.schema.names(Kind.NUMBER))]
+    return [part for part in parts if any(each.node == part for each in tied)]
 
 
 def _of_date(attempt: Attempt, built: Node, clause: Clause) -> Node:

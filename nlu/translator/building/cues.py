@@ -35,7 +35,7 @@ def corrected(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention
         if mention.words in (("no",), ("never",)) and following and following.places[0] == mention.places[-1] + 1:
             continue
         if _is_condition(mention):
-            if _narrows_nothing(mention, before, after):
+            if _narrows_nothing(mention, before, after) or is_degree(words, mention.places[0]):
                 continue
             if relation := _relation(mention, before, after):
                 mention = replace(mention, relations={relation: 1.0})
@@ -52,7 +52,17 @@ def with_pointer(words: Sequence[str], mentions: Sequence[Mention]) -> list[Ment
         if word in POINTERS and following in ANSWERS and list(words[place - 1 : place]) == ["the"]:
             pointer = Mention(range(place, place + 1), word, (word,), {"earlier": 1.0}, "new", {POINTERS[word]: 1.0})
             return [*(each for each in mentions if not {place, place + 1} & set(each.places)), pointer]
+    if found := re.search(r"\bthe by( -)? (\w+( \w+)?) (figure|chart|graph|plot|curves?)\b", " ".join(words)):
+        start, said = found.string[: found.start(2)].count(" "), tuple(found[2].split())
+        pointer = Mention(range(start, start + len(said)), found[2], said, {"earlier": 1.0}, "new", {PLAIN: 1.0})
+        return [*(each for each in mentions if not set(pointer.places) & set(each.places)), pointer]
     return list(mentions)
+
+
+def is_degree(words: Sequence[str], place: int) -> bool:
+    """As "poor" in "how poor is our retention", though a column has that value."""
+    before, after = words[max(place - 1, 0) : place], words[place + 1 : place + 2]
+    return "how" in before and bool({"is", "are", "was", "were"} & {*after})
 
 
 def _is_condition(mention: Mention) -> bool:

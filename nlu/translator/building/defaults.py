@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from engine.daw.expressions import words
-from engine.daw.registry import symbol
 from engine.daw.syntax import Constant, Name, Node, Step, columns_in
 from engine.errors import UserError
 from engine.operations.prediction.automatic import HARDER_SECONDS
@@ -16,6 +15,7 @@ from nlu.translator.building.columns import days_covered, is_column, timeline
 from nlu.translator.building.comparisons import call, column_called, time_column
 from nlu.translator.building.definitions import last_subject
 from nlu.translator.building.mentions import Clause
+from nlu.translator.building.steps import latest
 from nlu.translator.linking import dates
 from nlu.translator.linking.amounts import in_unit_of, unit_of
 from nlu.translator.linking.targets import is_year
@@ -113,8 +113,7 @@ def _likely_targets(attempt: Attempt) -> list[str]:
 
 
 def _survival_column(attempt: Attempt, slot: str) -> Node:
-    steps = attempt.last.steps if attempt.last else ()
-    if earlier := next((each for each in steps if symbol(each.name).is_a("survival")), None):
+    if earlier := latest(attempt.before, "survival"):
         return earlier.arguments[slot == "status"]
     if slot == "time":
         found = [

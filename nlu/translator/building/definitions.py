@@ -41,6 +41,21 @@ def named_codes(
     return steps
 
 
+def named_units(attempt: Attempt, columns: Sequence[tuple[Mention, Node]], units: Sequence[Mention]) -> list[Step]:
+    """A column takes the next unit that is said. A unit said before any column is that of the one under discussion."""
+    if not units:
+        raise Misfit
+    found = {
+        column: next((unit for unit in units if unit.places[0] > mention.places[0]), units[-1])
+        for mention, column in columns
+    }
+    if units[0] not in found.values():
+        numbers = attempt.scene.schema.names(Kind.NUMBER)
+        discussed = [name for one in attempt.before[-1:] for name in one.columns if name in numbers]
+        found = {Name(attempt.guess(discussed)): units[0]} | found
+    return [step("setUnit", column, attempt.quoted(unit)) for column, unit in found.items()]
+
+
 def _coded_column(attempt: Attempt, named: Mapping[object, str]) -> ColumnFacts:
     """The column that holds these codes: the one just asked about, or else the one that their names suggest."""
     holding = [

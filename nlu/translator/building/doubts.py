@@ -7,7 +7,7 @@ from daw_corpus.tables import tables
 from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
-from nlu.translator.building.cues import CONDITIONS
+from nlu.translator.building.cues import CONDITIONS, is_degree
 from nlu.translator.building.mentions import PLAIN
 from nlu.translator.linking.amounts import UNITS, amount
 from nlu.translator.linking.links import GENERIC
@@ -140,6 +140,8 @@ def _is_lost_predicate(attempt: Attempt, place: int) -> bool:
 def _is_lost_name(attempt: Attempt, place: int, sentence: Sentence) -> bool:
     linker = attempt.linker
     if stem(linker.words[place]) in GENERIC or {"included", "regardless"} & set(linker.words):
+        return False
+    if is_degree(linker.words, place):
         return False
     links = linker.matches([place], lambda target: True)
     used = [link.target for link in links if link.target.facts.name in sentence.columns]

@@ -14,11 +14,16 @@ TAKEN_AS = {"n": ("k", "bins", "periods", "limit", "rows"), "by": ("by", "colour
 """The arguments that a follow-up's slot may set, besides the one of its own name."""
 ONCE = ("export", "backtest", "hazardsCheck", "privacyCheck")
 """Steps that a further follow-up does not repeat."""
+NO_ANSWERS = ("tableChange", "reading")
+REPEATING = {"rerun", "redo", "repeat", "again", "refit", "recompute", "recalculate", "refresh"}
+"""After a change to the table, these go back to the answer before it."""
 OF_ROWS = ("histogram", "boxPlot", "scatterplot")
 
 
 def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyone: bool) -> list[Step]:
     """The last sentence with these steps in place of their likes. The first, `again`, holds arguments to change."""
+    if REPEATING & set(attempt.linker.words) and (attempt.last is None or has(attempt.last.steps, *NO_ANSWERS)):
+        attempt.last = next((each for each in attempt.earlier[::-1] if not has(each.steps, *NO_ANSWERS)), attempt.last)
     if attempt.last is None:
         raise UserError("There is nothing to change yet. Ask a whole question first, then tell me what to change.")
     again, *changes = steps
@@ -27,7 +32,7 @@ def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyon
         for each in attempt.last.steps
         if not (is_a(each, *ONCE) or (everyone and is_a(each, "filter", "among", *PICKED)))
     ]
-    if has(result, "tableChange", "reading"):
+    if has(result, *NO_ANSWERS):
         # Those have been made, and must not be made a second time.
         if not has(changes, "export"):
             raise UserError("That was a change to the table, so there is no answer to adjust. Ask a whole question.")
@@ -144,6 +149,11 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
             return _with_inputs(steps, change)
         case "compare" if old:
             return [*others, old.having(**dict(change.options))]
+    if change.name == "compare" and change.columns and has(steps, "survival"):
+        return _with_inputs(steps, Step("userFeatureSelection").having(columns=[*map(Name, change.columns)]))
+    if change.name == "top" and asks_model(steps) and not has(steps, "rankRows"):
+        kept = [each for each in steps if is_a(each, "label", "forFile", "among")]
+        return [*kept, Step("rankRows").having(n=change.arguments[0])]
     if is_a(change, "compare", *OF_ROWS):
         return _recast(steps, change)
     if is_a(change, "figurePlot") and not has(steps, "figure"):

@@ -14,11 +14,12 @@ from engine.daw.syntax import Items, Name, Node, Sentence, Step, columns_in, con
 from engine.errors import UserError
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit, Outcome, Thread, search
+from nlu.translator.building.carrying import carried
 from nlu.translator.building.columns import banded
 from nlu.translator.building.comparisons import equality, joined
 from nlu.translator.building.conditions import is_quantity
 from nlu.translator.building.defaults import usual
-from nlu.translator.building.definitions import named_codes
+from nlu.translator.building.definitions import named_codes, named_units
 from nlu.translator.building.followups import edited
 from nlu.translator.building.memberships import is_ordered
 from nlu.translator.building.mentions import Mention
@@ -36,8 +37,13 @@ OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTot
 OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
 OF_ORDERED = {"min", "max", "spread"}
 """Steps whose columns must be of some kind, which settles what a loose word such as "size" means."""
-RULED_OUT = {"forecast": r"\bwho (will|is going)\b", "rankRows": r"\b(are|were) predicted to\b"}
-"""Words that ask for something else than these steps give: rows, not a series; all the flagged, not the first few."""
+RULED_OUT = {
+    "forecast": r"\bwho (will|is going)\b",
+    "rankRows": r"\b(are|were) predicted to\b",
+    "prediction": r"^why (is|are) .* (in there|in the model|included|listed)\b",
+}
+"""Words that ask for something else than these steps give: rows, not a series; all the flagged, not the first few;
+something about an input, not a model of it."""
 NO_SENTENCE = {
     "nothing": None,
     "beyond": "That isn't something this table can tell me. I can count, compare, chart and model its columns.",
@@ -98,6 +104,9 @@ def _slot(name: str) -> str:
 def _filled(slots: Slots, sketch: Sentence) -> Sentence:
     if sketch.steps[0].name == "nameCodes":
         return Sentence(tuple(named_codes(slots.attempt, *map(slots.mentions, ("x", "code", "text")))))
+    if sketch.steps[0].name == "setUnit":
+        columns = zip(slots.mentions("x"), slots.read("x"), strict=False)
+        return Sentence(tuple(named_units(slots.attempt, list(columns), slots.mentions("unit"))))
     if pointers := slots.mentions("earlier"):
         if sketch.steps[0].name != "again":
             raise Misfit
@@ -115,6 +124,8 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
         steps = tunable(remodelled(steps, slots.attempt.last))
     elif asks_model(steps) and not slots.clauses["everyone"]:
         steps += implied(slots.attempt, steps)
+    elif not slots.clauses["everyone"]:
+        steps = carried(slots.attempt, steps)
     if asks_model(steps) and has(steps, "preparation", "featureSelection") and not has(steps, "prediction"):
         # Other inputs make another model.
         steps.append(Step("prediction"))
@@ -167,7 +178,7 @@ def _steps(slots: Slots, step: Step, uses: Counter[str], taken: Counter[str]) ->
         # "For each customer" asks for a point each, not for a colour each.
         rows = [*map(Name, slots.attempt.scene.schema.names(Kind.IDENTIFIER))]
         options = tuple((name, given) for name, given in options if given not in rows)
-    if (_is_figure(step) or step.name == "setUnit") and places and places[0]:
+    if _is_figure(step) and places and places[0]:
         for subject in places[0]:
             rest = tuple(each for found in places[1:] for each in found)
             yield usual(slots.attempt, subject) if step.name == "usual" else Step(step.name, (subject, *rest), options)

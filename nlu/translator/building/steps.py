@@ -23,6 +23,10 @@ def has(steps: Iterable[Step], *families: str) -> bool:
     return any(is_a(each, *families) for each in steps)
 
 
+def latest(sentences: Sequence[Sentence], *families: str) -> Step | None:
+    return next((each for one in reversed(sentences) for each in one.steps if is_a(each, *families)), None)
+
+
 def asks_model(steps: Sequence[Step]) -> bool:
     """Whether the sentence puts a question to a model, rather than asking for one. Its conditions pick the subject."""
     asking = any(each.name in symbols() and needs_model(each) for each in steps)

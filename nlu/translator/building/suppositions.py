@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.daw.syntax import Call, Name, Node, conjuncts
 from engine.errors import UserError
@@ -19,6 +20,7 @@ DIRECTIONS = {
     "minus": re.compile(r"cut|reduc|lower|decreas|drop|trim|down|f[ae]ll|off|subtract|less|fewer|smaller|younger|los"),
 }
 """How the words for each direction begin. They are a check on the network."""
+TAKEN_AWAY = re.compile(r"\b(off|away|remov\w+|scrap\w*|abolish\w*|stopp?(ed)?|rid of|gave up)( the| their| all)?$")
 
 
 def changes(attempt: Attempt, clauses: Sequence[Clause]) -> list[Node]:
@@ -58,6 +60,8 @@ def _change(attempt: Attempt, clause: Clause) -> Node:
 
 
 def _set(attempt: Attempt, clause: Sequence[Mention]) -> Node:
+    if len(clause) == 1 and TAKEN_AWAY.search(" ".join(attempt.linker.words[: clause[0].places[0]])):
+        clause = [replace(clause[0], relation="not")]
     built = clause_condition(attempt, list(clause))
     if not all(isinstance(part, Call) and part.function == "=" for part in conjuncts(built)):
         raise UserError('Give each column one new value, as in "what if age were 40?"')

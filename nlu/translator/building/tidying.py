@@ -1,20 +1,57 @@
 """What a filled sketch says in a roundabout way, or cannot mean."""
 
+import re
 from dataclasses import replace
 
-from engine.daw.syntax import Constant, Name, Step, conjuncts
+from engine.daw.syntax import Constant, Name, Node, Step, conjuncts
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import timeline
-from nlu.translator.building.comparisons import call, equality
+from nlu.translator.building.comparisons import call, equality, joined
 from nlu.translator.building.defaults import FINAL, outcomes_by_name
-from nlu.translator.building.steps import has
+from nlu.translator.building.steps import has, is_a
 
 FUTURE = {"next", "current", "remaining"}
+STAYING = re.compile(r"\bwe still have\b|\bstill (with us|here|on the books)\b")
 
 
 def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
-    return _as_figure(_still_to_come(attempt, _with_series(attempt, steps)))
+    steps = _still_here(attempt, _as_count(attempt, _with_series(attempt, steps)))
+    return _as_figure(_still_to_come(attempt, steps))
+
+
+def _as_count(attempt: Attempt, steps: list[Step]) -> list[Step]:
+    """A yes/no column is not added up: its yeses are counted."""
+    flags = attempt.scene.schema.names(Kind.YES_NO)
+    summed = next((name for name in flags if Step("sum", (Name(name),)) in steps), None)
+    if summed is None or sum(is_a(each, "figure", "groupBy") for each in steps) > 1:
+        return steps
+    counted = [Step("count") if each.name == "sum" else each for each in steps]
+    return _narrowed(counted, call("=", Name(summed), attempt.scene.schema[summed].yes))
+
+
+def _narrowed(steps: list[Step], condition: Node) -> list[Step]:
+    earlier = [each.arguments[0] for each in steps if each.name == "filter"]
+    return [*(each for each in steps if each.name != "filter"), Step("filter", (joined("and", [*earlier, condition]),))]
+
+
+def _not_gone(attempt: Attempt, name: str) -> Node | None:
+    """The condition for those who have not left, if the column says who has."""
+    facts = attempt.scene.schema[name]
+    others = [value for value in facts.values if value != facts.yes]
+    if facts.yes is None or len(others) != 1 or name not in outcomes_by_name(attempt, *FINAL):
+        return None
+    return call("=", Name(name), others[0])
+
+
+def _still_here(attempt: Attempt, steps: list[Step]) -> list[Step]:
+    """As "how many are still with us", where the rows include those who have left."""
+    if not (has(steps, "figure") and STAYING.search(" ".join(attempt.linker.words))):
+        return steps
+    outcomes = outcomes_by_name(attempt, "churn")
+    if len(outcomes) != 1 or any(outcomes[0] in each.columns for each in steps):
+        return steps
+    return _narrowed(steps, staying) if (staying := _not_gone(attempt, outcomes[0])) else steps
 
 
 def _with_series(attempt: Attempt, steps: list[Step]) -> list[Step]:
@@ -33,11 +70,8 @@ def _still_to_come(attempt: Attempt, steps: list[Step]) -> list[Step]:
     named = {each.name: each for each in steps}
     if not ("rankRows" in named and "label" in named and FUTURE & set(attempt.linker.words)) or has(steps, "subject"):
         return steps
-    facts = attempt.scene.schema[named["label"].columns[0]]
-    others = [value for value in facts.values if value != facts.yes]
-    if facts.yes is None or len(others) != 1 or facts.name not in outcomes_by_name(attempt, *FINAL):
-        return steps
-    return [*steps, Step("among", (call("=", Name(facts.name), others[0]),))]
+    staying = _not_gone(attempt, named["label"].columns[0])
+    return [*steps, Step("among", (staying,))] if staying else steps
 
 
 def _as_figure(steps: list[Step]) -> list[Step]:

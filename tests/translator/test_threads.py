@@ -1,0 +1,127 @@
+"""What a question takes over from the answers before it, whichever way the network leans."""
+
+import pandas as pd
+import pytest
+
+from daw_corpus.generator import Mark
+from daw_corpus.threads import unmarked
+from engine.daw.parser import parse
+from engine.daw.work import Scene
+from nlu.translator.building.attempt import Thread
+from nlu.translator.building.cues import corrected, with_pointer
+from nlu.translator.building.sketches import ways
+from nlu.translator.marking import mentions_of
+from nlu.translator.words import split
+from tests.samples import customers_frame, table_of
+
+FRAME = customers_frame()
+SCHEMA = table_of(
+    FRAME.assign(
+        fuel_cost=FRAME.spend * 2,
+        toll_cost=FRAME.spend / 3,
+        newsletter=pd.Series(["yes", "no"] * 200),
+        rating=pd.Series(["Poor", "Fair", "Good", "Fair"] * 100),
+        status=FRAME.age % 2 + 1,
+    )
+).schema
+CURVES = "kaplanMeier(months, status, event: 2, by: plan)"
+
+
+def built(marked, sketch, *earlier, undone=False):
+    """The readings, likeliest first, and whether the first can be acted on."""
+    question, marks = unmarked(marked)
+    before, words = [*map(parse, earlier)], [word.text for word in split(question)]
+    thread = Thread(Scene(SCHEMA), None if undone or not before else before[-1], earlier=before)
+    mentions = with_pointer(words, mentions_of(question, marks))
+    found = sorted(ways(question, thread, [(sketch, 1.0)], mentions), key=lambda way: -way[0].chance)
+    return [str(outcome) for _, outcome in found], not found[0][0].doubtful
+
+
+@pytest.mark.parametrize(
+    ("marked", "sketch", "earlier", "daw"),
+    [
+        ("and the mean {x age}?", "mean(X)", ['filter(plan = "Plus") count'], 'filter(plan = "Plus") mean(age)'),
+        ("and the overall mean {x age}?", "mean(X)", ['filter(plan = "Plus") count'], "mean(age)"),
+        ("mean {x age}?", "mean(X)", ['filter(plan = "Plus") count'], "mean(age)"),
+        (
+            "and how many {where churned}",
+            "count",
+            ['filter(age > 60 and churned = "no") count'],
+            'filter(age > 60 and churned = "yes") count',
+        ),
+        ("how many are still with us", "count", [], 'filter(churned = "no") count'),
+        ("how many {x newsletter}", "sum(X)", [], 'filter(newsletter = "yes") count'),
+        (
+            "best {by region}?",
+            "groupBy(BY) count top(1)",
+            ['filter(churned = "yes") count'],
+            'groupBy(region) share(churned = "yes") bottom(1)',
+        ),
+        ("cox with {using age}", "cox(TIME, STATUS, using)", [CURVES, "count"], "cox(months, status, age, event: 2)"),
+        (
+            "allowing for {using age}?",
+            "again compare(adjusting: [using])",
+            [CURVES],
+            "cox(months, status, plan, age, event: 2)",
+        ),
+        ("drop those", "dropGaps(x)", ["fillGaps(income)"], "dropGaps(income)"),
+        ("rerun", "again", ["kmeans(k: 3)", "dropDuplicates"], "kmeans(k: 3)"),
+        ("the by-plan chart", "again", [CURVES, "groupBy(region) count"], CURVES),
+        (
+            "first {n 30}",
+            "again top(N)",
+            ["label(churned) among(age > 60) forTop explainRow"],
+            "label(churned) among(age > 60) rankRows(n: 30)",
+        ),
+        (
+            "{unit years}, and {x income} and {x spend} are {unit euros}",
+            "setUnit(X, UNIT)",
+            ["describe(age)"],
+            'setUnit(age, "years") setUnit(income, "euros") setUnit(spend, "euros")',
+        ),
+        (
+            "{x churn} if we scrapped the {change newsletter}",
+            "label(TARGET) whatIf(CHANGE)",
+            [],
+            'label(churned) whatIf(newsletter = "no")',
+        ),
+    ],
+)
+def test_the_thread_settles_what_is_left_unsaid(marked, sketch, earlier, daw):
+    readings, sure = built(marked, sketch, *earlier)
+    assert (readings[0], sure) == (daw, True)
+
+
+@pytest.mark.parametrize(
+    ("marked", "sketch", "earlier", "offered"),
+    [
+        (
+            "and how many in the {where North}",
+            "count",
+            ['filter(plan = "Plus") count'],
+            ['filter(plan = "Plus" and region = "North") count', 'filter(region = "North") count'],
+        ),
+        (
+            "worst {by region}?",
+            "groupBy(BY) count top(1)",
+            ["mean(spend)"],
+            ["groupBy(region) mean(spend) top(1)", "groupBy(region) mean(spend) bottom(1)"],
+        ),
+        ("mean {x cost}", "mean(X)", [], ["mean(fuel_cost + toll_cost)", "mean(fuel_cost)", "mean(toll_cost)"]),
+    ],
+)
+def test_what_the_thread_leaves_open_is_offered(marked, sketch, earlier, offered):
+    readings, sure = built(marked, sketch, *earlier)
+    assert not sure
+    assert set(readings[: len(offered)]) == set(offered)
+
+
+def test_a_follow_up_after_an_undo_repeats_nothing_unless_it_says_so():
+    assert built("rerun", "again", "kmeans", "dropDuplicates", undone=True)[0] == ["kmeans"]
+    assert "nothing to change" in built("as before", "again", "kmeans", "dropDuplicates", undone=True)[0][0]
+
+
+def test_a_word_of_degree_is_no_value():
+    question = "how poor is our churn"
+    mentions = mentions_of(question, [Mark(4, 8, "where", "new", "is")])
+    assert corrected(question.split(), mentions) == []
