@@ -99,7 +99,8 @@ def _candidates(daw: Sentence, follows: bool) -> list[str]:
 
     def loosely(names: Counter[str]) -> bool:
         # A request for another model, or about a row, carries steps over from the one before.
-        return follows and "label" in names and set(names) - {"prediction"} <= {*wanted, "trustCheck"}
+        unsaid = {"prediction", "label"} if "backtest" in wanted and "trustCheck" in names else {"prediction"}
+        return follows and "label" in names and set(names) - unsaid <= {*wanted, "trustCheck"}
 
     return [each for each in sketches() if each not in NO_SENTENCE and any(fits(n) or loosely(n) for n in _names(each))]
 

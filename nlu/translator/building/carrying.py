@@ -11,6 +11,7 @@ from nlu.translator.building.steps import has, is_a, latest
 
 WIDENING = {"overall", "all", "everyone", "everybody", "altogether", "whole", "total", "other", "others", "rest"}
 VERDICTS = {"worst", "best"}
+ELLIPTICAL = 6
 
 
 def carried(attempt: Attempt, steps: list[Step]) -> list[Step]:
@@ -19,11 +20,16 @@ def carried(attempt: Attempt, steps: list[Step]) -> list[Step]:
 
 
 def _with_event(attempt: Attempt, step: Step) -> Step:
-    """Which code means the event is asked only once."""
+    """Which code means the event is asked only once, and "and at 5 years?" keeps the curves' groups."""
     before = latest(attempt.before, "survival") if is_a(step, "survival") else None
-    if before is None or before.arguments[1:2] != step.arguments[1:2] or "event" in dict(step.options):
+    if before is None or before.arguments[1:2] != step.arguments[1:2]:
         return step
-    return step.having(**{name: given for name, given in before.options if name == "event"})
+    kept = {"event", "by"} if step.name == before.name and _goes_on(attempt) else {"event"}
+    return step.having(**{name: given for name, given in before.options if name in kept - dict(step.options).keys()})
+
+
+def _goes_on(attempt: Attempt) -> bool:
+    return attempt.linker.words[0] == "and" and not WIDENING & set(attempt.linker.words)
 
 
 def _with_gaps(attempt: Attempt, step: Step) -> Step:
@@ -36,16 +42,17 @@ def _with_gaps(attempt: Attempt, step: Step) -> Step:
 
 def _within_last_rows(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """As "and how many left?": it goes on about the same rows."""
-    words, old = attempt.linker.words, latest(attempt.before[-1:], "filter")
-    if not (old and words[0] == "and" and has(steps, "figure")) or WIDENING & set(words):
+    old = latest(attempt.before[-1:], "filter")
+    if not (old and _goes_on(attempt) and has(steps, "figure", "survival")):
         return steps
     named = set(Sentence(tuple(steps)).columns)
     if not (kept := [part for part in conjuncts(old.arguments[0]) if not named & set(columns_in(part))]):
         return steps
     own = [each.arguments[0] for each in steps if each.name == "filter"]
-    if own and len(kept) == len(conjuncts(old.arguments[0])):
-        # A condition on another column may narrow the rows, or name others in their place.
-        kept = attempt.guess([kept, []])
+    unrelated = len(kept) == len(conjuncts(old.arguments[0]))
+    # A condition on another column, or a question of full length, may just as well start afresh.
+    if unrelated and (own or len(attempt.linker.words) > ELLIPTICAL) and attempt.guess([False, True]):
+        return steps
     return [*(each for each in steps if each.name != "filter"), Step("filter", (joined("and", [*kept, *own]),))]
 
 

@@ -25,6 +25,7 @@ NEIGHBOURS = {"group": ("where",), "where": ("group", "when"), "when": ("where",
 """The roles that each is most often mistaken for. They keep a small chance, for a sketch that needs them."""
 MISTAKEN = 0.04
 POINTERS = {"first": "first", "original": "first", "earlier": "previous", "previous": "previous"}
+POINTERS |= {"second": "second", "third": "third"}
 ANSWERS = {"version", "chart", "graph", "answer", "forecast"}
 
 

@@ -10,7 +10,7 @@ from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, joined
 from nlu.translator.building.steps import LEARNING, PICKED, asks_model, has, is_a
 
-TAKEN_AS = {"n": ("k", "bins", "periods", "limit", "rows"), "by": ("by", "colour"), "colour": ("colour", "by")}
+TAKEN_AS = {"n": ("n", "k", "bins", "periods", "limit", "rows"), "by": ("by", "colour"), "colour": ("colour", "by")}
 """The arguments that a follow-up's slot may set, besides the one of its own name."""
 ONCE = ("export", "backtest", "hazardsCheck", "privacyCheck")
 """Steps that a further follow-up does not repeat."""
@@ -151,6 +151,9 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
             return [*others, old.having(**dict(change.options))]
     if change.name == "compare" and change.columns and has(steps, "survival"):
         return _with_inputs(steps, Step("userFeatureSelection").having(columns=[*map(Name, change.columns)]))
+    if change.name == "compare" and any(each.name == "kaplanMeier" and "by" in dict(each.options) for each in steps):
+        # Curves for groups come with their test.
+        return steps
     if change.name == "top" and asks_model(steps) and not has(steps, "rankRows"):
         kept = [each for each in steps if is_a(each, "label", "forFile", "among")]
         return [*kept, Step("rankRows").having(n=change.arguments[0])]
@@ -183,7 +186,9 @@ def _with_inputs(steps: list[Step], change: Step) -> list[Step]:
     for place, step in enumerate(steps):
         if step.name == "compare":
             held = dict(step.options).get("adjusting")
-            step = step.having(adjusting=changed(held.items if isinstance(held, Items) else ()))
+            step = replace(step, options=tuple(each for each in step.options if each[0] != "adjusting"))
+            if adjusting := changed(held.items if isinstance(held, Items) else ()):
+                step = step.having(adjusting=adjusting)
         elif is_a(step, "survival"):
             options = dict(step.options)
             held_columns = [*step.arguments[2:], *filter(None, [options.get("by")])]

@@ -10,6 +10,7 @@ from nlu.translator.building.steps import has, is_a
 from nlu.translator.words import spelt, stem
 
 PICTURES = {"chart", "graph", "plot", "figure", "picture", "curve", "curves"}
+PLACES = ("first", "second", "third")
 ACCESSORIES = ("scope", "groupBy", "finish", "ranking", "preparation", "backtest", "hazardsCheck", "privacyCheck")
 
 
@@ -17,18 +18,17 @@ def recalled(attempt: Attempt, mentions: Sequence[Mention]) -> Sentence:
     answers = [each for each in attempt.earlier if not has(each.steps, "tableChange", "reading", "talk")]
     answers = [each for each in answers if _draws(each) or not PICTURES & set(attempt.linker.words)]
     for mention in mentions:
-        if mention.relation not in ("first", "previous"):
+        if mention.relation not in (*PLACES, "previous"):
             answers = _described(attempt, mention, answers)
     relations = {each.relation for each in mentions}
     if "previous" in relations:
         answers = [each for each in answers if each != attempt.last]
-    if not answers:
-        raise UserError("I can't find that answer in this thread. Ask the whole question again.")
-    if "first" not in relations:
-        return answers[-1]
-    if "version" in attempt.linker.words:
+    place = next((PLACES.index(each) for each in PLACES if each in relations), -1)
+    if place >= 0 and "version" in attempt.linker.words:
         answers = [each for each in answers if _subject(each) == _subject(answers[-1])]
-    return answers[0]
+    if len(answers) <= max(place, 0):
+        raise UserError("I can't find that answer in this thread. Ask the whole question again.")
+    return answers[place]
 
 
 def _draws(sentence: Sentence) -> bool:
@@ -42,13 +42,17 @@ def _subject(sentence: Sentence) -> list[str]:
 def _described(attempt: Attempt, mention: Mention, answers: list[Sentence]) -> list[Sentence]:
     """Those with a step of that name; else those split by that column; else those that use it."""
     said = {stem(word) for word in mention.words if word not in PICTURES}
-    named = [each for each in answers if any(said & set(map(stem, spelt(step.name))) for step in each.steps)]
+    named = [each for each in answers if any(said & _called(step) for step in each.steps)]
     links = attempt.find([mention], lambda target: True)
     if named or not links:
         return named
     column = links[0].target.facts.name
     split = [each for each in answers if any(column in _keys(step) for step in each.steps)]
     return split or [each for each in answers if column in each.columns]
+
+
+def _called(step: Step) -> set[str]:
+    return {stem(word) for name in (step.name, step.name.removesuffix("plot")) for word in spelt(name)}
 
 
 def _keys(step: Step) -> list[str]:

@@ -42,7 +42,8 @@ def implied(attempt: Attempt, steps: Sequence[Step]) -> list[Step]:
     earlier = _earlier(attempt)
     if has(steps, *OF_ONE_ROW) and not earlier:
         raise UserError(WHICH_ROW)
-    return earlier if has(steps, *OF_ONE_ROW) or (has(steps, "whatIf") and has(earlier, *PICKED)) else []
+    goes_on = has(earlier, *PICKED) or attempt.linker.words[0] == "and" or "instead" in attempt.linker.words
+    return earlier if has(steps, *OF_ONE_ROW) or (has(steps, "whatIf") and goes_on) else []
 
 
 def in_the_table(attempt: Attempt, subject: Step) -> Step:
