@@ -8,6 +8,8 @@ from engine.daw.syntax import Call, Constant, Items, Name, Node, Step, columns_i
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, joined
+from nlu.translator.building.defaults import outcomes_by_name
+from nlu.translator.building.recasting import OF_ROWS, as_figure_chart, keys_of, measured_by, recast
 from nlu.translator.building.steps import LEARNING, PICKED, asks_model, has, is_a
 
 TAKEN_AS = {"n": ("n", "k", "bins", "periods", "limit", "rows"), "by": ("by", "colour"), "colour": ("colour", "by")}
@@ -17,7 +19,6 @@ ONCE = ("export", "backtest", "hazardsCheck", "privacyCheck")
 NO_ANSWERS = ("tableChange", "reading")
 REPEATING = {"rerun", "redo", "repeat", "again", "refit", "recompute", "recalculate", "refresh"}
 """After a change to the table, these go back to the answer before it."""
-OF_ROWS = ("histogram", "boxPlot", "scatterplot")
 
 
 def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyone: bool) -> list[Step]:
@@ -39,7 +40,8 @@ def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyon
         result = []
     for slot, given in again.options:
         assert isinstance(given, Items)
-        result = _with_argument(result, slot, given.items)
+        kept = _outcome_split(attempt, result) if slot == "by" else ()
+        result = _with_argument(result, slot, (*given.items, *kept))
     if also:
         result = _with_argument(result, "colour", also)
     for change in changes:
@@ -47,8 +49,12 @@ def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyon
     return result
 
 
-def _keys(steps: Sequence[Step]) -> tuple[Node, ...]:
-    return next((each.arguments for each in steps if each.name == "groupBy"), ())
+def _outcome_split(attempt: Attempt, steps: Sequence[Step]) -> tuple[Node, ...]:
+    """Leavers beside stayers is the point of such a figure, so "same by region" keeps them apart."""
+    keys, words = keys_of(steps), attempt.linker.words
+    if "same" not in words or "instead" in words or has(steps, "ranking", "combine") or len(keys) != 1:
+        return ()
+    return keys if keys[0] in map(Name, outcomes_by_name(attempt, "churn")) else ()
 
 
 def _grouped(steps: list[Step], keys: Sequence[Node]) -> list[Step]:
@@ -73,7 +79,7 @@ def _with_argument(steps: list[Step], slot: str, given: Sequence[Node]) -> list[
         held = getattr(dict(old.options).get(slot), "items", ())
         return [old.having(fixed=[*held, *given]) if each is old else each for each in steps]
     if slot in ("by", "colour") and has(steps, "figure"):
-        return _grouped(steps, [*(_keys(steps) if slot == "colour" else ()), *given])
+        return _grouped(steps, [*(keys_of(steps) if slot == "colour" else ()), *given])
     if slot in ("stacked", "sort", "facet") and has(steps, "figure") and not has(steps, "barPlot", "linePlot"):
         steps = _with_step(steps, Step("barPlot"))
     for place, step in reversed(list(enumerate(steps))):
@@ -111,23 +117,11 @@ def _about(steps: list[Step], subject: Node) -> list[Step]:
 
 def _per(steps: list[Step], divisor: Node) -> list[Step]:
     """The same question of the last quantity divided by another."""
-    if not (measured := _measured(steps)) or measured[0] == divisor:
+    if not (measured := measured_by(steps)) or measured[0] == divisor:
         raise Misfit
     divided = _about(steps, call("/", measured[0], divisor))
     # Ratios do not add up.
     return [replace(each, name="mean") if each.name == "sum" else each for each in divided]
-
-
-def _measured(steps: Sequence[Step]) -> list[Node]:
-    """What the last sentence measured or drew."""
-    found = [
-        part
-        for each in steps
-        if is_a(each, "figure", *OF_ROWS)
-        for part in each.arguments[: 1 + is_a(each, "scatterplot")]
-    ]
-    found += [Name(name) for each in steps if is_a(each, "correlation") for name in each.columns]
-    return list(dict.fromkeys(found))
 
 
 def _with_step(steps: list[Step], change: Step) -> list[Step]:
@@ -145,6 +139,8 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
             return [*others, Step(change.name, (joined("and", [*kept, change.arguments[0]]),))]
         case "style":
             return [*others, (old or change).having(**dict(change.options))]
+        case "ignore" if has(steps, "figure"):
+            return _without_split(steps, change.columns)
         case "ignore" | "userFeatureSelection":
             return _with_inputs(steps, change)
         case "compare" if old:
@@ -158,11 +154,13 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
         kept = [each for each in steps if is_a(each, "label", "forFile", "among")]
         return [*kept, Step("rankRows").having(n=change.arguments[0])]
     if is_a(change, "compare", *OF_ROWS):
-        return _recast(steps, change)
+        return recast(steps, change)
     if is_a(change, "figurePlot") and not has(steps, "figure"):
-        return _as_figure_chart(steps, change)
+        return as_figure_chart(steps, change)
     if is_a(change, "figure") and not change.arguments and change.name != "count":
-        subjects = [each for each in _measured(steps) if not (change.name == "shareOfTotal" and not has(steps, "sum"))]
+        subjects = [
+            each for each in measured_by(steps) if not (change.name == "shareOfTotal" and not has(steps, "sum"))
+        ]
         change = replace(change, arguments=tuple(subjects[:1]))
     if is_a(change, "figure", "ranking") and not has(steps, "figure"):
         if not (has(steps, "showRows", "rankRows") and change.name == "top"):
@@ -170,6 +168,23 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
         return _with_argument(steps, "n", change.arguments)
     family = next((name for name in ("figure", "ranking", "figurePlot") if is_a(change, name)), change.name)
     return [*(each for each in steps if not is_a(each, family)), change]
+
+
+def _without_split(steps: list[Step], columns: Sequence[str]) -> list[Step]:
+    """The figure, no longer grouped or narrowed by these columns."""
+    kept = []
+    for each in steps:
+        parts = conjuncts(each.arguments[0]) if each.name == "filter" else each.arguments
+        rest = [part for part in parts if not set(columns) & set(columns_in(part))]
+        if each.name not in ("filter", "groupBy"):
+            kept.append(each)
+        elif rest:
+            kept.append(Step(each.name, (joined("and", rest),) if each.name == "filter" else tuple(rest)))
+    if kept == steps:
+        raise UserError("The last figure wasn't split or narrowed by that column, so there is nothing to leave out.")
+    return [
+        each for each in kept if keys_of(kept) or not keys_of(steps) or not is_a(each, "ranking", "combine", "plot")
+    ]
 
 
 def _with_inputs(steps: list[Step], change: Step) -> list[Step]:
@@ -182,7 +197,7 @@ def _with_inputs(steps: list[Step], change: Step) -> list[Step]:
         )
 
     if adding and has(steps, "figure"):
-        steps = _recast(steps, Step("compare"))
+        steps = recast(steps, Step("compare"))
     for place, step in enumerate(steps):
         if step.name == "compare":
             held = dict(step.options).get("adjusting")
@@ -204,38 +219,3 @@ def _with_inputs(steps: list[Step], change: Step) -> list[Step]:
     earlier = [part for each in steps if each.name == "ignore" and not adding for part in each.arguments]
     change = change if adding else replace(change, arguments=tuple(dict.fromkeys([*earlier, *columns])))
     return [*(each for each in steps if each.name != change.name), change]
-
-
-def _recast(steps: list[Step], change: Step) -> list[Step]:
-    """A test or a chart of the rows themselves, on the columns of the last figure or chart."""
-    measured = _measured(steps)
-    drawn = [
-        value for each in steps if is_a(each, *OF_ROWS) for name, value in each.options if name in ("by", "colour")
-    ]
-    keys = [*_keys(steps), *drawn]
-    if change.name == "compare" and not measured and len(keys) == 2:
-        measured = [keys.pop()]
-    if not measured or (change.name == "compare" and not keys):
-        raise UserError("The last answer has no such columns to work from. Ask the whole question, naming the columns.")
-    if change.name == "compare" and isinstance(measured[0], Call) and measured[0].function == "=":
-        measured = [measured[0].operands[0]]
-    grouping = {"by" if change.name in ("compare", "boxPlot") else "colour": key for key in keys[:1]}
-    recast = replace(change, arguments=tuple(measured[: 1 + (change.name == "scatterplot")])).having(**grouping)
-    return [
-        *(each for each in steps if is_a(each, "filter") or (is_a(each, "style") and change.name != "compare")),
-        recast,
-    ]
-
-
-def _as_figure_chart(steps: list[Step], chart: Step) -> list[Step]:
-    if has(steps, "featureImportance"):
-        drawn = Step("featureImportancePlot").having(pie=chart.name == "piePlot")
-        return [*(each for each in steps if each.name != drawn.name), drawn]
-    if chart.name == "figurePlot":
-        return steps
-    kept = [each for each in steps if is_a(each, "filter", "style")]
-    for old in (each for each in steps if is_a(each, "histogram", "boxPlot", "compare")):
-        if by := dict(old.options).get("by"):
-            return [*kept, Step("groupBy", (by,)), Step("mean", old.arguments[:1]), chart]
-        return [*kept, Step("groupBy", (call("bins", old.arguments[0], 5),)), Step("count"), chart]
-    raise UserError("The last answer can't be drawn that way. Ask for a count, a total or an average by group first.")

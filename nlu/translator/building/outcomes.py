@@ -9,6 +9,7 @@ from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import SIGNS, call
 from nlu.translator.building.mentions import Mention
+from nlu.translator.building.steps import latest
 from nlu.translator.linking.amounts import UNITS, amount, tidy
 
 LOOSE_COUNTS = {"couple": 2, "few": 3}
@@ -68,6 +69,6 @@ def updates(attempt: Attempt, named: str | None, label: str) -> list[Node]:
         raise UserError("To update a model I need a second file with the same columns. Attach it, then ask again.")
     if files[new] == attempt.scene.schema:
         attempt.file = attempt.guess(homes)
-    steps = attempt.last.steps if attempt.last else ()
-    earlier = [name for each in steps for name in getattr(dict(each.options).get("updates"), "items", ())]
+    last = latest([each for each in attempt.before if label in each.columns], "prediction")
+    earlier = getattr(dict(last.options).get("updates"), "items", ()) if last else ()
     return list(dict.fromkeys([*earlier, Constant(new)]))

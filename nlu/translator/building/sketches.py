@@ -34,7 +34,7 @@ from nlu.translator.linking.targets import targets_of
 from nlu.translator.words import split
 
 OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTotal", "shareOfSum", "forecast"}
-OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot"}
+OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot", "pairedTest"}
 OF_ORDERED = {"min", "max", "spread"}
 """Steps whose columns must be of some kind, which settles what a loose word such as "size" means."""
 RULED_OUT = {
