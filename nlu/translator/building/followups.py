@@ -54,7 +54,7 @@ def _outcome_split(attempt: Attempt, steps: Sequence[Step]) -> tuple[Node, ...]:
     keys, words = keys_of(steps), attempt.linker.words
     if "same" not in words or "instead" in words or has(steps, "ranking", "combine") or len(keys) != 1:
         return ()
-    return keys if keys[0] in map(Name, outcomes_by_name(attempt, "churn")) else ()
+    return keys if keys[0] in [*map(Name, outcomes_by_name(attempt, "churn"))] else ()
 
 
 def _grouped(steps: list[Step], keys: Sequence[Node]) -> list[Step]:
@@ -151,8 +151,8 @@ def _with_step(steps: list[Step], change: Step) -> list[Step]:
         # Curves for groups come with their test.
         return steps
     if change.name == "top" and asks_model(steps) and not has(steps, "rankRows"):
-        kept = [each for each in steps if is_a(each, "label", "forFile", "among")]
-        return [*kept, Step("rankRows").having(n=change.arguments[0])]
+        subject = [each for each in steps if is_a(each, "label", "forFile", "among")]
+        return [*subject, Step("rankRows").having(n=change.arguments[0])]
     if is_a(change, "compare", *OF_ROWS):
         return recast(steps, change)
     if is_a(change, "figurePlot") and not has(steps, "figure"):
