@@ -7,10 +7,14 @@ from daw_corpus.generator import Mark
 from daw_corpus.threads import unmarked
 from engine.daw.parser import parse
 from engine.daw.work import Scene
-from nlu.translator.building.attempt import Thread
+from nlu.translator.building.attempt import Attempt, Thread
+from nlu.translator.building.contradictions import contradicts
 from nlu.translator.building.cues import corrected, with_pointer
 from nlu.translator.building.sketches import ways
+from nlu.translator.linking.links import Linker
+from nlu.translator.linking.targets import targets_of
 from nlu.translator.marking import mentions_of
+from nlu.translator.translate import translate
 from nlu.translator.words import split
 from tests.samples import customers_frame, table_of
 
@@ -79,6 +83,15 @@ def built(marked, sketch, *earlier, undone=False):
         ("any {without plan}", "again", ['filter(plan = "Plus" and age > 60) count'], "filter(age > 60) count"),
         ("same by {by plan}", "again(by)", ["groupBy(churned) mean(age)"], "groupBy(plan, churned) mean(age)"),
         ("same by {by plan}", "again(by)", ["groupBy(region) mean(age)"], "groupBy(plan) mean(age)"),
+        ("list their rows", "showRows", ["filter(age > 60) count"], "filter(age > 60) showRows"),
+        (
+            "how many of them {where churned}",
+            "count",
+            ["filter(age > 60) count"],
+            'filter(age > 60 and churned = "yes") count',
+        ),
+        ("count those who {where churned}", "count", ["filter(age > 60) count"], 'filter(churned = "yes") count'),
+        ("project that", "forecast(x)", ["groupBy(month(signed_up)) sum(spend)"], 'forecast(spend, combine: "sum")'),
         ("drop those", "dropGaps(x)", ["fillGaps(income)"], "dropGaps(income)"),
         ("rerun", "again", ["kmeans(k: 3)", "dropDuplicates"], "kmeans(k: 3)"),
         ("the by-plan chart", "again", [CURVES, "groupBy(region) count"], CURVES),
@@ -140,3 +153,34 @@ def test_a_word_of_degree_is_no_value():
     question = "how poor is our churn"
     mentions = mentions_of(question, [Mark(4, 8, "where", "new", "is")])
     assert corrected(question.split(), mentions) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("how old is the oldest", "max(age)", "min(age)"),
+        ("the oldest signup", "min(signed_up)", None),
+        ("slowest region", "groupBy(region) mean(months) top(1)", "groupBy(region) mean(months) bottom(1)"),
+        ("cheapest five", "sortBy(spend) showRows", "sortBy(spend, descending: true) showRows"),
+        ("lowest and highest spend", "min(spend) max(spend)", "min(spend)"),
+        ("median spend", "median(spend)", "mean(spend)"),
+        ("average spend", "mean(spend)", "sum(spend)"),
+    ],
+)
+def test_a_sentence_that_goes_against_a_word_is_noticed(question, right, wrong):
+    attempt = Attempt(question, Scene(SCHEMA), Linker(question.split(), targets_of(SCHEMA)), None, (), ())
+    assert not contradicts(attempt, parse(right))
+    assert wrong is None or contradicts(attempt, parse(wrong))
+
+
+@pytest.mark.parametrize(
+    ("question", "last", "daw"),
+    [
+        ("how many are left?", "describe", 'filter(churned = "no") count'),
+        ("ignore anyone who churned", "mean(age)", 'filter(churned = "no") mean(age)'),
+        ("and the year before, 2023?", 'filter(signed_up = "2024") count', 'filter(signed_up = "2023") count'),
+        ("we're not allowed to use age", "label(churned) prediction", "label(churned) ignore(age) prediction"),
+    ],
+)
+def test_plain_wording_overrules_the_network(question, last, daw):
+    assert str(translate(question, Scene(SCHEMA), parse(last)).readings[0]) == daw

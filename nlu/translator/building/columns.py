@@ -53,7 +53,7 @@ def expression(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool])
     for each in rest:
         number = amount(each.words)
         other = attempt.link([each], operand).target.node if number is None else Constant(number)
-        if each.relation not in ARITHMETIC and not dated:
+        if (each.relation not in ARITHMETIC and not dated) or (other == built and each.relation != "times"):
             raise Misfit
         built = call("-", other, built) if dated else call(ARITHMETIC[each.relation], built, other)
     return built

@@ -102,7 +102,11 @@ def _unnamed(attempt: Attempt, operands: Sequence[Mention], timely: bool, earlie
     unit = unit_after(attempt, operands[-1])
     ages = column_called(attempt, "age", lambda each: each.facts.kind is Kind.NUMBER)
     if ages and unit in (None, "years", "year") and number <= 120:
-        return attempt.guess(ages).facts
+        age, end = attempt.guess(ages).facts, operands[-1].places[-1] + 1
+        # In "more than 2 falls" the number counts something that the table lacks.
+        counts = end not in attempt.used and unit is None and before == "than"
+        attempt.doubtful |= counts and not _within(age, number)
+        return age
     numbers = [facts for facts in schema.columns if facts.kind is Kind.NUMBER]
     if unit in UNITS:
         alike = [facts for facts in numbers if (own := unit_of(facts)) and UNITS[own][0] == UNITS[unit][0]]

@@ -21,6 +21,7 @@ AGAINST_ITSELF = {
     "highest": ("=", "max"),
     "lowest": ("=", "min"),
 }
+BLANK = {"missing", "blank", "empty", "recorded", "unknown", "null", "filled", "entered", "value", "gaps", "data"}
 VAGUE = ("large", "small")
 TRUTHS = {"yes": True, "true": True, "y": True, "1": True, "no": False, "false": False, "n": False, "0": False}
 
@@ -95,7 +96,11 @@ def clause_condition(attempt: Attempt, clause: Clause, earlier: Node | None = No
     if relation is None:
         return membership(attempt, clause)
     if relation in ("missing", "present"):
-        gap = call("missing", attempt.link(clause, lambda target: target.value is None).target.node)
+        target = attempt.link(clause, lambda target: target.value is None).target
+        if target.facts.low == 0 and not target.facts.missing and BLANK.isdisjoint(attempt.linker.words):
+            # Those with "no calls" have zero of them.
+            return call("=" if relation == "missing" else ">", target.node, 0)
+        gap = call("missing", target.node)
         return gap if relation == "missing" else call("not", gap)
     if relation in AGAINST_ITSELF:
         attempt.doubtful |= relation in VAGUE

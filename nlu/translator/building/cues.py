@@ -20,6 +20,12 @@ BEFORE = {
 UP_TO_THE_NUMBER = r"( the)?( age( of)?)?( [$£€])?$"
 AFTER = {"ge": rf"(or|and) ({HIGHER}|over|above|up)\b", "le": rf"(or|and) ({LOWER}|under|below)\b"}
 DENIAL = r"\b(no|never|without|non -|zero)( (once|ever|even|had|been|made|got|an?|any|single))*( \w+ed)?$"
+LEFT_OUT = (
+    r"\b(ignor(e|ing)|exclud(e|ing)|omit(ting)?|skip(ping)?|(leave|leaving) out|apart from|other than)"
+    r"( (the|any|all|anyone|anybody|those|people|rows|ones|who|that|with|in|are|were|have|has))*$"
+)
+BARRED = r"(\bnot|n't|\bcannot|\bnever)( allowed| permitted| supposed| want)?( to)? (use|include|look at)( the)?$"
+REMAINING = r"\bmany (\w+ ){0,2}(are|do we have|have we got) left( now)?( \?)?$"
 NEGATED = r"(\b(not|never|no|nor|neither|without|except|excluding|leaving)\b|n't)"
 NEIGHBOURS = {"group": ("where",), "where": ("group", "when"), "when": ("where",), "x": ("using", "by"), "by": ("x",)}
 """The roles that each is most often mistaken for. They keep a small chance, for a sketch that needs them."""
@@ -35,12 +41,14 @@ def corrected(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention
         before, after = " ".join(words[: mention.places[0]]), words[mention.places[-1] + 1 :]
         if mention.words in (("no",), ("never",)) and following and following.places[0] == mention.places[-1] + 1:
             continue
-        if _is_condition(mention):
+        if _role(mention) in CONDITIONS:
             if _narrows_nothing(mention, before, after) or is_degree(words, mention.places[0]):
                 continue
             if relation := _relation(mention, before, after):
                 mention = replace(mention, relations={relation: 1.0})
         roles = dict(mention.roles)
+        if _role(mention) == "using" and re.search(BARRED, before):
+            roles |= {"using": roles["without"], "without": roles["using"]}
         for role, others in NEIGHBOURS.items():
             roles |= {other: max(roles[other], MISTAKEN * mention.roles[role]) for other in others}
         found.append(replace(mention, roles=roles))
@@ -66,8 +74,8 @@ def is_degree(words: Sequence[str], place: int) -> bool:
     return "how" in before and bool({"is", "are", "was", "were"} & {*after})
 
 
-def _is_condition(mention: Mention) -> bool:
-    return max(mention.roles.keys() - {NO_ROLE}, key=mention.roles.__getitem__) in CONDITIONS
+def _role(mention: Mention) -> str:
+    return max(mention.roles.keys() - {NO_ROLE}, key=mention.roles.__getitem__)
 
 
 def _narrows_nothing(mention: Mention, before: str, after: Sequence[str]) -> bool:
@@ -80,9 +88,14 @@ def _narrows_nothing(mention: Mention, before: str, after: Sequence[str]) -> boo
 
 def _relation(mention: Mention, before: str, after: Sequence[str]) -> str | None:
     likeliest = max(mention.relations, key=mention.relations.__getitem__)
+    if mention.words[-1] == "left" and re.search(REMAINING, " ".join([before, *mention.words, *after])):
+        return "not"
     if mention.is_name or amount(mention.words) is None:
-        denied = re.search(DENIAL, before) and not re.search(rf"{NEGATED}.*{DENIAL}", before)
+        cue = rf"({DENIAL}|{LEFT_OUT})" if _role(mention) == "where" else DENIAL
+        denied = re.search(cue, before) and not re.search(rf"{NEGATED}.*{cue}", before)
         return "not" if denied and likeliest == PLAIN and mention.join != "same" else None
+    if re.search(r"\b(year|month|week|day|one) (before|after) [,(:-]$", before):
+        return PLAIN
     rest = " ".join(word for word in after[:5] if word not in UNITS and word != "%")
     for relation, cue in BEFORE.items():
         if found := re.search(rf"(?<!\S)({cue}){UP_TO_THE_NUMBER}", before):

@@ -7,6 +7,7 @@ from daw_corpus.tables import tables
 from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
+from nlu.translator.building.contradictions import contradicts
 from nlu.translator.building.cues import CONDITIONS, is_degree
 from nlu.translator.building.mentions import PLAIN
 from nlu.translator.linking.amounts import UNITS, amount
@@ -19,7 +20,9 @@ HIGHER = {"over", "above", "more", "greater", "higher", "exceeding", ">", ">=", 
 LOWER = {"under", "below", "less", "fewer", "lower", "<", "<=", "before", "until"}
 STOPS = {".", ",", "?", ":", ";", "!", "-", "and", "but"}
 IDLE_NUMBERS = {"one", "first", "second", "half", "once", "grand"}
-PREDICATE = re.compile(r"\b(many|of|for|among) (\S+ ){1,3}(who |that )?(have|has|had|are|were|with|own)( an?| the)?$")
+PREDICATE = re.compile(
+    r"\b(many (\S+ ){0,3}|(of|for|among) (\S+ ){1,3})(who |that )?(have|has|had|are|were|with|own)( an?| the)?$"
+)
 IDLE = {"there", "we", "you", "i", "here", "left", "listed", "recorded", "included", "this", "total", "all", "that"}
 IDLE |= {"me", "us", "everyone", "general", "percent", "order", "detail", *UNITS}
 BETWEEN_CUE_AND_NUMBER = {"than", "$", "£", "€", "the", "age", "of"}
@@ -28,7 +31,7 @@ NARROWING = {"only", "just", "except", "excluding", "ignore", "without", "leave"
 
 def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
     """Whether a number, a negation, a comparison, or one of the table's values or columns was lost or turned round."""
-    if str(sentence) == "count" and _counts_something_else(attempt):
+    if contradicts(attempt, sentence) or (str(sentence) == "count" and _counts_something_else(attempt)):
         return True
     for place, word in enumerate(attempt.linker.words):
         if place in attempt.used:

@@ -111,7 +111,7 @@ def _one(attempt: Attempt, link: Link, clause: Clause, negated: bool) -> Node:
     if facts.kind is Kind.NUMBER and facts.low == 0:
         attempt.doubtful |= facts.distinct is None or facts.distinct > 100 or link.score < 0.75
         return call("=" if negated != link.opposite else ">", target.node, 0)
-    if facts.missing and facts.kind is not Kind.NUMBER:
+    if facts.missing and (negated or facts.kind is not Kind.NUMBER):
         attempt.doubtful = True
         return call("missing", target.node) if negated else call("not", call("missing", target.node))
     said = " ".join(each.text for each in clause)

@@ -17,7 +17,15 @@ STAYING = re.compile(r"\bwe still have\b|\bstill (with us|here|on the books)\b")
 
 def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
     steps = _still_here(attempt, _as_count(attempt, _with_series(attempt, steps)))
-    return _as_figure(_still_to_come(attempt, steps))
+    return _as_figure(_still_to_come(attempt, [_forwards(attempt, each) for each in steps]))
+
+
+def _forwards(attempt: Attempt, step: Step) -> Step:
+    """A change between two times runs from the earlier to the later, unless the question says where from."""
+    timely = step.name == "change" and all(re.match(r'"?(19|20)\d\d\b', str(each)) for each in step.arguments)
+    if not timely or {"from", "back"} & set(attempt.linker.words):
+        return step
+    return replace(step, arguments=tuple(sorted(step.arguments, key=str, reverse=True)))
 
 
 def _as_count(attempt: Attempt, steps: list[Step]) -> list[Step]:

@@ -13,6 +13,7 @@ from nlu.translator.linking.targets import Target, Targets, likeness
 from nlu.translator.words import SLIGHT, stem
 
 GENERIC = frozenset(map(stem, ["number", "total", "amount", "level", "score", "value", "column", "rate", "status"]))
+GENERIC |= {"amt", "cnt", "num", "dt"}
 GENERIC |= {"count", "group", "typ", "do", "did", "us", "still", "being", "who", "that", "much", "many", "most", "more"}
 GENERIC |= set(map(stem, ["doing", "having", "getting", "out", "category", "kind", "sort", "figure", "time", "money"]))
 PRONOUNS = {"us", "them", "there", "here", "people", "ones"}

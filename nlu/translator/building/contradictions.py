@@ -1,0 +1,54 @@
+"""Notices a sentence that says something else than a word of the question: the lowest for "oldest", say."""
+
+import re
+
+from engine.daw.syntax import Sentence, Step
+from nlu.translator.building.attempt import Attempt
+from nlu.translator.building.cues import CONDITIONS
+from nlu.translator.words import spelt
+
+HIGH = {"highest", "largest", "biggest", "greatest", "longest", "heaviest", "tallest", "priciest", "maximum"}
+LOW = {"lowest", "smallest", "shortest", "lightest", "cheapest", "fewest", "minimum"}
+SPEED = {"speed", "velocity", "mph", "kph", "kmh", "knots", "rate", "growth"}
+FIGURES = {"median": ("median",), "average": ("mean", "share", "median"), "avg": ("mean", "share")}
+"""A word for a figure, and the steps that may stand for it."""
+
+
+def contradicts(attempt: Attempt, sentence: Sentence) -> bool:
+    words = attempt.linker.words
+    spare = {word for place, word in enumerate(words) if attempt.used.get(place, ("x",))[0] == "x"}
+    spare -= {word for name in sentence.columns for word in spelt(name)}
+    return _wrong_end(spare, sentence) or _other_figure(spare, sentence) or _lost_alternative(attempt, sentence)
+
+
+def _is_high(step: Step) -> bool:
+    return "descending" in dict(step.options) if step.name == "sortBy" else step.name in ("max", "top")
+
+
+def _wrong_end(words: set[str], sentence: Sentence) -> bool:
+    steps = [each for each in sentence.steps if each.name in ("min", "max", "top", "bottom", "sortBy")]
+    measured = [each for each in sentence.steps if each.name not in ("filter", "groupBy", "showRows")]
+    about = {word for each in measured for name in each.columns for word in spelt(name)}
+    high, low = (HIGH | {"oldest"}, LOW | {"youngest"}) if "age" in about else (HIGH, LOW)
+    quick, slow = {"fastest", "quickest"}, {"slowest"}
+    high, low = (high | quick, low | slow) if about & SPEED else (high | slow, low | quick)
+    said = {end for end, cues in ((True, high), (False, low)) if words & cues}
+    if len(said) == 2:
+        return [each.name for each in steps] in (["min"], ["max"])
+    return bool(said and steps) and said.isdisjoint(map(_is_high, steps))
+
+
+def _other_figure(words: set[str], sentence: Sentence) -> bool:
+    written = str(sentence)
+    figures = any(each.name in ("sum", "mean", "median", "count", "min", "max") for each in sentence.steps)
+    return figures and any(not any(name in written for name in FIGURES[word]) for word in words & FIGURES.keys())
+
+
+def _lost_alternative(attempt: Attempt, sentence: Sentence) -> bool:
+    """Whether "A or B" has become "A and B"."""
+    roles = [attempt.used.get(place, (word,))[0] for place, word in enumerate(attempt.linker.words)]
+    between = any(
+        role == "or" and {roles[place - 1], roles[place + 1]} <= {*CONDITIONS}
+        for place, role in enumerate(roles[1:-1], 1)
+    )
+    return between and not re.search(r" or | in \[|!=|not |between| = 0| = \"[Nn]o\"", str(sentence))
