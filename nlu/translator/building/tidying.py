@@ -12,12 +12,29 @@ from nlu.translator.building.defaults import FINAL, outcomes_by_name
 from nlu.translator.building.steps import has, is_a
 
 FUTURE = {"next", "current", "remaining"}
+PREDICTING = re.compile(r"\b(predicting|diagnosing|you predict|predictions about|their \w+ risk)\b")
+IN_TRUTH = re.compile(r"\b(actual|real|tru[el]|in fact|did|already|known)")
 STAYING = re.compile(r"\bwe still have\b|\bstill (with us|here|on the books)\b")
 
 
 def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
     steps = _still_here(attempt, _as_count(attempt, _with_series(attempt, steps)))
-    return _as_figure(_still_to_come(attempt, [_forwards(attempt, each) for each in steps]))
+    steps = _still_to_come(attempt, _whatever_the_outcome(attempt, steps))
+    return _as_figure(attempt, [_forwards(attempt, each) for each in steps])
+
+
+def _whatever_the_outcome(attempt: Attempt, steps: list[Step]) -> list[Step]:
+    """In "errors when predicting over-40s for churn", churn is what is predicted, and picks no rows."""
+    named, said = {each.name: each for each in steps}, " ".join(attempt.linker.words)
+    if not ("among" in named and "label" in named and PREDICTING.search(said)) or IN_TRUTH.search(said):
+        return steps
+    facts = attempt.scene.schema[named["label"].columns[0]]
+    parts = [
+        part
+        for part in conjuncts(named["among"].arguments[0])
+        if equality(part) != (Name(facts.name), [Constant(facts.yes)])
+    ]
+    return [Step("among", (joined("and", parts),)) if each is named["among"] and parts else each for each in steps]
 
 
 def _forwards(attempt: Attempt, step: Step) -> Step:
@@ -82,7 +99,7 @@ def _still_to_come(attempt: Attempt, steps: list[Step]) -> list[Step]:
     return [*steps, Step("among", (staying,))] if staying else steps
 
 
-def _as_figure(steps: list[Step]) -> list[Step]:
+def _as_figure(attempt: Attempt, steps: list[Step]) -> list[Step]:
     named = {each.name: each for each in steps}
     if "filter" in named and "groupBy" in named and has(steps, "combine"):
         limits = filter(None, map(equality, conjuncts(named["filter"].arguments[0])))
@@ -91,7 +108,9 @@ def _as_figure(steps: list[Step]) -> list[Step]:
             # One group cannot be set against another that was filtered away.
             raise Misfit
     order, shown = named.get("sortBy"), named.get("showRows")
-    if not (order and shown and shown.arguments == order.arguments):
+    # "Age of the youngest" names the column once, for the order and for what is shown.
+    leads = attempt.used.get(0, ("",))[0] == "x" and attempt.linker.words[1:2] == ["of"]
+    if not (order and shown and (shown.arguments == order.arguments or (leads and not shown.arguments))):
         return steps
     if dict(shown.options).get("limit") == Constant(1):
         # One cell of the sorted column is a figure.
