@@ -10,10 +10,11 @@ from engine.daw.syntax import Node, Sentence
 from engine.daw.work import Scene
 from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Outcome, Thread
-from nlu.translator.building.cues import corrected, with_pointer
+from nlu.translator.building.cues import corrected, with_everyone, with_pointer
 from nlu.translator.building.definitions import spelt_out, usable, with_definitions
 from nlu.translator.building.doubts import leaves_out
 from nlu.translator.building.mentions import mentions
+from nlu.translator.building.signals import signalled
 from nlu.translator.building.sketches import ways
 from nlu.translator.building.slots import file_named
 from nlu.translator.building.steps import has, is_a
@@ -96,8 +97,12 @@ def _outcomes(question: str, thread: Thread) -> list[tuple[Attempt, Outcome]]:
     chances = heard.sketch * [1 if thread.last or not name.startswith("again") else OUT_OF_TURN for name in names]
     sketches = [(names[place], float(chances[place] / chances.sum())) for place in np.argsort(-chances)[:10]]
     texts = [word.text for word in words]
+    if meant := signalled(texts, [*thread.earlier, *filter(None, [thread.last])]):
+        sketches = [(meant, 1.0)]
     found = corrected(texts, mentions(question, words, heard))
-    return ways(question, thread, sketches, with_pointer(texts, found) if thread.earlier else found)
+    return ways(
+        question, thread, sketches, with_everyone(texts, with_pointer(texts, found)) if thread.earlier else found
+    )
 
 
 def _judged(outcomes: list[tuple[Attempt, Outcome]]) -> Translation:

@@ -32,7 +32,7 @@ def test_an_unexpected_error_gets_a_reference_and_its_traceback_goes_to_the_log(
     with_table, monkeypatch, caplog, broken
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(broken, lambda *_: 1 / 0)
+        patch.setattr(broken, lambda *_, **__: 1 / 0)
         heard = with_table.say("how many rows are there?")
     assert heard.outcome.status == "failed"
     assert "ZeroDivision" not in heard.text

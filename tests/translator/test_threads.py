@@ -99,6 +99,16 @@ def built(marked, sketch, *earlier, undone=False):
             ["label(churned) quality"],
             'label(churned) among(plan = "Plus") mistakes',
         ),
+        ("top {n 2}", "again top(N)", ["groupBy(plan) count", "describe(age)"], "groupBy(plan) count top(2)"),
+        (
+            "without {without age}",
+            "again",
+            ["label(churned) prediction", "pearson(age, income)"],
+            "label(churned) ignore(age) prediction",
+        ),
+        ("what's {x income}?", "mean(X)", [], "describe(income)"),
+        ("the worst {x fuel cost}", "min(X)", [], "max(fuel_cost)"),
+        ("best {x income}", "sortBy(X) showRows", [], "sortBy(income, descending: true) showRows"),
         ("drop those", "dropGaps(x)", ["fillGaps(income)"], "dropGaps(income)"),
         ("rerun", "again", ["kmeans(k: 3)", "dropDuplicates"], "kmeans(k: 3)"),
         ("the by-plan chart", "again", [CURVES, "groupBy(region) count"], CURVES),
@@ -153,6 +163,7 @@ def test_what_the_thread_leaves_open_is_offered(marked, sketch, earlier, offered
 
 def test_a_follow_up_after_an_undo_repeats_nothing_unless_it_says_so():
     assert built("rerun", "again", "kmeans", "dropDuplicates", undone=True)[0] == ["kmeans"]
+    assert built("and for our branch?", "again", "mean(age)")[0][0].startswith("I can't find a column called")
     assert "nothing to change" in built("as before", "again", "kmeans", "dropDuplicates", undone=True)[0][0]
 
 
@@ -170,7 +181,6 @@ def test_a_word_of_degree_is_no_value():
         ("slowest region", "groupBy(region) mean(months) top(1)", "groupBy(region) mean(months) bottom(1)"),
         ("cheapest five", "sortBy(spend) showRows", "sortBy(spend, descending: true) showRows"),
         ("lowest and highest spend", "min(spend) max(spend)", "min(spend)"),
-        ("worst plan", 'groupBy(plan) share(churned = "yes") top(1)', 'groupBy(plan) share(churned = "yes") bottom(1)'),
         ("median spend", "median(spend)", "mean(spend)"),
         ("average spend", "mean(spend)", "sum(spend)"),
     ],
@@ -185,6 +195,9 @@ def test_a_sentence_that_goes_against_a_word_is_noticed(question, right, wrong):
     ("question", "last", "daw"),
     [
         ("how many are left?", "describe", 'filter(churned = "no") count'),
+        ("take out Basic", "sum(spend)", 'filter(plan != "Basic") sum(spend)'),
+        ("could anyone be re-identified?", "synthesize", "synthesize privacyCheck"),
+        ("no, remove those", "fillGaps(income)", "dropGaps(income)"),
         ("ignore anyone who churned", "mean(age)", 'filter(churned = "no") mean(age)'),
         ("and the year before, 2023?", 'filter(signed_up = "2024") count', 'filter(signed_up = "2023") count'),
         ("we're not allowed to use age", "label(churned) prediction", "label(churned) ignore(age) prediction"),

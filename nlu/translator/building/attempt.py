@@ -5,21 +5,31 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import count
 from typing import TypeVar
 
+from daw_corpus.tables import tables
 from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
 from engine.errors import UserError, unknown
+from engine.tables.schema import Kind
 from nlu.translator.building.mentions import Mention
-from nlu.translator.linking.links import CERTAIN, Link, Linker
+from nlu.translator.linking.links import CERTAIN, GENERIC, Link, Linker
 from nlu.translator.linking.targets import Target
+from nlu.translator.words import SLIGHT, spelt, stem
 
 Option = TypeVar("Option")
 MOST_ATTEMPTS = 40
 NEGLIGIBLE = 0.01
 """An option this much less likely than the best is not tried."""
 LINK_TEMPERATURE = 0.04
+
+
+@cache
+def _nouns() -> set[str]:
+    """The corpus's words for a table's rows."""
+    return {stem(word) for table in tables() for noun in table.nouns for form in noun for word in spelt(form)}
 
 
 class Misfit(Exception):
@@ -98,9 +108,22 @@ class Attempt:
             links = named[:1] if named and named[0].score > 0.95 else links
         if not links:
             raise unknown("a column", " ".join(each.text for each in mentions), self.scene.schema.names())
+        if self._is_about_rows(mentions, links[0].target):
+            self.chance *= NEGLIGIBLE
         # A word that only half fits any column may well not be about one.
         self.chance *= min(1, links[0].said / CERTAIN) ** 4
         return self.take(links)
+
+    def means_rows(self, word: str) -> bool:
+        names = [*self.scene.files, *self.scene.schema.names(Kind.IDENTIFIER), "rows records lines total data"]
+        return stem(word) in _nouns() or any(stem(word) in map(stem, spelt(name.replace(".", " "))) for name in names)
+
+    def _is_about_rows(self, mentions: Sequence[Mention], target: Target) -> bool:
+        """As "number of patients", which is not the column number_patient_visits."""
+        said = {stem(word) for each in mentions for word in each.words if word not in SLIGHT} - GENERIC
+        head = [word for word in map(stem, target.words) if word not in GENERIC][-1:]
+        within = said < set(map(stem, target.words)) and said.isdisjoint(head) and len(target.words) > 2
+        return bool(said) and within and target.facts.kind is Kind.NUMBER and all(map(self.means_rows, said))
 
     def quoted(self, mention: Mention) -> str:
         """The mention's text, or all of the quotation that it is a part of."""

@@ -8,10 +8,10 @@ from engine.daw.syntax import Constant, Name, Sentence, Step, columns_in, conjun
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.comparisons import joined
 from nlu.translator.building.defaults import FINAL, outcomes_by_name, usual
+from nlu.translator.building.merit import VERDICTS
 from nlu.translator.building.steps import has, is_a, latest
 
 WIDENING = {"overall", "all", "everyone", "everybody", "altogether", "whole", "total", "other", "others", "rest"}
-VERDICTS = {"worst", "best"}
 ELLIPTICAL = 6
 UNLIKELY = 0.1
 COUNTING = {"many", "count", "counts", "number", "numbers", "most", "fewest", "headcount", "frequency", "volume", "n"}
@@ -94,24 +94,18 @@ def _within_last_rows(attempt: Attempt, steps: list[Step]) -> list[Step]:
 
 def _judged_by(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """As "worst region?", which names no measure: it is the one under discussion, not the number of rows."""
-    verdict, ranked = VERDICTS & set(attempt.linker.words), next((s for s in steps if is_a(s, "ranking")), None)
-    if not (verdict and ranked and Step("count") in steps) or has(steps, "filter") or "for" in attempt.linker.words:
+    words = attempt.linker.words
+    if VERDICTS.isdisjoint(words) or Step("count") not in steps or has(steps, "filter") or "for" in words:
         return steps
     keys = [name for each in steps if each.name == "groupBy" for name in each.columns]
     if (measure := next((each for each in _measures(attempt) if not set(each.columns) & set(keys)), None)) is None:
         return steps
-    if measure.name == "share" and set(measure.columns) <= set(outcomes_by_name(attempt, *FINAL)):
-        end = "top" if "worst" in verdict else "bottom"
-    else:
-        # Nothing in the table says whether more of it is good.
-        end = attempt.guess(["top", "bottom"])
-    changed = {Step("count"): measure, ranked: Step(end, ranked.arguments or (Constant(1),))}
-    return [changed.get(each, each) for each in steps]
+    return [measure if each == Step("count") else each for each in steps]
 
 
 def _measures(attempt: Attempt) -> Iterator[Step]:
     """Those of the last few answers, the latest first. A count of leavers stands for their share."""
     outcomes = [name for name in outcomes_by_name(attempt, *FINAL) if attempt.scene.schema[name].yes is not None]
-    for sentence in attempt.before[:-4:-1]:
+    for sentence in [each for each in attempt.before if not has(each.steps, "overview")][:-4:-1]:
         yield from (usual(attempt, Name(name)) for name in outcomes if name in sentence.columns)
         yield from (each for each in sentence.steps if is_a(each, "figure") and each.arguments)

@@ -145,6 +145,10 @@ def _end_of_time(attempt: Attempt, clause: Clause) -> Node | None:
     first = bool(said & {"first", "start", "beginning"}) and not any(map(str.isdigit, said))
     if not (first and clause[0].relation == "base") and not said <= {"last", "latest", "end", "one"}:
         return None
+    return _at_end(attempt, first=first)
+
+
+def _at_end(attempt: Attempt, *, first: bool) -> Node:
     facts = time_column(attempt)
     end = facts.low if first else facts.high
     length = 4 if "year" in attempt.linker.words else 7 if "month" in attempt.linker.words else 10
@@ -158,6 +162,9 @@ def groups(attempt: Attempt, clauses: Sequence[Clause]) -> Groups:
     for clause in sorted(clauses, key=lambda clause: clause[0].relation == "base"):
         earlier = built[-1].operands[0] if built and isinstance(built[-1], Call) else None
         built.append(_end_of_time(attempt, clause) or clause_condition(attempt, clause, earlier))
+    onwards = attempt.linker.words[clauses[0][-1].places[-1] + 1 :]
+    if built == [_end_of_time(attempt, clauses[0])] and {"last", "latest", "end"} & set(onwards):
+        built.insert(0, _at_end(attempt, first=False))
     named = [found for each in built if (found := equality(each))]
     if len(named) < len(built) or len({subject for subject, _ in named}) > 1:
         subjects = {each.operands[0] for each in built if isinstance(each, Call)}

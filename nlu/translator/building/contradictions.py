@@ -2,10 +2,10 @@
 
 import re
 
-from engine.daw.syntax import Name, Sentence, Step
+from engine.daw.syntax import Sentence
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.cues import CONDITIONS
-from nlu.translator.building.defaults import FINAL, outcomes_by_name, usual
+from nlu.translator.building.merit import is_high
 from nlu.translator.words import spelt
 
 HIGH = {"highest", "largest", "biggest", "greatest", "longest", "heaviest", "tallest", "priciest", "maximum"}
@@ -19,30 +19,20 @@ def contradicts(attempt: Attempt, sentence: Sentence) -> bool:
     words = attempt.linker.words
     spare = {word for place, word in enumerate(words) if attempt.used.get(place, ("x",))[0] == "x"}
     spare -= {word for name in sentence.columns for word in spelt(name)}
-    return (
-        _wrong_end(attempt, spare, sentence) or _other_figure(spare, sentence) or _lost_alternative(attempt, sentence)
-    )
+    return _wrong_end(spare, sentence) or _other_figure(spare, sentence) or _lost_alternative(attempt, sentence)
 
 
-def _is_high(step: Step) -> bool:
-    return "descending" in dict(step.options) if step.name == "sortBy" else step.name in ("max", "top")
-
-
-def _wrong_end(attempt: Attempt, words: set[str], sentence: Sentence) -> bool:
+def _wrong_end(words: set[str], sentence: Sentence) -> bool:
     steps = [each for each in sentence.steps if each.name in ("min", "max", "top", "bottom", "sortBy")]
     measured = [each for each in sentence.steps if each.name not in ("filter", "groupBy", "showRows")]
     about = {word for each in measured for name in each.columns for word in spelt(name)}
     high, low = (HIGH | {"oldest"}, LOW | {"youngest"}) if "age" in about else (HIGH, LOW)
     quick, slow = {"fastest", "quickest"}, {"slowest"}
     high, low = (high | quick, low | slow) if about & SPEED else (high | slow, low | quick)
-    if words & {"worst", "best"} and any(
-        usual(attempt, Name(name)) in measured for name in outcomes_by_name(attempt, *FINAL)
-    ):
-        high, low = high | {"worst"}, low | {"best"}
     said = {end for end, cues in ((True, high), (False, low)) if words & cues}
     if len(said) == 2:
         return [each.name for each in steps] in (["min"], ["max"])
-    return bool(said and steps) and said.isdisjoint(map(_is_high, steps))
+    return bool(said and steps) and said.isdisjoint(map(is_high, steps))
 
 
 def _other_figure(words: set[str], sentence: Sentence) -> bool:

@@ -21,13 +21,14 @@ UP_TO_THE_NUMBER = r"( the)?( age( of)?)?( [$£€])?$"
 AFTER = {"ge": rf"(or|and) ({HIGHER}|over|above|up)\b", "le": rf"(or|and) ({LOWER}|under|below)\b"}
 DENIAL = r"\b(no|never|without|non -|zero)( (once|ever|even|had|been|made|got|an?|any|single))*( \w+ed)?$"
 LEFT_OUT = (
-    r"\b(ignor(e|ing)|exclud(e|ing)|omit(ting)?|skip(ping)?|(leave|leaving) out|apart from|other than)"
+    r"\b(ignor(e|ing)|exclud(e|ing)|omit(ting)?|skip(ping)?|(leav|tak)(e|ing) out|apart from|other than)"
     r"( (the|any|all|anyone|anybody|those|people|rows|ones|who|that|with|in|are|were|have|has))*$"
 )
 BARRED = r"(\bnot|n't|\bcannot|\bnever)( allowed| permitted| supposed| want)?( to)? (use|include|look at)( the)?$"
 REMAINING = r"\bmany (\w+ ){0,2}(are|do we have|have we got) left( now)?( \?)?$"
 NEGATED = r"(\b(not|never|no|nor|neither|without|except|excluding|leaving)\b|n't)"
 NEIGHBOURS = {"group": ("where",), "where": ("group", "when"), "when": ("where",), "x": ("using", "by"), "by": ("x",)}
+NEIGHBOURS |= {"using": ("x",)}
 """The roles that each is most often mistaken for. They keep a small chance, for a sketch that needs them."""
 MISTAKEN = 0.04
 POINTERS = {"first": "first", "original": "first", "earlier": "previous", "previous": "previous"}
@@ -68,6 +69,15 @@ def with_pointer(words: Sequence[str], mentions: Sequence[Mention]) -> list[Ment
     return list(mentions)
 
 
+def with_everyone(words: Sequence[str], mentions: Sequence[Mention]) -> list[Mention]:
+    """The mentions, with one for "all stores again": to miss it would keep the last answer's filter."""
+    if not (found := re.search(r"(^|(?<=[.,] )|(?<=\bfor )|(?<=\bok ))all \w+s again\b", " ".join(words))):
+        return list(mentions)
+    start = found.string[: found.start()].count(" ")
+    widening = Mention(range(start, start + 3), "all", ("all",), {"everyone": 1.0}, "new", {PLAIN: 1.0})
+    return [*(each for each in mentions if not set(widening.places) & set(each.places)), widening]
+
+
 def is_degree(words: Sequence[str], place: int) -> bool:
     """As "poor" in "how poor is our retention", though a column has that value."""
     before, after = words[max(place - 1, 0) : place], words[place + 1 : place + 2]
@@ -79,8 +89,10 @@ def _role(mention: Mention) -> str:
 
 
 def _narrows_nothing(mention: Mention, before: str, after: Sequence[str]) -> bool:
-    """As in "interns included", "regardless of plan" and "those two"."""
+    """As in "interns included", "regardless of plan", "those two" and "with a 95% interval"."""
     if mention.text.isalpha() and amount(mention.words) and re.search(r"\b(those|these|both)$", before):
+        return True
+    if re.search(r"\b95 % (ci|confidence|interval)", " ".join([*before.split()[-2:], *mention.words, *after[:2]])):
         return True
     widening = list(after[:1]) == ["included"] or re.search(r"\b(including|regardless of)( the)?$", before)
     return bool(widening) and not re.search(rf"({NEGATED}|only)( \w+){{0,2}}$", before)

@@ -3,7 +3,6 @@
 import re
 from itertools import takewhile
 
-from daw_corpus.tables import tables
 from engine.daw.syntax import Sentence
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
@@ -12,7 +11,7 @@ from nlu.translator.building.cues import CONDITIONS, is_degree
 from nlu.translator.building.mentions import PLAIN
 from nlu.translator.linking.amounts import UNITS, amount
 from nlu.translator.linking.links import GENERIC
-from nlu.translator.words import SLIGHT, spelt, stem
+from nlu.translator.words import SLIGHT, stem
 
 NEGATION = re.compile(r"not|no|non|never|neither|without|except|excluding|!=|\w+n't|(do|did|is|are|have|has|was)nt")
 EXCLUSION = re.compile(r"other|outside|apart|but|ignor\w+|leav\w+|exclude|lack\w*|zero|besides|minus|nor")
@@ -52,13 +51,7 @@ def leaves_out(attempt: Attempt, sentence: Sentence) -> bool:
 def _counts_something_else(attempt: Attempt) -> bool:
     """As "how many vegans": every row is counted only for a word that is known to mean the rows."""
     counted = re.search(r"\b(?:many|number of|count of) (?:the |our )?(\w+)", " ".join(attempt.linker.words))
-    return bool(counted and counted[1] not in SLIGHT | {"do", "did"} and not _means_rows(attempt, counted[1]))
-
-
-def _means_rows(attempt: Attempt, word: str) -> bool:
-    names = [*attempt.scene.files, *attempt.scene.schema.names(Kind.IDENTIFIER), "rows records lines total data"]
-    names += [form for table in tables() for noun in table.nouns for form in noun]
-    return stem(word) in {stem(each) for name in names for each in spelt(name.replace(".", " "))}
+    return bool(counted and counted[1] not in SLIGHT | {"do", "did"} and not attempt.means_rows(counted[1]))
 
 
 def _is_lost_scope(attempt: Attempt, place: int) -> bool:
@@ -66,7 +59,7 @@ def _is_lost_scope(attempt: Attempt, place: int) -> bool:
     words = attempt.linker.words
     follows = place - 2 in attempt.used and words[place - 1] in ("for", "in", "at", "from", "among")
     ends = set(words[place + 1 : place + 2]) <= STOPS
-    return follows and ends and words[place] not in IDLE and not _means_rows(attempt, words[place])
+    return follows and ends and words[place] not in IDLE and not attempt.means_rows(words[place])
 
 
 def _is_lost_number(attempt: Attempt, place: int, sentence: Sentence) -> bool:
@@ -153,9 +146,12 @@ def _is_lost_name(attempt: Attempt, place: int, sentence: Sentence) -> bool:
     target, word = links[0].target, linker.words[place]
     # "How many runners" is about every row, though one club is called Moor Runners.
     counted = word.endswith("s") and linker.words[place - 1] in ("many", "most", "fewest")
-    if links[0].score < 0.95 and (counted or _means_rows(attempt, word)):
+    if links[0].score < 0.95 and (counted or attempt.means_rows(word)):
         return False
     if _is_background(attempt, place) and (target.value is None or links[0].score < 0.95):
+        return False
+    if target.value is None and links[0].score < 0.9 and word not in target.words and "." in linker.words[place:-1]:
+        # A loose likeness to a part of a name, in a sentence that leads up to the question.
         return False
     if target.value is not None:
         return links[0].score > 0.7 and len(linker.words[place]) > 2

@@ -1,11 +1,12 @@
 """Applies a follow-up, such as "now only for women" or "as a pie", to the last sentence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.daw.registry import symbol
-from engine.daw.syntax import Call, Constant, Items, Name, Node, Step, columns_in, conjuncts
-from engine.errors import UserError
+from engine.daw.syntax import Call, Constant, Items, Name, Node, Sentence, Step, columns_in, conjuncts
+from engine.errors import UserError, unknown
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, joined
 from nlu.translator.building.defaults import outcomes_by_name
@@ -21,10 +22,20 @@ REPEATING = {"rerun", "redo", "repeat", "again", "refit", "recompute", "recalcul
 """After a change to the table, these go back to the answer before it."""
 
 
+def require_repetition(attempt: Attempt) -> None:
+    """A follow-up that changes nothing must ask for just that, or the same answer would pass for a new one."""
+    words = attempt.linker.words
+    if attempt.file or not {*REPEATING, "file"}.isdisjoint(words):
+        return
+    absent = re.search(r"\b(?:for|by) (?:(?:just|only|our|my|the|each) )*([a-z]{3,})\W*$", " ".join(words))
+    if absent and not attempt.linker.matches([words.index(absent[1])], lambda target: True):
+        raise unknown("a column", absent[1], attempt.scene.schema.names())
+    raise Misfit
+
+
 def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyone: bool) -> list[Step]:
     """The last sentence with these steps in place of their likes. The first, `again`, holds arguments to change."""
-    if REPEATING & set(attempt.linker.words) and (attempt.last is None or has(attempt.last.steps, *NO_ANSWERS)):
-        attempt.last = next((each for each in attempt.earlier[::-1] if not has(each.steps, *NO_ANSWERS)), attempt.last)
+    attempt.last = _meant(attempt, steps)
     if attempt.last is None:
         raise UserError("There is nothing to change yet. Ask a whole question first, then tell me what to change.")
     again, *changes = steps
@@ -47,6 +58,19 @@ def edited(attempt: Attempt, steps: list[Step], also: Sequence[Node], *, everyon
     for change in changes:
         result = _with_step(result, change)
     return result
+
+
+def _meant(attempt: Attempt, changes: Sequence[Step]) -> Sentence | None:
+    """The last sentence, or the one before an aside that the follow-up cannot be about."""
+    last = attempt.last.steps if attempt.last else ()
+    answers = [each for each in attempt.earlier[::-1] if not has(each.steps, *NO_ANSWERS)]
+    if REPEATING & set(attempt.linker.words) and (not last or has(last, *NO_ANSWERS)):
+        return next(iter(answers), attempt.last)
+    if has(last, "overview") and (has(changes, "ranking") or "per" in dict(changes[0].options)):
+        return next((each for each in answers if has(each.steps, "figure")), attempt.last)
+    if has(changes, "ignore") and any(is_a(each, "correlation") and len(each.arguments) == 2 for each in last):
+        return next((each for each in answers if has(each.steps, "label")), attempt.last)
+    return attempt.last
 
 
 def _outcome_split(attempt: Attempt, steps: Sequence[Step]) -> tuple[Node, ...]:

@@ -1,6 +1,5 @@
 """Fills a sketch: a DAW sentence with slots for columns. A slot in capitals must be filled, and any other may be."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,11 +19,12 @@ from nlu.translator.building.comparisons import equality, joined
 from nlu.translator.building.conditions import is_quantity
 from nlu.translator.building.defaults import usual
 from nlu.translator.building.definitions import named_codes, named_units
-from nlu.translator.building.followups import edited
+from nlu.translator.building.followups import edited, require_repetition
 from nlu.translator.building.memberships import is_ordered
 from nlu.translator.building.mentions import Mention
 from nlu.translator.building.recalling import recalled
 from nlu.translator.building.remodelling import remodelled, tunable
+from nlu.translator.building.signals import ruled_out
 from nlu.translator.building.slots import LIMITS, STYLE, Fits, Slots
 from nlu.translator.building.steps import LEARNING, arranged, asks_model, has
 from nlu.translator.building.subjects import implied, in_the_table, is_a, records
@@ -37,13 +37,6 @@ OF_NUMBERS = {"usual", "sum", "mean", "median", "std", "percentile", "shareOfTot
 OF_NUMBERS |= {"pearson", "spearman", "scatterplot", "boxPlot", "pairPlot", "pairedTest"}
 OF_ORDERED = {"min", "max", "spread"}
 """Steps whose columns must be of some kind, which settles what a loose word such as "size" means."""
-RULED_OUT = {
-    "forecast": r"\bwho (will|is going)\b",
-    "rankRows": r"\b(are|were) predicted to\b",
-    "prediction": r"^why (is|are) .* (in there|in the model|included|listed)\b",
-}
-"""Words that ask for something else than these steps give: rows, not a series; all the flagged, not the first few;
-something about an input, not a model of it."""
 NO_SENTENCE = {
     "nothing": None,
     "beyond": "That isn't something this table can tell me. I can count, compare, chart and model its columns.",
@@ -79,8 +72,7 @@ def build(attempt: Attempt, sketch: str, mentions: Sequence[Mention]) -> Sentenc
             raise UserError(reason)
         return None
     alternatives = _alternatives(sketch)
-    said = " ".join(attempt.linker.words)
-    if any(re.search(RULED_OUT[each.name], said) for each in alternatives[0].steps if each.name in RULED_OUT):
+    if ruled_out(attempt.linker.words, alternatives[0]):
         raise Misfit
     slots = Slots(attempt, mentions, {_slot(name) for each in alternatives for name in each.columns})
     if {"file", "updates"}.isdisjoint(slots.names) and slots.clauses["file"] and not asks_model(alternatives[0].steps):
@@ -119,7 +111,10 @@ def _filled(slots: Slots, sketch: Sentence) -> Sentence:
     steps += _extras(slots, {_slot(name) for name in uses}, steps)
     if steps[0].name == "again":
         also = slots.read("also")
+        bare = len(steps) == 1 and not pointers
         steps = edited(slots.attempt, steps, also, everyone=bool(slots.clauses["everyone"]))
+        if bare and arranged(steps) == slots.attempt.last:
+            require_repetition(slots.attempt)
     elif has(steps, "prediction"):
         steps = tunable(remodelled(steps, slots.attempt.last))
     elif asks_model(steps) and not slots.clauses["everyone"]:

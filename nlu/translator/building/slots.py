@@ -11,7 +11,7 @@ from engine.errors import UserError, closest, unknown
 from nlu.translator.building import defaults, outcomes
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import Groups, expression, groups, key
-from nlu.translator.building.comparisons import is_operand
+from nlu.translator.building.comparisons import column_called, is_operand
 from nlu.translator.building.conditions import condition
 from nlu.translator.building.mentions import FAINT, Clause, Mention
 from nlu.translator.building.suppositions import changes
@@ -63,6 +63,7 @@ COLUMNS: tuple[str, ...] = (
 COLUMNS += ("balance",)
 OF_OUTCOME = ("of", "reach", "predicted", "models", "updates")
 KEYS = ("by", "colour", "facet", "also")
+PEOPLE = ("head", "capita", "person", "resident", "inhabitant")
 SPARE = 0.3
 BEFORE_A_VERB = {"to", "will", "would", "they", "them", "who", "be", "not", "won't", "they'll", "might", "people", "we"}
 Fits = Callable[[Target], bool]
@@ -156,6 +157,8 @@ class Slots:
             return [condition(self.attempt, clauses)] if clauses else []
         if slot in ("without", "using"):
             return [each for clause in clauses for mention in clause for each in self._family(mention)]
+        if slot == "per" and clauses and clauses[0][0].words[-1] in PEOPLE and not self.attempt.find(clauses[0], fits):
+            return [each.node for each in column_called(self.attempt, "population", fits)[:1]]
         if slot in COLUMNS:
             upright = sorted(clauses, key=lambda clause: clause[0].relation == "vertical")
             return list(dict.fromkeys(expression(self.attempt, clause, fits) for clause in upright))

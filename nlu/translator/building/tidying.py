@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from engine.daw.syntax import Constant, Name, Node, Step, conjuncts
+from engine.daw.syntax import Constant, Name, Node, Sentence, Step, conjuncts
 from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import timeline
 from nlu.translator.building.comparisons import call, equality, joined
 from nlu.translator.building.defaults import FINAL, outcomes_by_name
+from nlu.translator.building.merit import by_merit
 from nlu.translator.building.steps import has, is_a
 
 FUTURE = {"next", "current", "remaining"}
@@ -19,22 +20,21 @@ STAYING = re.compile(r"\bwe still have\b|\bstill (with us|here|on the books)\b")
 
 def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
     steps = _still_here(attempt, _as_count(attempt, _with_series(attempt, steps)))
-    steps = _still_to_come(attempt, _whatever_the_outcome(attempt, steps))
+    steps = by_merit(attempt, _still_to_come(attempt, _whatever_the_outcome(attempt, steps)))
     return _as_figure(attempt, [_forwards(attempt, each) for each in steps])
 
 
 def _whatever_the_outcome(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """In "errors when predicting over-40s for churn", churn is what is predicted, and picks no rows."""
     named, said = {each.name: each for each in steps}, " ".join(attempt.linker.words)
-    if not ("among" in named and "label" in named and PREDICTING.search(said)) or IN_TRUTH.search(said):
+    predicting = "cutoff" in named or (PREDICTING.search(said) and not IN_TRUTH.search(said))
+    if not ("among" in named and "label" in named and predicting):
         return steps
     facts = attempt.scene.schema[named["label"].columns[0]]
-    parts = [
-        part
-        for part in conjuncts(named["among"].arguments[0])
-        if equality(part) != (Name(facts.name), [Constant(facts.yes)])
-    ]
-    return [Step("among", (joined("and", parts),)) if each is named["among"] and parts else each for each in steps]
+    outcome = (Name(facts.name), [] if facts.yes is None else [Constant(facts.yes)])
+    if parts := [part for part in conjuncts(named["among"].arguments[0]) if equality(part) != outcome]:
+        return [Step("among", (joined("and", parts),)) if each.name == "among" else each for each in steps]
+    return [each for each in steps if each.name != "among" or "cutoff" not in named]
 
 
 def _forwards(attempt: Attempt, step: Step) -> Step:
@@ -48,10 +48,11 @@ def _forwards(attempt: Attempt, step: Step) -> Step:
 def _as_count(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """A yes/no column is not added up: its yeses are counted."""
     flags = attempt.scene.schema.names(Kind.YES_NO)
-    summed = next((name for name in flags if Step("sum", (Name(name),)) in steps), None)
+    totals = [each for each in steps if each.name in ("sum", "distinct")]
+    summed = next((name for name in flags if any(each.arguments == (Name(name),) for each in totals)), None)
     if summed is None or sum(is_a(each, "figure", "groupBy") for each in steps) > 1:
         return steps
-    counted = [Step("count") if each.name == "sum" else each for each in steps]
+    counted = [Step("count") if each in totals else each for each in steps]
     return _narrowed(counted, call("=", Name(summed), attempt.scene.schema[summed].yes))
 
 
@@ -85,7 +86,7 @@ def _with_series(attempt: Attempt, steps: list[Step]) -> list[Step]:
     schema, dates = attempt.scene.schema, attempt.linker.targets.dates
     if not (bare and dates and dates[0].distinct == schema.rows and timeline(dates[0]) == Name(dates[0].name)):
         return steps
-    before = attempt.earlier[-1].columns if attempt.earlier else []
+    before = next((each.columns for each in attempt.earlier[::-1] if not has(each.steps, "overview")), [])
     numbers = [name for name in before if name in schema.names(Kind.NUMBER)][:1] or schema.names(Kind.NUMBER)
     return [replace(each, arguments=(Name(attempt.guess(numbers)),)) if each is bare else each for each in steps]
 
@@ -100,13 +101,19 @@ def _still_to_come(attempt: Attempt, steps: list[Step]) -> list[Step]:
 
 
 def _as_figure(attempt: Attempt, steps: list[Step]) -> list[Step]:
-    named = {each.name: each for each in steps}
+    named, columns = {each.name: each for each in steps}, Sentence(tuple(steps)).columns
+    bare = re.fullmatch(r"what(?:'s|s| is) (.+?)\W*", attempt.question.strip(), re.I)
+    if bare and has(steps, "figure") and [bare[1].casefold()] == [name.casefold() for name in columns]:
+        # Only a column's name is given, so the question is what that column is.
+        return [Step("describe", (Name(columns[0]),))]
     if "filter" in named and "groupBy" in named and has(steps, "combine"):
         limits = filter(None, map(equality, conjuncts(named["filter"].arguments[0])))
         pinned = [subject for subject, values in limits if len(values) == 1]
         if set(named["groupBy"].arguments) <= set(pinned):
             # One group cannot be set against another that was filtered away.
             raise Misfit
+    if named.keys() == {"userFeatureSelection", "pearson"} and len(columns) == 2:
+        return [Step("pearson", tuple(map(Name, columns)))]
     order, shown = named.get("sortBy"), named.get("showRows")
     # "Age of the youngest" names the column once, for the order and for what is shown.
     leads = attempt.used.get(0, ("",))[0] == "x" and attempt.linker.words[1:2] == ["of"]

@@ -7,8 +7,8 @@ from itertools import islice
 
 from engine.daw.syntax import Call
 from nlu.translator.features import meaning
-from nlu.translator.linking.amounts import UNITS
-from nlu.translator.linking.likeness import SYNONYM
+from nlu.translator.linking.amounts import UNITS, unit_of
+from nlu.translator.linking.likeness import SHORTENED, SYNONYM
 from nlu.translator.linking.targets import Target, Targets, likeness
 from nlu.translator.words import SLIGHT, stem
 
@@ -46,6 +46,8 @@ class Linker:
         weighty = [place for place in places if self.words[place] not in SLIGHT and self.words[place][-1].isalnum()]
         weighty = [place for place in weighty if self.words[place] not in PRONOUNS] or weighty or list(places)
         touched = self.targets.touched([self.asked[place] for place in weighty]) if among is None else among
+        if among is None and all(self.words[place] in UNITS for place in weighty):
+            touched = [*touched, *(each for each in self.targets.plainest if each.facts.numeric)]
         found = _best(self._link(target, weighty) for target in touched if fits(target))
         if found and found[0].said >= CERTAIN and (len(found) == 1 or found[0].score - found[1].score > 0.1):
             return found
@@ -69,7 +71,12 @@ class Linker:
     def _link(self, target: Target, places: list[int]) -> Link:
         alike = [[likeness(self.asked[place], keys) for keys in target.keys] for place in places]
         per_word = [max(row, key=abs, default=0.0) for row in alike]
-        if target.value is not None and any(per_word):
+        if target.value is None:
+            per_word = [
+                each or _spells_out(self.words[at], target, any(per_word))
+                for at, each in zip(places, per_word, strict=True)
+            ]
+        elif any(per_word):
             # "The legal department" names a value and its column.
             heading = set().union(*self.targets.columns[target.facts.name].keys)
             per_word = [
@@ -111,6 +118,13 @@ class Linker:
             for keys in target.keys
         ]
         return sum(each * weight for each, weight in zip(heard, weights, strict=True)) / (sum(weights) or 1)
+
+
+def _spells_out(word: str, target: Target, others_fit: bool) -> float:
+    """For the column's unit, or for a word that the name cuts short where the rest of it fits: "temp" in water_temp."""
+    if word in UNITS and UNITS[word] == UNITS.get(unit_of(target.facts) or ""):
+        return SHORTENED
+    return SHORTENED * (others_fit and any(len(each) > 2 and word.startswith(each) for each in target.words))
 
 
 def _best(links: Iterable[Link]) -> list[Link]:
