@@ -84,7 +84,8 @@ class Attempt:
     def guess(self, options: Sequence[Option]) -> Option:
         """One of several that the question leaves open, the first being a little likelier."""
         self.doubtful |= len(options) > 1
-        return self.choose([(option, 0.9**place) for place, option in enumerate(options[:4])])
+        weights = [0.9**place for place, _ in enumerate(options[:4])]
+        return self.choose([(option, weight / sum(weights)) for option, weight in zip(options, weights, strict=False)])
 
     def find(self, mentions: Sequence[Mention], fits: Callable[[Target], bool]) -> list[Link]:
         return self.linker.links([place for each in mentions for place in each.places], fits)
