@@ -26,7 +26,7 @@ from engine.operations.explanations.probing import probe_of
 from engine.operations.using.subject import Subject
 
 NAMED = 10
-ROWS = 30
+ROWS = 100
 PLANTED = ("m3", "m7", "m11", "m15", "plan")
 PARZEN_ROWS = 500
 PARZEN_WIDTHS = (0.25, 0.5, 1, 2, 4)

@@ -46,8 +46,8 @@ class Linker:
         weighty = [place for place in places if self.words[place] not in SLIGHT and self.words[place][-1].isalnum()]
         weighty = [place for place in weighty if self.words[place] not in PRONOUNS] or weighty or list(places)
         touched = self.targets.touched([self.asked[place] for place in weighty]) if among is None else among
-        if among is None and all(self.words[place] in UNITS for place in weighty):
-            touched = [*touched, *(each for each in self.targets.plainest if each.facts.numeric)]
+        if among is None and len(weighty) == 1 and (unit := UNITS.get(self.words[weighty[0]])):
+            touched = [*touched, *self.targets.by_unit.get(unit, ())]
         found = _best(self._link(target, weighty) for target in touched if fits(target))
         if found and found[0].said >= CERTAIN and (len(found) == 1 or found[0].score - found[1].score > 0.1):
             return found

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from engine.daw.expressions import CALENDAR_WORDS
 from engine.daw.syntax import Call, Name, Node
 from engine.tables.schema import ColumnFacts, Kind, Schema, Value
+from nlu.translator.linking.amounts import UNITS, unit_of
 from nlu.translator.linking.likeness import asked_for, filed_under, near_spellings
 from nlu.translator.words import SLIGHT, spelt
 
@@ -70,6 +71,9 @@ class Targets:
         for target in (*self.plainest, *self._date_parts()):
             for key in set().union(*target.keys):
                 self._filed[key].append(target)
+        self.by_unit: dict[object, list[Target]] = defaultdict(list)
+        for target in self.columns.values():
+            self.by_unit[UNITS.get(unit_of(target.facts) or "")].append(target)
         self._stems = [key for key in self._filed if key.isalpha()]
         self._near = lru_cache(maxsize=5000)(lambda word: near_spellings(word, self._stems))
 
