@@ -7,7 +7,7 @@ from actions.turn import Turn
 from engine.daw.enrichment import supplied
 from engine.daw.models import model_steps, needs_model
 from engine.daw.parser import parse
-from engine.daw.syntax import Sentence, step
+from engine.daw.syntax import Sentence, Step, step
 from engine.daw.work import Scene
 from engine.store.models import Job, Run
 
@@ -24,7 +24,9 @@ def with_threads_model(turn: Turn, request: Request) -> Request:
             return request
     else:
         rest = tuple(each for each in rest if each.name != "label" or each not in asked.steps)
-        if not rest or not needs_model(rest[0]) or _has_moved_on(turn, model, request):
+        if not rest or not needs_model(rest[0]):
+            return request
+        if request.file == model.file and _has_moved_on(turn, asked.steps + rest):
             return request
         if request.file != model.file and all(each.name != "forFile" for each in rest):
             rest = (step("forFile", request.file), *rest)
@@ -33,11 +35,11 @@ def with_threads_model(turn: Turn, request: Request) -> Request:
     return Request(question=request.question, file=model.file, asked=str(Sentence(steps + rest)), heard=request)
 
 
-def _has_moved_on(turn: Turn, model: ThreadModel, request: Request) -> bool:
+def _has_moved_on(turn: Turn, steps: tuple[Step, ...]) -> bool:
     """Whether rows are to be ranked, and the model is of only some of them and no longer the subject."""
-    last, names = turn.memory.last, {each.name for each in (*parse(model.asked).steps, *parse(request.asked).steps)}
-    on_model = last is not None and bool(model_steps(parse(last.daw)).steps)
-    return {"filter", "rankRows"} <= names and request.file == model.file and not on_model
+    if not {"filter", "rankRows"} <= {each.name for each in steps}:
+        return False
+    return turn.memory.last is None or not model_steps(parse(turn.memory.last.daw)).steps
 
 
 def remember_model(turn: Turn, job: Job, run: Run, file: str) -> None:

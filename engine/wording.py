@@ -52,6 +52,11 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+def on_chance(evidence: str, *, clear: bool) -> str:
+    """A test's verdict, without its full stop."""
+    return f"{'That is unlikely to be chance' if clear else 'Chance alone could give this'} ({evidence})"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Such as "1 row" or "1,470 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

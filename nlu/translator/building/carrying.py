@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from engine.daw.syntax import Constant, Name, Sentence, Step, columns_in, conjuncts
 from nlu.translator.building.attempt import Attempt
-from nlu.translator.building.comparisons import joined
 from nlu.translator.building.defaults import FINAL, outcomes_by_name, usual
 from nlu.translator.building.merit import VERDICTS
-from nlu.translator.building.steps import has, is_a, latest
+from nlu.translator.building.steps import has, is_a, latest, narrowed
 
 WIDENING = {"overall", "all", "everyone", "everybody", "altogether", "whole", "total", "other", "others", "rest"}
 ELLIPTICAL = 6
@@ -84,12 +83,11 @@ def _within_last_rows(attempt: Attempt, steps: list[Step]) -> list[Step]:
     named = set(Sentence(tuple(steps)).columns)
     if not (kept := [part for part in conjuncts(old.arguments[0]) if not named & set(columns_in(part))]):
         return steps
-    own = [each.arguments[0] for each in steps if each.name == "filter"]
     unrelated = len(kept) == len(conjuncts(old.arguments[0])) and not _points_back(attempt)
     # A condition on another column, or a question of full length, may just as well start afresh.
-    if unrelated and (own or len(attempt.linker.words) > ELLIPTICAL) and attempt.guess([False, True]):
+    if unrelated and (has(steps, "filter") or len(attempt.linker.words) > ELLIPTICAL) and attempt.guess([False, True]):
         return steps
-    return [*(each for each in steps if each.name != "filter"), Step("filter", (joined("and", [*kept, *own]),))]
+    return narrowed(steps, first=kept)
 
 
 def _judged_by(attempt: Attempt, steps: list[Step]) -> list[Step]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 
 import pandas as pd
 
 from engine.daw.syntax import Call, Constant, Name, Node, node
 from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator.building.attempt import Attempt, Misfit
-from nlu.translator.building.comparisons import among, call, equality, is_operand, time_column
+from nlu.translator.building.comparisons import among, call, equality, is_operand, joined, time_column
 from nlu.translator.building.conditions import clause_condition, is_quantity
 from nlu.translator.building.mentions import Clause
 from nlu.translator.linking.amounts import amount
@@ -42,7 +41,7 @@ def expression(attempt: Attempt, clause: Clause, fits: Callable[[Target], bool])
         return Name(time_column(attempt).name)
     if not any(each.relation in (*ARITHMETIC, "until") for each in rest):
         if len(parts := _parts(attempt, clause, fits)) > 1 and attempt.guess([True, False]):
-            return reduce(lambda one, other: call("+", one, other), parts)
+            return joined("+", parts)
         whole = [each for each in clause if not attempt.find([each], lambda target: target.facts.kind is Kind.DATE)]
         built = attempt.link(whole or clause[:1], fits).target.node
         built = _of_date(attempt, built, clause)

@@ -61,11 +61,11 @@ def with_pointer(words: Sequence[str], mentions: Sequence[Mention]) -> list[Ment
     for place, (word, following) in enumerate(pairwise(words)):
         if word in POINTERS and following in ANSWERS and list(words[place - 1 : place]) == ["the"]:
             pointer = Mention(range(place, place + 1), word, (word,), {"earlier": 1.0}, "new", {POINTERS[word]: 1.0})
-            return [*(each for each in mentions if not {place, place + 1} & set(each.places)), pointer]
+            return _with(mentions, pointer, range(place, place + 2))
     if found := re.search(r"\bthe by( -)? (\w+( \w+)?) (figure|chart|graph|plot|curves?)\b", " ".join(words)):
         start, said = found.string[: found.start(2)].count(" "), tuple(found[2].split())
         pointer = Mention(range(start, start + len(said)), found[2], said, {"earlier": 1.0}, "new", {PLAIN: 1.0})
-        return [*(each for each in mentions if not set(pointer.places) & set(each.places)), pointer]
+        return _with(mentions, pointer, pointer.places)
     return list(mentions)
 
 
@@ -75,7 +75,12 @@ def with_everyone(words: Sequence[str], mentions: Sequence[Mention]) -> list[Men
         return list(mentions)
     start = found.string[: found.start()].count(" ")
     widening = Mention(range(start, start + 3), "all", ("all",), {"everyone": 1.0}, "new", {PLAIN: 1.0})
-    return [*(each for each in mentions if not set(widening.places) & set(each.places)), widening]
+    return _with(mentions, widening, widening.places)
+
+
+def _with(mentions: Sequence[Mention], new: Mention, places: Sequence[int]) -> list[Mention]:
+    """The new mention takes the place of any on these words."""
+    return [*(each for each in mentions if set(places).isdisjoint(each.places)), new]
 
 
 def is_degree(words: Sequence[str], place: int) -> bool:

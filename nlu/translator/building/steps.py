@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from engine.daw.models import needs_model
 from engine.daw.registry import symbol, symbols
-from engine.daw.syntax import Sentence, Step
+from engine.daw.syntax import Node, Sentence, Step
+from nlu.translator.building.comparisons import joined
 
 LEARNING = ("prediction", "featureSelection", "clustering", "projection", "outliersDetection", "relation")
 """The families that work from many columns at once, so that "without age" means something to them."""
@@ -25,6 +26,12 @@ def has(steps: Iterable[Step], *families: str) -> bool:
 
 def latest(sentences: Sequence[Sentence], *families: str) -> Step | None:
     return next((each for one in reversed(sentences) for each in one.steps if is_a(each, *families)), None)
+
+
+def narrowed(steps: Sequence[Step], *, first: Sequence[Node] = (), last: Sequence[Node] = ()) -> list[Step]:
+    """The steps, with these conditions before and after those of their filter."""
+    own = [each.arguments[0] for each in steps if each.name == "filter"]
+    return [*(each for each in steps if each.name != "filter"), Step("filter", (joined("and", [*first, *own, *last]),))]
 
 
 def asks_model(steps: Sequence[Step]) -> bool:

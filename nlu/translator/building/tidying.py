@@ -10,7 +10,7 @@ from nlu.translator.building.columns import timeline
 from nlu.translator.building.comparisons import call, equality, joined
 from nlu.translator.building.defaults import FINAL, outcomes_by_name
 from nlu.translator.building.merit import by_merit
-from nlu.translator.building.steps import has, is_a
+from nlu.translator.building.steps import has, is_a, narrowed
 
 FUTURE = {"next", "current", "remaining"}
 PREDICTING = re.compile(r"\b(predicting|diagnosing|you predict|predictions about|their \w+ risk)\b")
@@ -21,7 +21,9 @@ STAYING = re.compile(r"\bwe still have\b|\bstill (with us|here|on the books)\b")
 def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
     steps = _still_here(attempt, _as_count(attempt, _with_series(attempt, steps)))
     steps = by_merit(attempt, _still_to_come(attempt, _whatever_the_outcome(attempt, steps)))
-    return _as_figure(attempt, [_forwards(attempt, each) for each in steps])
+    steps = _as_description(attempt, [_forwards(attempt, each) for each in steps])
+    _require_two_groups(steps)
+    return _as_figure(attempt, _as_pair(steps))
 
 
 def _whatever_the_outcome(attempt: Attempt, steps: list[Step]) -> list[Step]:
@@ -53,12 +55,7 @@ def _as_count(attempt: Attempt, steps: list[Step]) -> list[Step]:
     if summed is None or sum(is_a(each, "figure", "groupBy") for each in steps) > 1:
         return steps
     counted = [Step("count") if each in totals else each for each in steps]
-    return _narrowed(counted, call("=", Name(summed), attempt.scene.schema[summed].yes))
-
-
-def _narrowed(steps: list[Step], condition: Node) -> list[Step]:
-    earlier = [each.arguments[0] for each in steps if each.name == "filter"]
-    return [*(each for each in steps if each.name != "filter"), Step("filter", (joined("and", [*earlier, condition]),))]
+    return narrowed(counted, last=[call("=", Name(summed), attempt.scene.schema[summed].yes)])
 
 
 def _not_gone(attempt: Attempt, name: str) -> Node | None:
@@ -77,7 +74,7 @@ def _still_here(attempt: Attempt, steps: list[Step]) -> list[Step]:
     outcomes = outcomes_by_name(attempt, "churn")
     if len(outcomes) != 1 or any(outcomes[0] in each.columns for each in steps):
         return steps
-    return _narrowed(steps, staying) if (staying := _not_gone(attempt, outcomes[0])) else steps
+    return narrowed(steps, last=[staying]) if (staying := _not_gone(attempt, outcomes[0])) else steps
 
 
 def _with_series(attempt: Attempt, steps: list[Step]) -> list[Step]:
@@ -100,20 +97,35 @@ def _still_to_come(attempt: Attempt, steps: list[Step]) -> list[Step]:
     return [*steps, Step("among", (staying,))] if staying else steps
 
 
-def _as_figure(attempt: Attempt, steps: list[Step]) -> list[Step]:
-    named, columns = {each.name: each for each in steps}, Sentence(tuple(steps)).columns
+def _as_description(attempt: Attempt, steps: list[Step]) -> list[Step]:
+    """Where only a column's name is given, the question is what that column is."""
     bare = re.fullmatch(r"what(?:'s|s| is) (.+?)\W*", attempt.question.strip(), re.I)
+    columns = Sentence(tuple(steps)).columns
     if bare and has(steps, "figure") and [bare[1].casefold()] == [name.casefold() for name in columns]:
-        # Only a column's name is given, so the question is what that column is.
         return [Step("describe", (Name(columns[0]),))]
+    return steps
+
+
+def _require_two_groups(steps: list[Step]) -> None:
+    """One group cannot be set against another that was filtered away."""
+    named = {each.name: each for each in steps}
     if "filter" in named and "groupBy" in named and has(steps, "combine"):
         limits = filter(None, map(equality, conjuncts(named["filter"].arguments[0])))
         pinned = [subject for subject, values in limits if len(values) == 1]
         if set(named["groupBy"].arguments) <= set(pinned):
-            # One group cannot be set against another that was filtered away.
             raise Misfit
-    if named.keys() == {"userFeatureSelection", "pearson"} and len(columns) == 2:
+
+
+def _as_pair(steps: list[Step]) -> list[Step]:
+    """A correlation that uses only two columns is the correlation of those two."""
+    columns = Sentence(tuple(steps)).columns
+    if {each.name for each in steps} == {"userFeatureSelection", "pearson"} and len(columns) == 2:
         return [Step("pearson", tuple(map(Name, columns)))]
+    return steps
+
+
+def _as_figure(attempt: Attempt, steps: list[Step]) -> list[Step]:
+    named = {each.name: each for each in steps}
     order, shown = named.get("sortBy"), named.get("showRows")
     # "Age of the youngest" names the column once, for the order and for what is shown.
     leads = attempt.used.get(0, ("",))[0] == "x" and attempt.linker.words[1:2] == ["of"]

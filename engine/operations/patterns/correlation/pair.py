@@ -21,7 +21,7 @@ from engine.statistics.reversal import groupings
 from engine.statistics.variables import complete, group_name, groups_of
 from engine.tables.schema import Kind, Schema
 from engine.tables.table import Table
-from engine.wording import number, p_value, percent
+from engine.wording import number, on_chance, p_value, percent
 
 WEAK = 0.3
 NOTABLE_GAP = 0.2
@@ -57,10 +57,10 @@ def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: b
             f"{decimals(curve)} out of 1: go by the chart."
         )
     elif not estimate.clear:
-        verdict = f"Chance alone could give this ({p_value(estimate.p)}), but a link within that interval may exist."
+        verdict = f"{on_chance(p_value(estimate.p), clear=False)}, but a link within that interval may exist."
     else:
         drift = drift_warning(x, y, work.table) if pair.signed else ""
-        verdict = f"{drift or f'That is unlikely to be chance ({p_value(estimate.p)}).'} {CAUTION}"
+        verdict = f"{drift or on_chance(p_value(estimate.p), clear=True) + '.'} {CAUTION}"
     subtitle = f"{pair.measure} = {decimals(estimate.value)}, {pair.rows:,} rows"
     title = said + work.scope + (f", but that reverses {reversal.where}" if reversal else "")
     return work.note(verdict).show(_chart(work, x, y, title, subtitle, trend=not curve))

@@ -12,7 +12,7 @@ from engine.statistics.estimates import ALPHA, HIGH, LOW
 from engine.statistics.groups import Comparison, compare_adjusted, compare_averages, compare_shares, standard_gap
 from engine.statistics.regression import regress
 from engine.statistics.variables import group_name
-from engine.wording import counted, listing, number, p_value, percent
+from engine.wording import counted, listing, number, on_chance, p_value, percent
 
 PAIRS_TOLD = 3
 MOST_BARS = 20
@@ -66,8 +66,8 @@ def tell_differences(work: Work, outcome: Outcome, groups: pd.Series, others: li
 def _verdict(found: Comparison, rows: int) -> str:
     evidence = f"{found.test}, {p_value(found.p)}, {counted(rows, 'row')}"
     if found.p < ALPHA:
-        return f"That is unlikely to be chance ({evidence})."
-    return f"Chance alone could give this ({evidence}). That does not show they are equal: see the intervals."
+        return f"{on_chance(evidence, clear=True)}."
+    return f"{on_chance(evidence, clear=False)}. That does not show they are equal: see the intervals."
 
 
 def _before_adjusting(plain: Comparison, found: Comparison, outcome: Outcome, groups: pd.Series) -> str:

@@ -10,7 +10,7 @@ from engine.statistics.correlation import cross_counts, independence, strength
 from engine.statistics.variables import (
     group_name,
 )
-from engine.wording import counted, p_value, percent
+from engine.wording import counted, on_chance, p_value, percent
 
 
 def tell_mix(work: Work, values: pd.Series, key: pd.Series) -> Work:
@@ -31,10 +31,10 @@ def tell_mix(work: Work, values: pd.Series, key: pd.Series) -> Work:
         work = work.note(
             f"What stands out most: {values.name} is {value} in {percent(shares.at[group, value])} of the rows for "
             f"{group_name(key.name, group)}, against {percent(usual[value])} of all.",
-            f"That is unlikely to be chance ({evidence}). {CAUTION}",
+            f"{on_chance(evidence, clear=True)}. {CAUTION}",
         )
     else:
-        work = work.note(f"Chance alone could give this ({evidence}). That does not show the groups are alike.")
+        work = work.note(f"{on_chance(evidence, clear=False)}. That does not show the groups are alike.")
     work = work.note(small_groups(key)).show(
         shares_chart(key, values, finding, f"{p_value(link.p)}, {len(key):,} rows")
     )

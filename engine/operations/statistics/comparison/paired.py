@@ -13,7 +13,7 @@ from engine.errors import UserError
 from engine.statistics.estimates import ALPHA, Estimate, rounded, wald
 from engine.statistics.variables import complete, numbers_of, require_rows
 from engine.tables.schema import Kind
-from engine.wording import counted, p_value
+from engine.wording import counted, on_chance, p_value
 
 
 def _check(scene: Scene, first: str, second: str) -> Scene:
@@ -56,9 +56,7 @@ def paired_test(work: Work, first: Column, second: Column) -> Work:
         )
         .tell(value=float(gap.value), metrics=gap.metrics("difference"))
         .note(
-            f"That is unlikely to be chance ({evidence})."
-            if gap.clear
-            else f"Chance alone could give this ({evidence}).",
+            f"{on_chance(evidence, clear=gap.clear)}.",
             f"{high.name} is higher in {counted(int((gaps > 0).sum()), 'row')}, lower in {(gaps < 0).sum():,} and the "
             f"same in {(gaps == 0).sum():,}.",
             _by_rank(gaps, gap),

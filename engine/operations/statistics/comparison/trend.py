@@ -9,7 +9,7 @@ from engine.operations.statistics.comparison.outcome import CAUTION, Outcome
 from engine.statistics.estimates import HIGH, LOW, Estimate, wilson
 from engine.statistics.regression import regress, serial_inflation
 from engine.statistics.variables import round_step
-from engine.wording import counted, listing, number, p_value
+from engine.wording import counted, listing, number, on_chance, p_value
 
 BANDS = 10
 YEARS_A_STEP = {"year": 1, "month": 1 / 12, "day": 1 / 365.25}
@@ -49,9 +49,9 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
     work = work.used(f"A trend in the {outcome.measure} {along} was fitted{adjusted} ({evidence}).")
     work = work.tell(value=slope.value / step, metrics=slope.mapped(lambda each: each / step).metrics("slope"))
     if slope.clear:
-        work = work.note(f"That is unlikely to be chance ({evidence}). {CAUTION}")
+        work = work.note(f"{on_chance(evidence, clear=True)}. {CAUTION}")
     else:
-        work = work.note(f"Chance alone could give this ({evidence}), but a trend within that interval may exist.")
+        work = work.note(f"{on_chance(evidence, clear=False)}, but a trend within that interval may exist.")
     if others:
         plain = effect([])[0]
         turned = (
