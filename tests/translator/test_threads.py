@@ -1,5 +1,7 @@
 """What a question takes over from the answers before it, whichever way the network leans."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -14,6 +16,7 @@ from nlu.translator.building.sketches import ways
 from nlu.translator.linking.links import Linker
 from nlu.translator.linking.targets import targets_of
 from nlu.translator.marking import mentions_of
+from nlu.translator.network import labels
 from nlu.translator.translate import translate
 from nlu.translator.words import split
 from tests.samples import customers_frame, table_of
@@ -25,6 +28,7 @@ SCHEMA = table_of(
         toll_cost=FRAME.spend / 3,
         newsletter=pd.Series(["yes", "no"] * 200),
         rating=pd.Series(["Poor", "Fair", "Good", "Fair"] * 100),
+        brand=pd.Series(["Best Buy", "Corner", "Depot", "Corner"] * 100),
         status=FRAME.age % 2 + 1,
     )
 ).schema
@@ -109,6 +113,15 @@ def built(marked, sketch, *earlier, undone=False):
         ("what's {x income}?", "mean(X)", [], "describe(income)"),
         ("the worst {x fuel cost}", "min(X)", [], "max(fuel_cost)"),
         ("best {x income}", "sortBy(X) showRows", [], "sortBy(income, descending: true) showRows"),
+        ("we still have to report the mean {x age}", "mean(X)", [], "mean(age)"),
+        ("how many different values has {x churned}", "distinct(X)", [], "distinct(churned)"),
+        (
+            "errors you predict for {where Plus} people who {where churned}",
+            "label(TARGET) mistakes",
+            ["label(churned) quality"],
+            'label(churned) among(plan = "Plus" and churned = "yes") mistakes',
+        ),
+        ("peak {x fuel cost} at {where Best Buy}", "max(X)", [], 'filter(brand = "Best Buy") max(fuel_cost)'),
         ("drop those", "dropGaps(x)", ["fillGaps(income)"], "dropGaps(income)"),
         ("rerun", "again", ["kmeans(k: 3)", "dropDuplicates"], "kmeans(k: 3)"),
         ("the by-plan chart", "again", [CURVES, "groupBy(region) count"], CURVES),
@@ -152,6 +165,7 @@ def test_the_thread_settles_what_is_left_unsaid(marked, sketch, earlier, daw):
             ["mean(spend)"],
             ["groupBy(region) mean(spend) top(1)", "groupBy(region) mean(spend) bottom(1)"],
         ),
+        ("min {x income}, your best guess", "min(X)", [], ["min(income)", "max(income)"]),
         ("mean {x cost}", "mean(X)", [], ["mean(fuel_cost + toll_cost)", "mean(fuel_cost)", "mean(toll_cost)"]),
     ],
 )
@@ -165,6 +179,17 @@ def test_a_follow_up_after_an_undo_repeats_nothing_unless_it_says_so():
     assert built("rerun", "again", "kmeans", "dropDuplicates", undone=True)[0] == ["kmeans"]
     assert built("and for our branch?", "again", "mean(age)")[0][0].startswith("I can't find a column called")
     assert "nothing to change" in built("as before", "again", "kmeans", "dropDuplicates", undone=True)[0][0]
+
+
+@pytest.mark.parametrize(
+    ("marked", "relation"), [("ok take out {where Plus}", "not"), ("how many take out {where Plus}", "is")]
+)
+def test_take_out_excludes_only_as_an_order(marked, relation):
+    question, marks = unmarked(marked)
+    marked_up = [
+        replace(each, roles=dict.fromkeys(labels()["role"], 0.0) | each.roles) for each in mentions_of(question, marks)
+    ]
+    assert corrected(question.lower().split(), marked_up)[0].relations == {relation: 1.0}
 
 
 def test_a_word_of_degree_is_no_value():

@@ -7,7 +7,7 @@ from dataclasses import replace
 from engine.daw.syntax import Constant, Name, Sentence, Step, columns_in, conjuncts
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.defaults import FINAL, outcomes_by_name, usual
-from nlu.translator.building.merit import VERDICTS
+from nlu.translator.building.merit import verdicts
 from nlu.translator.building.steps import has, is_a, latest, narrowed
 
 WIDENING = {"overall", "all", "everyone", "everybody", "altogether", "whole", "total", "other", "others", "rest"}
@@ -93,7 +93,7 @@ def _within_last_rows(attempt: Attempt, steps: list[Step]) -> list[Step]:
 def _judged_by(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """As "worst region?", which names no measure: it is the one under discussion, not the number of rows."""
     words = attempt.linker.words
-    if VERDICTS.isdisjoint(words) or Step("count") not in steps or has(steps, "filter") or "for" in words:
+    if not verdicts(attempt) or Step("count") not in steps or has(steps, "filter") or "for" in words:
         return steps
     keys = [name for each in steps if each.name == "groupBy" for name in each.columns]
     if (measure := next((each for each in _measures(attempt) if not set(each.columns) & set(keys)), None)) is None:

@@ -21,7 +21,8 @@ UP_TO_THE_NUMBER = r"( the)?( age( of)?)?( [$£€])?$"
 AFTER = {"ge": rf"(or|and) ({HIGHER}|over|above|up)\b", "le": rf"(or|and) ({LOWER}|under|below)\b"}
 DENIAL = r"\b(no|never|without|non -|zero)( (once|ever|even|had|been|made|got|an?|any|single))*( \w+ed)?$"
 LEFT_OUT = (
-    r"\b(ignor(e|ing)|exclud(e|ing)|omit(ting)?|skip(ping)?|(leav|tak)(e|ing) out|apart from|other than)"
+    r"(\b(ignor(e|ing)|exclud(e|ing)|omit(ting)?|leav(e|ing) out|apart from|other than)"
+    r"|(^(\w+ )?|[,.] )(skip(ping)?|tak(e|ing) out))"
     r"( (the|any|all|anyone|anybody|those|people|rows|ones|who|that|with|in|are|were|have|has))*$"
 )
 BARRED = r"(\bnot|n't|\bcannot|\bnever)( allowed| permitted| supposed| want)?( to)? (use|include|look at)( the)?$"

@@ -13,9 +13,10 @@ from nlu.translator.building.merit import by_merit
 from nlu.translator.building.steps import has, is_a, narrowed
 
 FUTURE = {"next", "current", "remaining"}
+KINDS = {"different", "distinct", "unique", "values", "levels", "categories"}
 PREDICTING = re.compile(r"\b(predicting|diagnosing|you predict|predictions about|their \w+ risk)\b")
-IN_TRUTH = re.compile(r"\b(actual|real|tru[el]|in fact|did|already|known)")
-STAYING = re.compile(r"\bwe still have\b|\bstill (with us|here|on the books)\b")
+IN_TRUTH = re.compile(r"\b(actual|real|tru[el]|in fact|did|already|known|who\b)")
+STAYING = re.compile(r"\b(do|many( \w+)?) we still have\b(?! to\b)|\bstill (with us|here|on the books)\b")
 
 
 def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
@@ -29,7 +30,9 @@ def tidied(attempt: Attempt, steps: list[Step]) -> list[Step]:
 def _whatever_the_outcome(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """In "errors when predicting over-40s for churn", churn is what is predicted, and picks no rows."""
     named, said = {each.name: each for each in steps}, " ".join(attempt.linker.words)
-    predicting = "cutoff" in named or (PREDICTING.search(said) and not IN_TRUTH.search(said))
+    # "Churners" and "those who churned" do pick rows.
+    people = any(attempt.linker.words[at].endswith("ers") for at, (role, _) in attempt.used.items() if role == "where")
+    predicting = "cutoff" in named or (PREDICTING.search(said) and not people and not IN_TRUTH.search(said))
     if not ("among" in named and "label" in named and predicting):
         return steps
     facts = attempt.scene.schema[named["label"].columns[0]]
@@ -50,7 +53,8 @@ def _forwards(attempt: Attempt, step: Step) -> Step:
 def _as_count(attempt: Attempt, steps: list[Step]) -> list[Step]:
     """A yes/no column is not added up: its yeses are counted."""
     flags = attempt.scene.schema.names(Kind.YES_NO)
-    totals = [each for each in steps if each.name in ("sum", "distinct")]
+    adding = ("sum", "distinct") if KINDS.isdisjoint(attempt.linker.words) else ("sum",)
+    totals = [each for each in steps if each.name in adding]
     summed = next((name for name in flags if any(each.arguments == (Name(name),) for each in totals)), None)
     if summed is None or sum(is_a(each, "figure", "groupBy") for each in steps) > 1:
         return steps
