@@ -7,12 +7,12 @@ from sqlalchemy import select
 from actions.memory import Memory, Pending, Request
 from actions.outcome import Outcome
 from actions.turn import Turn, TurnAction
+from engine.core.errors import UserError
+from engine.core.wording import counted, listing
 from engine.daw.registry import Goal
-from engine.errors import UserError
-from engine.store.datasets import NO_FILE
-from engine.store.forgetting import Doomed, delete_rows, derived_from
-from engine.store.models import Dataset
-from engine.wording import counted, listing
+from engine.runtime.store.datasets import NO_FILE
+from engine.runtime.store.forgetting import Doomed, delete_rows, derived_from
+from engine.runtime.store.models import Dataset
 
 
 def _doomed(turn: Turn, names: Collection[str] | None) -> Doomed:

@@ -3,9 +3,9 @@
 from sqlalchemy import select
 
 from actions.turn import Turn
-from engine.errors import UserError
-from engine.provenance.record import Record
-from engine.store.models import Dataset, Job, Run
+from engine.core.errors import UserError
+from engine.runtime.provenance.record import Record
+from engine.runtime.store.models import Dataset, Job, Run
 
 MOST_RECALLED = 60
 

@@ -3,11 +3,11 @@
 from actions.memory import Request
 from actions.planning import propose
 from actions.turn import Turn
+from engine.analyses.synthesis.operations.inventing_freely import NO_MODEL
+from engine.core.errors import UserError
 from engine.daw.inventions import invents
 from engine.daw.parser import parse
-from engine.errors import UserError
-from engine.operations.synthesis.inventing_freely import NO_MODEL
-from engine.store.datasets import NO_FILE
+from engine.runtime.store.datasets import NO_FILE
 from nlu.translator import remote
 from nlu.translator.translate import translate
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from engine.daw.executor import Paused
-from engine.store.models import new_id
+from engine.runtime.store.models import new_id
 
 
 class Request(BaseModel, frozen=True):

@@ -9,7 +9,7 @@ from engine.daw.models import model_steps, needs_model
 from engine.daw.parser import parse
 from engine.daw.syntax import Sentence, Step, step
 from engine.daw.work import Scene
-from engine.store.models import Job, Run
+from engine.runtime.store.models import Job, Run
 
 
 def with_threads_model(turn: Turn, request: Request) -> Request:

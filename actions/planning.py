@@ -21,6 +21,9 @@ from actions.runs import (
 from actions.tables import show_table
 from actions.talk import talk
 from actions.turn import Turn, button
+from engine.analyses.tables.reading import settling
+from engine.core.errors import UserError
+from engine.core.wording import counted, listing
 from engine.daw.checker import check
 from engine.daw.inventions import invents
 from engine.daw.models import model_steps
@@ -28,12 +31,9 @@ from engine.daw.parser import parse
 from engine.daw.planning import Plan
 from engine.daw.registry import Goal, symbol
 from engine.daw.syntax import Sentence, Step, step
-from engine.errors import UserError
-from engine.jobs.annotating import annotate
-from engine.jobs.ingest import correct
-from engine.operations.reading import settling
-from engine.store.models import Dataset, Job
-from engine.wording import counted, listing
+from engine.runtime.jobs.annotating import annotate
+from engine.runtime.jobs.ingest import correct
+from engine.runtime.store.models import Dataset, Job
 from nlu.intents.refusals import forbids_dropping
 
 

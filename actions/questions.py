@@ -11,13 +11,13 @@ from actions.planning import ask, plan_of, propose, rerun, rows_of
 from actions.runs import outcome_of
 from actions.translating import translated
 from actions.turn import Turn, TurnAction, suggestion_buttons
+from engine.analyses.suggestions import suggest
+from engine.core.errors import UserError
+from engine.core.wording import sentence
 from engine.daw.inventions import invents
 from engine.daw.parser import parse
 from engine.daw.registry import symbol, symbols
 from engine.daw.syntax import Name, Sentence, step
-from engine.errors import UserError
-from engine.suggestions import suggest
-from engine.wording import sentence
 from nlu.translator.building.followups import REPEATING
 from nlu.translator.words import split
 

@@ -10,16 +10,16 @@ from actions.planning import ask, propose
 from actions.runs import answer_of, outcome_of
 from actions.tables import take_in
 from actions.turn import Turn, TurnAction, suggestion_buttons
+from engine.analyses.suggestions import suggest
+from engine.core.report import Report
+from engine.core.wording import listing, sentence
 from engine.daw.executor import Paused
 from engine.daw.models import model_steps
 from engine.daw.planning import Plan
-from engine.jobs.queue import change_job
-from engine.provenance.record import Record, plan_of_job
-from engine.refits import what_changed
-from engine.report import Report
-from engine.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
-from engine.suggestions import suggest
-from engine.wording import listing, sentence
+from engine.runtime.jobs.queue import change_job
+from engine.runtime.provenance.record import Record, plan_of_job
+from engine.runtime.refits import what_changed
+from engine.runtime.store.models import UNFINISHED, Dataset, Job, JobStatus, Run
 
 
 class ShowProgress(TurnAction):

@@ -4,22 +4,22 @@ from dataclasses import replace
 from typing import Any
 
 from actions.outcome import Outcome, Status
+from engine.core.errors import UserError
+from engine.core.settings import Settings
+from engine.core.wording import counted, listing
 from engine.daw import dictionary
 from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
-from engine.errors import UserError
-from engine.jobs.selection import NARROWING, count_selected
-from engine.jobs.supervisor import Supervisor
-from engine.provenance.changes import figures_in_words, libraries_in_words
-from engine.provenance.record import Record, record_of
-from engine.reading.options import Doubt
+from engine.files.options import Doubt
+from engine.runtime.jobs.selection import NARROWING, count_selected
+from engine.runtime.jobs.supervisor import Supervisor
+from engine.runtime.provenance.changes import figures_in_words, libraries_in_words
+from engine.runtime.provenance.record import Record, record_of
+from engine.runtime.store import fitted
+from engine.runtime.store.datasets import StoredFiles, profile_of
+from engine.runtime.store.models import Dataset, Job, Run, new_id
 from engine.services.calling import require_within_cap
-from engine.settings import Settings
-from engine.store import fitted
-from engine.store.datasets import StoredFiles, profile_of
-from engine.store.models import Dataset, Job, Run, new_id
-from engine.wording import counted, listing
 
 MOST_JOBS_EACH = 100
 

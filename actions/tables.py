@@ -6,15 +6,15 @@ from sqlalchemy import select
 
 from actions.outcome import Outcome
 from actions.turn import Turn, TurnAction, button, suggestion_buttons
+from engine.analyses.suggestions import suggest
+from engine.core import overview
+from engine.core.wording import listing, sentence
 from engine.daw.inventions import invents
 from engine.daw.parser import parse
 from engine.daw.syntax import step
-from engine.jobs.ingest import ingest
-from engine.store.datasets import profile_of, unused_name
-from engine.store.models import Dataset
-from engine.suggestions import suggest
-from engine.tables import overview
-from engine.wording import listing, sentence
+from engine.runtime.jobs.ingest import ingest
+from engine.runtime.store.datasets import profile_of, unused_name
+from engine.runtime.store.models import Dataset
 
 SHEETS_OFFERED = 10
 

@@ -7,15 +7,15 @@ from actions.history import answers, last_answer
 from actions.memory import Request
 from actions.outcome import Outcome
 from actions.turn import Turn
+from engine.core.errors import UserError
+from engine.core.wording import counted
 from engine.daw.checker import check
 from engine.daw.expressions import words
 from engine.daw.parser import parse
 from engine.daw.registry import Goal
+from engine.daw.services import KINDS
 from engine.daw.syntax import Node
-from engine.errors import UserError
-from engine.operations.remote.choosing import KINDS
-from engine.store.services import registered
-from engine.wording import counted
+from engine.runtime.store.services import registered
 
 NO_FINDINGS = (None, Goal.TRANSFORM, Goal.SYNTHESIZE)
 

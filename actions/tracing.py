@@ -6,18 +6,18 @@ from pathlib import Path
 
 from actions.history import answers, last_answer
 from actions.turn import Turn, button
+from engine.core.errors import UserError
+from engine.core.report import Grid, SavedFile
+from engine.core.wording import counted, number, sentence
 from engine.daw.enrichment import supplied
 from engine.daw.inventions import invents
 from engine.daw.parser import parse
-from engine.errors import UserError
-from engine.provenance.changes import changes_in_words
-from engine.provenance.drawing import draw_graph
-from engine.provenance.export import prov_json
-from engine.provenance.record import Record
-from engine.report import Grid, SavedFile
-from engine.store.datasets import StoredFiles, profile_of
-from engine.store.files import key_of
-from engine.wording import counted, number, sentence
+from engine.runtime.provenance.changes import changes_in_words
+from engine.runtime.provenance.drawing import draw_graph
+from engine.runtime.provenance.export import prov_json
+from engine.runtime.provenance.record import Record
+from engine.runtime.store.datasets import StoredFiles, profile_of
+from engine.runtime.store.files import key_of
 
 OFFERED = {"Rerun": "rerun", "Send a script": "script", "Export the provenance": "provenance"}
 

@@ -11,7 +11,7 @@ from engine.daw.models import model_steps
 from engine.daw.parser import parse, parse_expression
 from engine.daw.registry import symbol
 from engine.daw.syntax import Sentence
-from engine.store.datasets import profile_of
+from engine.runtime.store.datasets import profile_of
 from nlu.fallback import second_opinion
 from nlu.gpt2 import writing
 from nlu.translator import pictures, remote

@@ -12,14 +12,14 @@ from sqlalchemy.orm import Session
 
 from actions.memory import Memory
 from actions.outcome import Outcome
+from engine.core.errors import UnreadableFile, UserError
+from engine.core.report import Suggestion
+from engine.core.settings import Settings
 from engine.daw.work import Scene
-from engine.errors import UnreadableFile, UserError
-from engine.jobs.supervisor import Supervisor
-from engine.report import Suggestion
-from engine.settings import Settings
-from engine.store.database import Store
-from engine.store.datasets import NO_FILE, StoredFiles, blank
-from engine.store.models import Base, Dataset
+from engine.runtime.jobs.supervisor import Supervisor
+from engine.runtime.store.database import Store
+from engine.runtime.store.datasets import NO_FILE, StoredFiles, blank
+from engine.runtime.store.models import Base, Dataset
 
 
 @dataclass(frozen=True)

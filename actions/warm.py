@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from engine.core.schema import Kind
+from engine.core.table import Table
 from engine.daw.work import Scene
-from engine.tables.schema import Kind
-from engine.tables.table import Table
 from nlu.translator.translate import translate
 
 TRANSLATOR = __name__

@@ -16,17 +16,17 @@ import shap
 from scipy.stats import spearmanr
 
 from benchmarks.recall import planted, recall_table
+from engine.analyses.explanations.methods.shapley import shapley
+from engine.analyses.explanations.probing import probe_of, sizes
+from engine.analyses.models.bag import outputs
+from engine.analyses.models.using.subject import Subject, subject_of
 from engine.charts.render import warm
 from engine.daw.checker import check
 from engine.daw.executor import Finished, execute
 from engine.daw.parser import parse
 from engine.daw.work import Scene, Work
-from engine.explaining.shapley import shapley
-from engine.jobs.publish import publish
-from engine.models.bag import outputs
-from engine.operations.explanations.probing import probe_of, sizes
-from engine.operations.using.subject import Subject, subject_of
-from engine.reading.kinds import table_of
+from engine.files.kinds import table_of
+from engine.runtime.jobs.publish import publish
 
 ROWS = 5_000
 ROUNDS = 3

@@ -16,9 +16,9 @@ import torch
 from safetensors.torch import load_file
 from transformers import ResNetForImageClassification
 
-from engine.vision import networks
-from engine.vision.maps import METHODS, head_maps
-from engine.vision.pixels import decoded, spread
+from engine.analyses.pictures.vision import networks
+from engine.analyses.pictures.vision.maps import METHODS, head_maps
+from engine.core.pixels import decoded, spread
 
 PHOTOS = (
     "astronaut.png",

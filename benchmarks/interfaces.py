@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from engine.store.models import new_id
+from engine.runtime.store.models import new_id
 from tests.api.client import OPERATOR_TOKEN, Client
 from tests.discord import simulated
 from tests.servers import DAWBOT, dawbot, free_port, wait_for, workers_of

@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from engine.wording import number
+from engine.core.wording import number
 from tests.servers import Process, busiest, dawbot, workers_of
 from tests.slack.loopback import LoopbackSlack
 from tests.slack.person import Conversation

@@ -20,9 +20,9 @@ import pyarrow as pa
 import xlsxwriter
 from pyarrow import parquet
 
-from engine.errors import UnreadableFile
-from engine.reading.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
-from engine.reading.reader import read_file
+from engine.core.errors import UnreadableFile
+from engine.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
+from engine.files.reader import read_file
 
 ROWS = 1_000_000
 REPEATS = 3

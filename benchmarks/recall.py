@@ -18,12 +18,12 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
 
-from engine.explaining.lime import lime
-from engine.explaining.medley import medley
-from engine.explaining.probe import Probe
-from engine.explaining.shapley import shapley
-from engine.operations.explanations.probing import probe_of
-from engine.operations.using.subject import Subject
+from engine.analyses.explanations.methods.lime import lime
+from engine.analyses.explanations.methods.medley import medley
+from engine.analyses.explanations.methods.probe import Probe
+from engine.analyses.explanations.methods.shapley import shapley
+from engine.analyses.explanations.probing import probe_of
+from engine.analyses.models.using.subject import Subject
 
 NAMED = 10
 ROWS = 100

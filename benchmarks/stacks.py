@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.preprocessing import StandardScaler
 
-from engine.models.zoo.stacks import LogisticRegressionForest, SupportVectorTree
+from engine.analyses.models.zoo.stacks import LogisticRegressionForest, SupportVectorTree
 
 
 def as_in_the_paper(stack: Any, x: Any, y: Any) -> Any:

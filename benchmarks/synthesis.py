@@ -20,9 +20,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from benchmarks.interfaces import command_line
-from engine.reading.kinds import table_of
-from engine.synthesis.methods import MethodName
-from engine.synthesis.synthesizer import Synthesizer
+from engine.analyses.synthesis.methods import MethodName
+from engine.analyses.synthesis.synthesizer import Synthesizer
+from engine.files.kinds import table_of
 
 MOST_ROWS = 3_000
 TABLES = {

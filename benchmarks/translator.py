@@ -13,11 +13,11 @@ from pathlib import Path
 from daw_corpus.files import FOLDER, sections
 from daw_corpus.tables import invented
 from daw_corpus.threads import written
+from engine.core.errors import UserError
 from engine.daw.parser import parse
 from engine.daw.planning import make_plan
 from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
-from engine.errors import UserError
 from nlu.gpt2 import writing
 from nlu.gpt2.holding import LEXEME
 from nlu.translator.building.attempt import Thread

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 from pydantic import BaseModel
 
 from actions.outcome import Outcome
-from engine.errors import Fault
-from engine.report import Grid, SavedFile
-from engine.store.models import new_id
+from engine.core.errors import Fault
+from engine.core.report import Grid, SavedFile
+from engine.runtime.store.models import new_id
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from daw_corpus.files import FOLDER, listed, sections
-from engine.tables.schema import ColumnFacts, Kind, Schema
+from engine.core.schema import ColumnFacts, Kind, Schema
 
 SORTS: dict[str, dict[str, Any]] = {
     "num": {"kind": Kind.NUMBER, "numeric": True, "distinct": 300, "low": 0.0, "high": 100_000.0},

@@ -4,7 +4,9 @@ import json
 import re
 from functools import cache
 
-from engine import llm
+from engine.core import llm
+from engine.core.errors import UserError
+from engine.core.settings import Settings
 from engine.daw.checker import check
 from engine.daw.enrichment import supplied
 from engine.daw.functions import FUNCTIONS
@@ -12,8 +14,6 @@ from engine.daw.parser import parse
 from engine.daw.registry import symbols
 from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.settings import Settings
 
 MOST_COLUMNS, MOST_LETTERS = 300, 2_000
 

@@ -9,7 +9,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from bot.dialogue.desk import Desk
-from engine.settings import Settings
+from engine.core.settings import Settings
 from tests.language_model import serving
 from tests.servers import free_port, running_servers
 from tests.services.clouds import running_clouds

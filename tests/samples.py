@@ -5,15 +5,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from engine.analyses.models.prediction.training import Trained
+from engine.core.characteristics import characteristics
+from engine.core.table import Table
 from engine.daw.executor import Paused, execute
 from engine.daw.parser import parse
 from engine.daw.planning import make_plan
 from engine.daw.work import Scene, Work
-from engine.operations.prediction.training import Trained
-from engine.reading.kinds import table_of
-from engine.store import fitted
-from engine.tables.characteristics import characteristics
-from engine.tables.table import Table
+from engine.files.kinds import table_of
+from engine.runtime.store import fitted
 
 
 def customers_frame(rows=400, seed=0):

@@ -4,7 +4,7 @@ from itertools import count
 
 from bot.dialogue.unattended import as_text
 from bot.messages import Attachment, Event, Place
-from engine.store.models import new_id
+from engine.runtime.store.models import new_id
 from tests.samples import customers_frame
 
 _ids = count()

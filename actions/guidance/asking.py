@@ -10,9 +10,9 @@ from actions.memory import Guide, Pending, Request
 from actions.outcome import Outcome
 from actions.planning import plan_of, propose
 from actions.turn import Turn, button, suggestion_buttons
-from engine.suggestions import suggest
-from engine.tables.schema import Schema
-from engine.wording import counted, listing, sentence
+from engine.analyses.suggestions import suggest
+from engine.core.schema import Schema
+from engine.core.wording import counted, listing, sentence
 from nlu.intents.slots import DROP, KEEP
 from nlu.project import project_file
 

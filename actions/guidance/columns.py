@@ -3,9 +3,9 @@
 from collections import Counter
 from functools import lru_cache
 
-from engine.suggestions import outcome_of
-from engine.tables.characteristics import uninformative
-from engine.tables.schema import Kind, Schema
+from engine.analyses.suggestions import outcome_of
+from engine.core.characteristics import uninformative
+from engine.core.schema import Kind, Schema
 from nlu.intents.slots import family_of
 
 MOST_CLASSES = 20

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from actions.guidance.columns import inputs, outcomes
 from actions.memory import Guide
+from engine.core.characteristics import has_classes
+from engine.core.errors import UserError
+from engine.core.schema import Kind, Schema
 from engine.daw.syntax import Name, Sentence, Step, step
-from engine.errors import UserError
-from engine.tables.characteristics import has_classes
-from engine.tables.schema import Kind, Schema
 from nlu.intents.slots import DROP, KEEP
 
 PLAN, NOTHING = "plan", "nothing"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from actions.guidance.path import GOALS, NO, PATH, goal_of, settled
 from actions.memory import Guide
-from engine.tables.schema import Schema
+from engine.core.schema import Schema
 from nlu.intents.slots import DROP, KEEP
 
 TAKES_COLUMNS = ("target", "scope", "how", "columns")

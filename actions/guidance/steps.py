@@ -6,8 +6,8 @@ from actions.guidance.path import GOALS, PATH, target_of
 from actions.guidance.replies import advanced, declined
 from actions.memory import Guide, Pending
 from actions.turn import Turn, TurnAction, button
-from engine.errors import UserError, unknown
-from engine.wording import listing
+from engine.core.errors import UserError, unknown
+from engine.core.wording import listing
 from nlu.intents.slots import KEEP, UNCLEAR
 
 MISNAMED, AMBIGUOUS = "misnamed", "ambiguous"

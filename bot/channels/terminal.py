@@ -12,9 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.messages import Attachment, Delivery, Place, Reply
-from engine.errors import UnreadableFile
-from engine.reading.limits import refuse_if_too_large
-from engine.report import Grid, SavedFile
+from engine.core.errors import UnreadableFile
+from engine.core.report import Grid, SavedFile
+from engine.files.limits import refuse_if_too_large
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

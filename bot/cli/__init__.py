@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 
 app = typer.Typer(
     help="A data analyst for your team's chat: attach a table, ask in English, get figures, models and charts.",
@@ -94,7 +94,7 @@ def inspect(
 ) -> None:
     """Show what was read: size, column kinds, characteristics and notes."""
     from bot.cli.inspection import inspect_file
-    from engine.reading.options import ReadOptions
+    from engine.files.options import ReadOptions
 
     which = int(sheet) if sheet and sheet.isdecimal() else sheet
     inspect_file(
@@ -112,9 +112,9 @@ def predict(
 ) -> None:
     """Score new rows, in order, with a run's model."""
     from bot.cli.startup import prepared_settings
-    from engine.jobs.predicting import predict as score
-    from engine.reading.options import ReadOptions
-    from engine.store.database import open_store
+    from engine.files.options import ReadOptions
+    from engine.runtime.jobs.predicting import predict as score
+    from engine.runtime.store.database import open_store
 
     options = ReadOptions(day_first=day_first, decimal=decimal)
     print(*score(open_store(prepared_settings()), run, file, options, out), sep="\n")
@@ -161,7 +161,7 @@ def token() -> None:
     """Make and print another token for the API's operator."""
     from bot.cli.startup import prepared_settings
     from bot.http.tokens import OPERATOR, issue
-    from engine.store.database import open_store
+    from engine.runtime.store.database import open_store
 
     print(issue(open_store(prepared_settings()), OPERATOR, OPERATOR)[1])
 
@@ -179,7 +179,7 @@ def register(
 @app.command()
 def fetch_networks() -> None:
     """Download the two networks for pictures (135 MB). Nothing else ever does."""
-    from engine.vision.networks import files
+    from engine.analyses.pictures.vision.networks import files
 
     print(*files(fetching=True), sep="\n")
 

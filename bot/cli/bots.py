@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 from bot.cli.startup import prepared_settings
 from bot.http.health import reporting_health
-from engine.errors import UserError
+from engine.core.errors import UserError
+from engine.runtime.store.database import open_store
 from engine.services.description import ServiceKind
-from engine.store.database import open_store
 
 
 def stop_signal() -> threading.Event:
@@ -56,7 +56,7 @@ def serve_jobs(lane: str) -> None:
     settings, stop = prepared_settings(console=True), stop_signal()
     if settings.broker_url is None:
         raise UserError("A worker takes its jobs from DAWBOT_BROKER_URL, which is not set. See docs/operations.md.")
-    from engine.jobs.cluster import hire
+    from engine.runtime.jobs.cluster import hire
 
     lanes = [quick for quick in (True, False) if lane in ("both", "quick" if quick else "slow")] * settings.workers
     staff = [hire(settings, quick) for quick in lanes]

@@ -9,12 +9,12 @@ from collections.abc import Callable
 import httpx
 
 from bot.cli.startup import prepared_settings
-from engine.errors import UserError, closest
-from engine.settings import Settings
-from engine.store.database import open_store
-from engine.store.models import new_id
-from engine.store.services import registered
-from engine.wording import counted, listing
+from engine.core.errors import UserError, closest
+from engine.core.settings import Settings
+from engine.core.wording import counted, listing
+from engine.runtime.store.database import open_store
+from engine.runtime.store.models import new_id
+from engine.runtime.store.services import registered
 
 SECONDS = 5
 EXTRAS = {"deep": "torch", "sdv": "sdv", "cluster": "celery", "cloud": "google-auth"}
@@ -79,7 +79,7 @@ def _storage(settings: Settings) -> str:
 def _workers(settings: Settings) -> str:
     if settings.broker_url is None:
         return f"{counted(settings.workers, 'process', 'processes')} for quick questions and as many for models."
-    from engine.jobs.cluster import idle_workers
+    from engine.runtime.jobs.cluster import idle_workers
 
     idle = idle_workers(settings)
     if absent := [lane for lane, count in idle.items() if not count]:
@@ -140,7 +140,7 @@ def _rasa(settings: Settings) -> str:
 
 
 def _pictures(settings: Settings) -> str:
-    from engine.vision import networks
+    from engine.analyses.pictures.vision import networks
 
     if not any(importlib.metadata.distributions(name=EXTRAS["deep"])):
         return ""

@@ -6,12 +6,12 @@ from pathlib import Path
 from rich.console import Console
 
 from bot.channels.terminal import grid_table, plain
-from engine.reading.options import ReadOptions
-from engine.reading.reader import read_file
-from engine.report import Grid
-from engine.tables import overview
-from engine.tables.characteristics import characteristics
-from engine.wording import listing, sentence
+from engine.core import overview
+from engine.core.characteristics import characteristics
+from engine.core.report import Grid
+from engine.core.wording import listing, sentence
+from engine.files.options import ReadOptions
+from engine.files.reader import read_file
 
 SETTLED_BY = {"day_first": "--day-first or --month-first", "decimal": "--decimal"}
 

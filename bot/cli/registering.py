@@ -6,10 +6,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from bot.cli.startup import prepared_settings
-from engine.errors import UserError
+from engine.core.errors import UserError
+from engine.runtime.store.database import open_store
+from engine.runtime.store.services import register
 from engine.services.description import Registering
-from engine.store.database import open_store
-from engine.store.services import register
 
 
 def register_from(file: Path) -> None:

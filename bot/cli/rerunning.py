@@ -12,10 +12,10 @@ from bot.cli.script import json_line
 from bot.cli.session import desk_for
 from bot.dialogue.desk import Desk
 from bot.messages import Delivery, Place, Reply
-from engine.errors import UserError
-from engine.jobs.warmup import seconds_warming
-from engine.provenance.record import Record, record_of
-from engine.store.models import TERMINAL, Job, JobStatus
+from engine.core.errors import UserError
+from engine.runtime.jobs.warmup import seconds_warming
+from engine.runtime.provenance.record import Record, record_of
+from engine.runtime.store.models import TERMINAL, Job, JobStatus
 
 
 def rerun(run_id: str, target: str | None, out: Path | None, *, as_json: bool, plan_only: bool, agreeing: bool) -> int:

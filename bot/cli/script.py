@@ -13,9 +13,9 @@ from bot.channels.terminal import Terminal, plain
 from bot.cli.session import attachments, session
 from bot.dialogue.unattended import as_text, outcome_in, through_to_the_end
 from bot.messages import Reply
+from engine.core.errors import UserError
 from engine.daw.parser import parse
-from engine.errors import UserError
-from engine.jobs.warmup import seconds_warming, warm
+from engine.runtime.jobs.warmup import seconds_warming, warm
 
 
 @dataclass(frozen=True)

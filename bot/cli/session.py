@@ -10,7 +10,7 @@ from bot.channels.terminal import Terminal, attachment
 from bot.cli.startup import prepared_settings
 from bot.dialogue.desk import Desk
 from bot.messages import Attachment, Event, Place, Reply
-from engine.store.models import TERMINAL, new_id
+from engine.runtime.store.models import TERMINAL, new_id
 
 
 def attachments(file: Path) -> tuple[Attachment, ...]:

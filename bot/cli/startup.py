@@ -2,10 +2,10 @@
 
 from pydantic import ValidationError
 
-from engine.errors import UserError
-from engine.logs import log_to
-from engine.settings import Settings
-from engine.store.database import open_store
+from engine.core.errors import UserError
+from engine.core.logs import log_to
+from engine.core.settings import Settings
+from engine.runtime.store.database import open_store
 
 
 def prepared_settings(*, console: bool = False) -> Settings:

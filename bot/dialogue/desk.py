@@ -22,15 +22,15 @@ from bot.dialogue.queues import Queues
 from bot.dialogue.understanding import Meaning
 from bot.dialogue.upkeep import Upkeep
 from bot.messages import Channel, Event, Place
+from engine.core.errors import DISK_FULL, is_disk_full
+from engine.core.settings import Settings
 from engine.daw.parser import parse
 from engine.daw.registry import symbols
-from engine.errors import DISK_FULL, is_disk_full
-from engine.jobs import warmup
-from engine.jobs.runners import runner_for
-from engine.jobs.supervisor import Supervisor
-from engine.settings import Settings
-from engine.store.database import open_store
-from engine.store.models import UNFINISHED, Conversation, Dataset, Job, Message, SeenEvent
+from engine.runtime.jobs import warmup
+from engine.runtime.jobs.runners import runner_for
+from engine.runtime.jobs.supervisor import Supervisor
+from engine.runtime.store.database import open_store
+from engine.runtime.store.models import UNFINISHED, Conversation, Dataset, Job, Message, SeenEvent
 from nlu.intents.classifier import classify
 from nlu.intents.server import Interpreter
 from nlu.project import project_file

@@ -16,9 +16,9 @@ from actions.turn import Effects, TurnAction
 from bot.dialogue import outbox
 from bot.dialogue.machine import Dialogue
 from bot.dialogue.understanding import Meaning
-from engine.errors import for_the_person
-from engine.store.database import Store
-from engine.store.models import Conversation, new_id, now
+from engine.core.errors import for_the_person
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Conversation, new_id, now
 from nlu.intents.server import Interpreter
 from nlu.project import project_file
 

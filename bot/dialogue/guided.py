@@ -5,7 +5,7 @@ from typing import Any
 from actions.guidance.replies import TAKES_COLUMNS, advanced
 from actions.guidance.steps import AMBIGUOUS, MISNAMED
 from actions.memory import Pending
-from engine.tables.schema import Schema
+from engine.core.schema import Schema
 from nlu.intents.choices import pick
 from nlu.intents.entities import CHOICE, COLUMN, NUMBER
 from nlu.intents.grammar import INVERTED

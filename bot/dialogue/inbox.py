@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from bot.messages import Channel, Event, Place
-from engine.store.database import Store
-from engine.store.models import Conversation, SeenEvent, now
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Conversation, SeenEvent, now
 
 MOST_RESTARTS = 3
 _STORED = [each.name for each in fields(Event) if each.name not in ("place", "id", "user", "attachments")]

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from bot.messages import Button, Reply
-from engine.store.models import Message, StoredButton, new_id
+from engine.runtime.store.models import Message, StoredButton, new_id
 from nlu.project import project_file
 
 

@@ -9,9 +9,9 @@ from typing import Any
 from sqlalchemy import select, update
 
 from bot.messages import Channel, Delivery, Gone, Place, Reply, Unreachable
-from engine.report import SavedFile
-from engine.store.database import Store
-from engine.store.models import Message
+from engine.core.report import SavedFile
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Message
 from nlu.project import project_file
 
 MOST_FAILURES = 5

@@ -14,14 +14,14 @@ from bot.dialogue.exchange import Exchange
 from bot.dialogue.inbox import Accepted
 from bot.dialogue.understanding import Meaning
 from bot.messages import Attachment, Event
-from engine.reading.pasted import pasted_table
-from engine.reading.pictures import is_picture_name
-from engine.store.database import Store
-from engine.store.datasets import StoredFiles
-from engine.store.files import key_of
-from engine.store.models import StoredButton
-from engine.store.services import registered
-from engine.tables.schema import Schema
+from engine.core.schema import Schema
+from engine.files.pasted import pasted_table
+from engine.files.pictures import is_picture_name
+from engine.runtime.store.database import Store
+from engine.runtime.store.datasets import StoredFiles
+from engine.runtime.store.files import key_of
+from engine.runtime.store.models import StoredButton
+from engine.runtime.store.services import registered
 from nlu.intents.classifier import classify
 from nlu.translator.requests import requests_in
 

@@ -9,8 +9,8 @@ from actions.memory import Pending
 from actions.planning import drops
 from actions.questions import is_daw
 from bot.dialogue import guided
+from engine.core.schema import Schema
 from engine.daw.parser import parse as syntax_of
-from engine.tables.schema import Schema
 from nlu.intents.choices import pick
 from nlu.intents.classifier import SURE, classify
 from nlu.intents.entities import CHOICE

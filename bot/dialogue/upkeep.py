@@ -5,12 +5,12 @@ import time
 
 from sqlalchemy import update
 
-from engine.jobs import queue
-from engine.jobs.supervisor import Supervisor
-from engine.settings import Settings
-from engine.store import forgetting
-from engine.store.database import Store
-from engine.store.models import Conversation, Job
+from engine.core.settings import Settings
+from engine.runtime.jobs import queue
+from engine.runtime.jobs.supervisor import Supervisor
+from engine.runtime.store import forgetting
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Conversation, Job
 
 PATIENCE_SECONDS = {False: 1.0, True: 3.0}
 """How old a slow job and a quick one are before there is news of them."""

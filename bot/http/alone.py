@@ -6,11 +6,12 @@ from fastapi import FastAPI, HTTPException
 from fastapi.responses import FileResponse
 
 from bot.http.base import Owner, application
-from engine.errors import UserError
-from engine.services import built_in, contract
+from engine.core.errors import UserError
+from engine.core.settings import Settings
+from engine.runtime import built_in_services
+from engine.runtime.store.database import Store
+from engine.services import contract
 from engine.services.description import ServiceKind
-from engine.settings import Settings
-from engine.store.database import Store
 
 MOST_BYTES = 50_000_000
 
@@ -19,7 +20,7 @@ def alone(kind: ServiceKind, settings: Settings, store: Store, source: str | Non
     """`source` is a data service's folder, or a model service's network or run."""
     app = application(f"dawbot's {kind} service", settings, store, MOST_BYTES)
     if kind == "model":
-        predictor = built_in.predictor(store, source or "resnet")
+        predictor = built_in_services.predictor(store, source or "resnet")
 
         @app.post(contract.PREDICT)
         def predict(_: Owner, given: contract.Inputs) -> contract.Predictions:
@@ -29,13 +30,13 @@ def alone(kind: ServiceKind, settings: Settings, store: Store, source: str | Non
 
         @app.post(contract.EXPLAIN)
         def explain(_: Owner, given: contract.ToExplain) -> contract.Maps:
-            return built_in.explain(given)
+            return built_in_services.explain(given)
 
     elif kind == "evaluation":
 
         @app.post(contract.EVALUATE)
         def evaluate(_: Owner, given: contract.Changes) -> contract.Scores:
-            return built_in.evaluate(given)
+            return built_in_services.evaluate(given)
 
     elif source is None or not Path(source).is_dir():
         raise UserError("A data service serves the files of a folder. Name it with --source.")

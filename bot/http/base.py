@@ -18,11 +18,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.http.health import health_route
 from bot.http.tokens import owner_of
-from engine.errors import UserError, for_the_person
-from engine.reading.limits import MAX_BYTES
-from engine.settings import Settings
-from engine.store.database import Store
-from engine.store.models import new_id
+from engine.core.errors import UserError, for_the_person
+from engine.core.settings import Settings
+from engine.files.limits import MAX_BYTES
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import new_id
 
 MOST_JSON_BYTES = 1_000_000
 HEADERS = {

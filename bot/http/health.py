@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from engine.errors import UserError
-from engine.settings import Settings
-from engine.store.database import Store
-from engine.store.models import Job, JobStatus, Message
+from engine.core.errors import UserError
+from engine.core.settings import Settings
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Job, JobStatus, Message
 
 Checks = Mapping[str, Callable[[], bool]]
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 
 CLOSING_SECONDS = 5
 

@@ -5,9 +5,9 @@ import secrets
 
 from sqlalchemy import select
 
-from engine.settings import Settings
-from engine.store.database import Store
-from engine.store.models import Token, new_id
+from engine.core.settings import Settings
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Token, new_id
 
 OPERATOR = "operator"
 """The owner whose tokens may register services and make other tokens. Like any owner, it sees only its own data."""

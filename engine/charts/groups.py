@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.charts.spec import is_continuous
 from engine.charts.text import clean
-from engine.wording import label
+from engine.core.chart import is_continuous
+from engine.core.wording import label
 
 MOST_BANDS_NAMED = 12
 MOST_IN_SEQUENCE = 2000

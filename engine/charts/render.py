@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO, get_args
 
 import pandas as pd
 
-from engine.charts.spec import Chart, ChartKind
+from engine.core.chart import Chart, ChartKind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -11,10 +11,10 @@ import pandas as pd
 
 from engine.charts import text
 from engine.charts.groups import Groups
-from engine.charts.spec import Axis, is_dated
 from engine.charts.theme import BODY, LEADING, SMALL, WIDTH
 from engine.charts.ticks import DAY, Ticks, date_ticks, is_sign, number_ticks
-from engine.wording import label, magnitude
+from engine.core.chart import Axis, is_dated
+from engine.core.wording import label, magnitude
 
 GAP = 8
 WIDEST_NAME = 0.36 * WIDTH

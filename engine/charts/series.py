@@ -8,9 +8,9 @@ from engine.charts.groups import Groups, groups_of
 from engine.charts.page import Mark, Page
 from engine.charts.panels import MOST_FACETS
 from engine.charts.scales import Scale, group_scale, positions, scale_of
-from engine.charts.spec import NO_GROUP, Axis, Chart, is_continuous
 from engine.charts.theme import GUIDE, MOST_COLOURS, REST, Look, looks
-from engine.wording import counted
+from engine.core.chart import NO_GROUP, Axis, Chart, is_continuous
+from engine.core.wording import counted
 
 MOST_NAMES = 25
 MOST_GRADED = 12

@@ -14,7 +14,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.font_manager import get_font_names
 
-from engine.charts.spec import Chart
+from engine.core.chart import Chart
 
 # A narrow page makes the type large in proportion, which is what a phone needs.
 WIDTH, MARGIN, PLOT_HEIGHT, DPI = 540, 18, 240, 160

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from engine.charts.spec import Axis
-from engine.wording import CURRENCIES, magnitude, number, percent
+from engine.core.chart import Axis
+from engine.core.wording import CURRENCIES, magnitude, number, percent
 
 Ticks = dict[float, str]
 DAY = 86_400

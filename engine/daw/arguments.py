@@ -11,12 +11,12 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
+from engine.core.errors import UserError
+from engine.core.schema import Kind, Schema
+from engine.core.wording import listing
 from engine.daw.expressions import types_of
 from engine.daw.functions import Type
 from engine.daw.syntax import Constant, Items, Name, Node
-from engine.errors import UserError
-from engine.tables.schema import Kind, Schema
-from engine.wording import listing
 
 
 @dataclass(frozen=True)

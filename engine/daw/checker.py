@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine.core.errors import UserError, unknown
+from engine.core.wording import label, listing
 from engine.daw import arguments
 from engine.daw.codes import in_names
 from engine.daw.expressions import words
 from engine.daw.registry import Symbol, symbol, symbols
 from engine.daw.syntax import Node, Sentence, Step
 from engine.daw.work import Scene
-from engine.errors import UserError, unknown
-from engine.wording import label, listing
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import operator
 from dataclasses import replace
 
+from engine.core.codes import name_for
+from engine.core.errors import UserError
+from engine.core.schema import Codes
 from engine.daw.syntax import Call, Constant, Items, Name, Node, Step
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.tables.codes import name_for
-from engine.tables.schema import Codes
 
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

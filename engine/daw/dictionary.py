@@ -8,10 +8,10 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from engine.core.characteristics import Characteristic as Has
+from engine.core.errors import UserError
 from engine.daw.parser import parse
 from engine.daw.registry import symbol
-from engine.errors import UserError
-from engine.tables.characteristics import Characteristic as Has
 
 
 class Entry(BaseModel, frozen=True, extra="forbid"):

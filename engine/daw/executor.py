@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import psutil
 from pydantic import BaseModel
 
-from engine.answer import Pause, Question
+from engine.core.answer import Pause, Question
+from engine.core.settings import Settings
 from engine.daw.checker import Checked, CheckedStep
 from engine.daw.parser import parse_expression
 from engine.daw.registry import with_decisions
 from engine.daw.syntax import Sentence, Step
 from engine.daw.work import Work
-from engine.settings import Settings
 
 WATTS_A_GIGABYTE = 0.375
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from engine.core.errors import UserError, unknown
+from engine.core.schema import ColumnFacts, Kind, Schema
+from engine.core.table import Table
+from engine.core.wording import MULTIPLES, having, label, listing, magnitude
 from engine.daw.functions import FUNCTIONS, WRITTEN_OUT, Type
 from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
-from engine.errors import UserError, unknown
-from engine.tables.schema import ColumnFacts, Kind, Schema
-from engine.tables.table import Table
-from engine.wording import MULTIPLES, having, label, listing, magnitude
 
 ISO_DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 CALENDAR_WORDS = {"monthName": calendar.month_name[1:], "weekday": calendar.day_name[:]}

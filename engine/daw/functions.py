@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.errors import UserError
-from engine.wording import label
+from engine.core.errors import UserError
+from engine.core.wording import label
 
 MOST_BINS = 200
 

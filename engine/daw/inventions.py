@@ -1,8 +1,8 @@
 """Sentences that make a table from nothing, and so need no file."""
 
+from engine.core.errors import UserError
 from engine.daw.registry import symbol
 from engine.daw.syntax import Sentence
-from engine.errors import UserError
 
 
 def invents(sentence: Sentence) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from engine.core.errors import UserError
 from engine.daw.syntax import Call, Constant, Items, Name, Node, Sentence, Step
-from engine.errors import UserError
 
 DEEPEST = 40
 

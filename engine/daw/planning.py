@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from engine.core.characteristics import Characteristic, label_characteristics
+from engine.core.errors import UserError
 from engine.daw import dictionary
 from engine.daw.checker import Checked, CheckedStep, check
 from engine.daw.enrichment import enrich, supplied
@@ -12,9 +14,7 @@ from engine.daw.models import model_steps
 from engine.daw.registry import Goal
 from engine.daw.syntax import Sentence
 from engine.daw.work import Calls, ChartPlan, Lengthy, Scene
-from engine.errors import UserError
 from engine.services.description import Service
-from engine.tables.characteristics import Characteristic, label_characteristics
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import inspect
 import re
 from collections.abc import Iterator
 
+from engine.core.characteristics import Characteristic
+from engine.core.wording import listing
 from engine.daw import dictionary
 from engine.daw.arguments import described
 from engine.daw.functions import FUNCTIONS
 from engine.daw.registry import Symbol, symbols
 from engine.daw.syntax import BINDING, node
-from engine.tables.characteristics import Characteristic
-from engine.wording import listing
 
 INTRODUCTION = """\
 # DAW

@@ -2,19 +2,20 @@
 
 import importlib
 import inspect
-import pkgutil
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
+from engine.core.errors import unknown
 from engine.daw.syntax import Step
 from engine.daw.work import Scene, Work
-from engine.errors import unknown
 
 Run = TypeVar("Run", bound=Callable[..., Work])
+DECLARES = re.compile(rb"\n(@operation|@figure|family)\(|from engine.daw.registry import")
 
 
 class Goal(StrEnum):
@@ -116,10 +117,12 @@ def operation(**declaration: Any) -> Callable[[Run], Run]:
 
 @cache
 def symbols() -> Mapping[str, Symbol]:
-    """All that the modules under `engine.operations` declare."""
-    package = importlib.import_module("engine.operations")
-    for module in pkgutil.walk_packages(package.__path__, "engine.operations."):
-        importlib.import_module(module.name)
+    """Every declared symbol. Modules that declare none are left alone, as some are slow to import."""
+    engine = Path(__file__).parents[1]
+    for path in sorted([*engine.glob("query/**/*.py"), *engine.glob("analyses/**/*.py")]):
+        if DECLARES.search(path.read_bytes()):
+            parts = path.relative_to(engine.parent).with_suffix("").parts
+            importlib.import_module(".".join(parts).removesuffix(".__init__"))
     return _SYMBOLS
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from engine.tables.schema import Value
+from engine.core.schema import Value
 
 RESERVED = {"and", "or", "not", "in", "between", "contains", "true", "false"}
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=", "in", "contains", "between")

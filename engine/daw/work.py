@@ -6,17 +6,17 @@ from typing import Any, Protocol, Self, TypeVar
 
 from pydantic import BaseModel
 
-from engine.answer import Answer, Attachment, Listing
-from engine.charts.spec import Chart
+from engine.core.answer import Answer, Attachment, Listing
+from engine.core.chart import Chart
+from engine.core.errors import UserError
+from engine.core.report import Suggestion
+from engine.core.schema import Kind, Schema
+from engine.core.table import Table
+from engine.core.wording import listing
 from engine.daw.expressions import words
 from engine.daw.syntax import Node, Sentence, Step, step
-from engine.errors import UserError
-from engine.report import Suggestion
 from engine.services.description import Service
 from engine.services.outside import Outside
-from engine.tables.schema import Kind, Schema
-from engine.tables.table import Table
-from engine.wording import listing
 
 Product = TypeVar("Product")
 

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from engine.errors import UserError
+from engine.core.errors import UserError
+from engine.core.wording import counted
 from engine.services.description import Service
 from engine.services.outside import Outside, digest
-from engine.wording import counted
 
 if TYPE_CHECKING:
     import httpx

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from engine.services import contract
 from engine.services.calling import MEND, TIMEOUT_SECONDS, Busy, post, post_json, refusal, replies, secret_of
 from engine.services.description import Service
@@ -138,7 +138,7 @@ def _aws_client(url: str, region: str, secret: str) -> Any:
 def _enlarged(picture: bytes, shortest: int) -> bytes:
     from PIL import Image
 
-    from engine.vision.pixels import encoded
+    from engine.core.pixels import encoded
 
     image = Image.open(io.BytesIO(picture))
     if min(image.size) >= shortest:

@@ -2,6 +2,7 @@
 
 import re
 
+from engine.core.errors import UserError
 from engine.daw.checker import check
 from engine.daw.enrichment import supplied
 from engine.daw.functions import FUNCTIONS
@@ -9,7 +10,6 @@ from engine.daw.parser import is_beginning, parse
 from engine.daw.registry import symbols
 from engine.daw.syntax import Name
 from engine.daw.work import Scene
-from engine.errors import UserError
 from nlu.translator.building.sketches import NO_SENTENCE
 
 LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"?|`[^`]*`?|[^\W\d][\w.]*|\d[\d.]*|[<>!]=?|\S')

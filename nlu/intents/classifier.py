@@ -2,7 +2,7 @@
 
 import re
 
-from engine.tables.schema import Schema
+from engine.core.schema import Schema
 from nlu.intents.grammar import NOT, is_question, marked
 from nlu.intents.head import FALLBACK, Parsed, shipped
 from nlu.translator.words import SLIGHT, spelt, stem

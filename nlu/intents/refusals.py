@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from engine.tables.schema import Schema
+from engine.core.schema import Schema
 from nlu.intents.choices import pick
 from nlu.intents.classifier import classify
 from nlu.intents.grammar import CLAUSE_END, uncontracted

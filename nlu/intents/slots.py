@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from engine.core.schema import Schema
 from engine.daw.syntax import Name
-from engine.tables.schema import Schema
 from nlu.intents.entities import CHOICE, COLUMN, GLUE, NUMBER, Entity
 from nlu.translator.linking.amounts import amount
 from nlu.translator.linking.links import CERTAIN, Linker

@@ -7,8 +7,8 @@ from itertools import groupby
 
 import numpy as np
 
+from engine.core.schema import Kind
 from engine.daw.syntax import Name
-from engine.tables.schema import Kind
 from nlu.encoder import embed, tokenizer
 from nlu.translator.linking.targets import Target, Targets, is_year, likeness
 from nlu.translator.words import SLIGHT, Word

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from daw_corpus.generator import Mark, sketches
 from daw_corpus.threads import Written, written_in
+from engine.core.errors import UserError
+from engine.core.schema import ColumnFacts, Kind
 from engine.daw.checker import check
 from engine.daw.enrichment import supplied
 from engine.daw.parser import parse
 from engine.daw.syntax import Call, Constant, Name, Node, Sentence, conjuncts
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator.building.attempt import Outcome, Thread
 from nlu.translator.building.mentions import Mention
 from nlu.translator.building.sketches import NO_SENTENCE, ways

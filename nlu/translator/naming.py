@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from engine.core.errors import UserError
+from engine.core.wording import listing
 from engine.daw.work import Scene
-from engine.errors import UserError
 from engine.services.description import Service
-from engine.wording import listing
 
 UNNAMED = (
     r"(?:the |our |that )?(?:black.?box(?: model)?|(?:cloud|outside|external|remote|vendor's) (?:model|classifier|"

@@ -5,13 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
 
+from engine.analyses.pictures.vision.maps import METHODS
+from engine.core.errors import UserError
+from engine.core.pixels import CLASS, NAME
 from engine.daw.checker import check
 from engine.daw.parser import parse
 from engine.daw.syntax import Call, Constant, Name, Sentence, Step, step
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.vision.maps import METHODS
-from engine.vision.pixels import CLASS, NAME
 from nlu.translator.building.steps import has, latest
 from nlu.translator.linking.targets import targets_of
 from nlu.translator.naming import service_in

@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
+from engine.core.errors import UserError
+from engine.core.schema import ColumnFacts, Kind
 from engine.daw.checker import check
 from engine.daw.syntax import Call, Name, Sentence, Step, step
 from engine.daw.work import Scene
-from engine.errors import UserError
 from engine.services.description import Service
-from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator import translate as own
 from nlu.translator.building.steps import asks_model, has, is_a, latest
 from nlu.translator.naming import service_in

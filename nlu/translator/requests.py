@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from engine.tables.schema import Schema
+from engine.core.schema import Schema
 from nlu.translator.linking.targets import Targets, targets_of
 from nlu.translator.network import hear, labels
 from nlu.translator.translate import MOST_WORDS

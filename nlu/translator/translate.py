@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
+from engine.core.errors import UserError
 from engine.daw.parser import parse
 from engine.daw.syntax import Node, Sentence
 from engine.daw.work import Scene
-from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt, Outcome, Thread
 from nlu.translator.building.cues import corrected, with_everyone, with_pointer
 from nlu.translator.building.definitions import spelt_out, usable, with_definitions

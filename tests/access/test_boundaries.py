@@ -12,11 +12,11 @@ import pytest
 
 from bot.dialogue.desk import Desk
 from bot.messages import Place
-from engine.errors import UserError
-from engine.logs import JsonLines, _log_warning
-from engine.settings import Settings
-from engine.store.datasets import StoredFiles, blank
-from engine.store.models import Conversation
+from engine.core.errors import UserError
+from engine.core.logs import JsonLines, _log_warning
+from engine.core.settings import Settings
+from engine.runtime.store.datasets import StoredFiles, blank
+from engine.runtime.store.models import Conversation
 from tests.samples import customers_frame
 from tests.threads import Recorder, Thread, customers_file, file
 
@@ -118,7 +118,7 @@ def test_the_log_has_no_cell_and_no_token(with_table, monkeypatch, caplog):
         float("Zanzibar")
 
     monkeypatch.setattr(warnings, "showwarning", _log_warning)
-    monkeypatch.setattr("engine.jobs.job.publish", leak)
+    monkeypatch.setattr("engine.runtime.jobs.job.publish", leak)
     with_table.say("count()")
     lines = [JsonLines().format(record) for record in caplog.records]
     assert len(lines) == 3

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import update
 
 from bot.dialogue.desk import Desk
-from engine.jobs.runners import Lanes
-from engine.store.models import Conversation, now
+from engine.runtime.jobs.runners import Lanes
+from engine.runtime.store.models import Conversation, now
 from tests.samples import customers_frame
 from tests.servers import wait_for
 from tests.threads import Thread, customers_file, file

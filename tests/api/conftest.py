@@ -4,7 +4,7 @@ from bot.dialogue.desk import Desk
 from bot.http.api.app import api
 from bot.http.api.centre import Mailbox
 from bot.http.serving import serving
-from engine.settings import Settings
+from engine.core.settings import Settings
 from tests.api.client import OPERATOR_TOKEN, Client
 
 

@@ -5,7 +5,7 @@ import httpx
 import pandas as pd
 import pytest
 
-from engine.jobs.runners import Lanes
+from engine.runtime.jobs.runners import Lanes
 from tests.api.client import Client
 from tests.pictures.samples import cuttings, photo
 from tests.samples import customers_frame

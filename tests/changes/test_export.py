@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.export import write
+from engine.core.errors import UserError
+from engine.files.export import write
 from tests.samples import answer
 
 LOOK_LIKE_FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\t=A1"]

@@ -3,10 +3,10 @@ import random
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.reading.kinds import table_of
-from engine.tables.schema import Kind
-from engine.tables.table import Table
+from engine.core.errors import UserError
+from engine.core.schema import Kind
+from engine.core.table import Table
+from engine.files.kinds import table_of
 from tests.changes.versions import cells, changed
 from tests.samples import answer, attempt
 

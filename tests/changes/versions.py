@@ -1,5 +1,5 @@
 from engine.daw.work import NewVersion
-from engine.reading.kinds import table_of
+from engine.files.kinds import table_of
 from tests.samples import attempt, said
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.charts.spec import Axis, Chart
+from engine.core.chart import Axis, Chart
 from tests.samples import customers_frame
 
 random = np.random.default_rng(0)

@@ -10,8 +10,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from engine.charts.render import figure_of
-from engine.charts.spec import Axis, Chart
 from engine.charts.theme import themed
+from engine.core.chart import Axis, Chart
 from tests.charts.cases import CASES
 
 

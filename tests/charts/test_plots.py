@@ -6,11 +6,11 @@ import pytest
 import scipy.stats
 
 from engine.charts.render import render
+from engine.core.errors import UserError
+from engine.core.wording import number
 from engine.daw.parser import parse
 from engine.daw.planning import make_plan
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.wording import number
 from tests.samples import answer, customers, customers_frame, said
 
 FRAME = customers_frame()

@@ -13,8 +13,8 @@ from matplotlib.collections import PolyCollection
 
 from engine.charts.kinds.box import summarised
 from engine.charts.render import figure_of, render
-from engine.charts.spec import Axis, Chart
 from engine.charts.theme import themed
+from engine.core.chart import Axis, Chart
 from tests.charts.cases import CASES, bars, crossed, names
 
 
@@ -57,7 +57,7 @@ def test_global_settings_neither_change_a_chart_nor_are_changed():
 
 def test_matplotlib_loads_only_to_draw_and_pyplot_never():
     script = (
-        "import sys, engine.operations.plots.style, engine.charts.render as r; assert 'matplotlib' not in sys.modules;"
+        "import sys, engine.analyses.plots.style, engine.charts.render as r; assert 'matplotlib' not in sys.modules;"
         "r.warm(); assert 'matplotlib.figure' in sys.modules and 'matplotlib.pyplot' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.charts.spec import Axis
-from engine.errors import UserError
+from engine.core.chart import Axis
+from engine.core.errors import UserError
 from tests.charts.test_plots import chart, plan
 from tests.charts.test_render import first_plot, texts
 from tests.samples import answer

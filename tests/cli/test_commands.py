@@ -81,7 +81,7 @@ def test_a_wrong_call_exits_with_2_and_says_why(dawbot, monkeypatch, arguments, 
 
 
 def test_a_failed_job_exits_with_1_and_logs_its_traceback(dawbot, monkeypatch):
-    monkeypatch.setattr("engine.jobs.job.publish", lambda *_: 1 / 0)
+    monkeypatch.setattr("engine.runtime.jobs.job.publish", lambda *_: 1 / 0)
     assert dawbot("run", "customers.csv", "count").returncode == 1
     assert "ZeroDivisionError" in Path("home/dawbot.log").read_text()
 

@@ -2,8 +2,8 @@ import ssl
 
 import pytest
 
-from engine.jobs.cluster import application
-from engine.settings import Settings
+from engine.core.settings import Settings
+from engine.runtime.jobs.cluster import application
 
 
 @pytest.mark.parametrize(

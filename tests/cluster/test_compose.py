@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.settings import Settings
+from engine.core.settings import Settings
 
 pytestmark = pytest.mark.cluster
 ROOT = Path(__file__).parents[2]

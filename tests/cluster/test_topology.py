@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from s3fs import S3FileSystem
 
-from engine.wording import number
+from engine.core.wording import number
 from tests.api.client import OPERATOR_TOKEN, Client
 from tests.samples import customers_frame
 from tests.servers import DAWBOT, dawbot, free_port, wait_for

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.core.characteristics import Characteristic, characteristics, label_characteristics
+from engine.core.errors import UserError
 from engine.daw import dictionary, reference
 from engine.daw.alignment import align
 from engine.daw.enrichment import enrich
@@ -15,9 +17,7 @@ from engine.daw.planning import make_plan
 from engine.daw.registry import symbols
 from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.reading.kinds import table_of
-from engine.tables.characteristics import Characteristic, characteristics, label_characteristics
+from engine.files.kinds import table_of
 from tests.samples import customers
 
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.core.errors import UserError
 from engine.daw.expressions import evaluate, types_of, words
 from engine.daw.functions import Type
 from engine.daw.parser import parse_expression
-from engine.errors import UserError
-from engine.reading.kinds import table_of
+from engine.files.kinds import table_of
 
 FRAME = pd.DataFrame(
     {

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.core.errors import UserError
+from engine.core.schema import Kind
+from engine.core.table import Table
 from engine.daw import reference
 from engine.daw.executor import Finished
 from engine.daw.parser import parse
 from engine.daw.registry import symbols
-from engine.errors import UserError
-from engine.jobs.publish import publish
-from engine.reading.kinds import table_of
-from engine.tables.schema import Kind
-from engine.tables.table import Table
+from engine.files.kinds import table_of
+from engine.runtime.jobs.publish import publish
 from tests.samples import ReusingShelf, attempt, customers, customers_frame, other_files, said
 
 OPERATIONS = [pytest.param(each, id=name) for name, each in symbols().items() if each.run]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.core.errors import UserError
 from engine.daw.parser import parse
 from engine.daw.syntax import BINDING, Call, Constant, Items, Name, Sentence, Step
-from engine.errors import UserError
 
 words = st.from_regex(r"x[a-zA-Z]{0,6}", fullmatch=True)
 names = st.one_of(st.text(min_size=1, max_size=8), st.sampled_from(["and", "in", "income", "notes", "true", "a.b"]))

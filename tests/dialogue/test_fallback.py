@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engine.settings import Settings
+from engine.core.settings import Settings
 from tests.language_model import chat
 from tests.samples import customers_frame
 

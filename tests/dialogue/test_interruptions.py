@@ -3,7 +3,7 @@
 import pytest
 
 from engine.daw.parser import parse
-from engine.jobs.runners import Lanes
+from engine.runtime.jobs.runners import Lanes
 from nlu.translator.translate import Translation
 from tests.samples import customers_frame
 

@@ -5,8 +5,8 @@ import pytest
 from actions.catalogue import all_actions
 from bot.dialogue.desk import Desk
 from bot.dialogue.machine import Dialogue
-from engine.store.database import open_store
-from engine.store.models import Dataset, Job, Run
+from engine.runtime.store.database import open_store
+from engine.runtime.store.models import Dataset, Job, Run
 from nlu.project import project_file
 from tests.samples import customers_frame
 from tests.threads import Thread, customers_file, file

@@ -27,7 +27,7 @@ def test_bad_input_gets_a_plain_sentence_and_the_thread_goes_on(with_table, text
     assert with_table.say("how many rows are there?").outcome.value == 400
 
 
-@pytest.mark.parametrize("broken", ["actions.translating.translate", "engine.jobs.job.publish"])
+@pytest.mark.parametrize("broken", ["actions.translating.translate", "engine.runtime.jobs.job.publish"])
 def test_an_unexpected_error_gets_a_reference_and_its_traceback_goes_to_the_log(
     with_table, monkeypatch, caplog, broken
 ):

@@ -5,7 +5,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from engine.store import fitted
+from engine.runtime.store import fitted
 from tests.samples import customers_frame
 from tests.threads import Thread, customers_file, file
 
@@ -19,7 +19,7 @@ def modelled(with_table):
 
 @pytest.fixture
 def no_fitting(modelled, monkeypatch):
-    monkeypatch.setattr("engine.models.fold.Fold.__init__", lambda *_: pytest.fail("a model was fitted again"))
+    monkeypatch.setattr("engine.analyses.models.fold.Fold.__init__", lambda *_: pytest.fail("a model was fitted again"))
 
 
 def test_questions_about_the_model_are_answered_at_once_from_it(modelled, no_fitting):

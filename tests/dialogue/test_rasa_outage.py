@@ -6,7 +6,7 @@ from threading import Thread
 
 import pytest
 
-from engine.settings import Settings
+from engine.core.settings import Settings
 
 NOTICE = "Rasa server isn't answering"
 

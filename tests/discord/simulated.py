@@ -11,7 +11,7 @@ import simcord
 
 from bot.channels.discord.client import PLATFORM, Client
 from bot.dialogue.desk import Desk
-from engine.settings import Settings
+from engine.core.settings import Settings
 from tests.servers import wait_for
 from tests.slack.person import fits
 

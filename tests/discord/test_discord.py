@@ -13,7 +13,7 @@ import pytest
 from bot.channels.discord.layout import messages
 from bot.channels.discord.text import escaped
 from bot.messages import Button, Delivery, Place, Reply, Unreachable
-from engine.report import Grid, SavedFile
+from engine.core.report import Grid, SavedFile
 from tests.discord.simulated import MIB, SimulatedDiscord, running_bot
 from tests.samples import customers_frame
 from tests.servers import wait_for

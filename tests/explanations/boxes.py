@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from engine.explaining.probe import Probe
+from engine.analyses.explanations.methods.probe import Probe
 
 
 def cells(rows, columns, seed=0):

@@ -9,7 +9,7 @@ from engine.daw.checker import check
 from engine.daw.executor import execute
 from engine.daw.parser import parse
 from engine.daw.work import Scene, Work
-from engine.reading.kinds import table_of
+from engine.files.kinds import table_of
 from tests.prediction.tables import by_odds, coin, noise
 from tests.samples import Shelf
 

@@ -10,12 +10,12 @@ from scipy.special import expit
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.inspection import partial_dependence
 
-from engine.explaining import curves
-from engine.explaining.interactions import pair_strengths
-from engine.explaining.lime import lime
-from engine.explaining.measures import agreement, prediction_change, stability
-from engine.explaining.medley import medley
-from engine.explaining.shapley import shapley
+from engine.analyses.explanations.methods import curves
+from engine.analyses.explanations.methods.interactions import pair_strengths
+from engine.analyses.explanations.methods.lime import lime
+from engine.analyses.explanations.methods.measures import agreement, prediction_change, stability
+from engine.analyses.explanations.methods.medley import medley
+from engine.analyses.explanations.methods.shapley import shapley
 from tests.explanations.boxes import box, cells, enumerated
 
 

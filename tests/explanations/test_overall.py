@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from tests.explanations.fitted import asked
 from tests.samples import said
 from tests.whatif.known import ask, chance, people, work_with
@@ -101,7 +101,7 @@ def test_a_sound_explanation_holds_up(subject):
 
 def test_an_explanation_that_points_at_the_wrong_columns_is_doubted(monkeypatch):
     wrong = np.array([0, 0, 1.0, 1.0]).reshape(1, 4, 1).repeat(2, axis=2)
-    monkeypatch.setattr("engine.operations.explanations.trust.shapley", lambda *_: wrong)
+    monkeypatch.setattr("engine.analyses.explanations.trust.shapley", lambda *_: wrong)
     assert asked("odds", "forTop trustCheck").headline.endswith("the methods differ and other columns matter as much.")
 
 

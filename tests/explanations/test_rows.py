@@ -1,7 +1,7 @@
 import pytest
 
-from engine.errors import UserError
-from engine.operations.using.subject import subject_of
+from engine.analyses.models.using.subject import subject_of
+from engine.core.errors import UserError
 from tests.explanations.fitted import asked, fitted, shop
 from tests.prediction.tables import noise
 from tests.samples import answer, said

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from bot.dialogue.desk import Desk
-from engine.settings import Settings
-from engine.store.models import Job
+from engine.core.settings import Settings
+from engine.runtime.store.models import Job
 from tests.servers import busiest, dawbot, wait_for, workers_of
 from tests.threads import Recorder, Thread, customers_file
 

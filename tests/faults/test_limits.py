@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from engine.store.models import Job
+from engine.runtime.store.models import Job
 from tests.faults.bots import endings, running, started, worker_in_mid_job
 from tests.samples import customers_frame
 from tests.servers import workers_of

@@ -11,10 +11,10 @@ from bot.dialogue import inbox, postman
 from bot.dialogue.desk import Desk
 from bot.dialogue.exchange import Exchange
 from bot.messages import Attachment, Gone
-from engine.jobs import queue
-from engine.jobs.runners import Lanes
-from engine.settings import Settings
-from engine.store.models import Job, Message
+from engine.core.settings import Settings
+from engine.runtime.jobs import queue
+from engine.runtime.jobs.runners import Lanes
+from engine.runtime.store.models import Job, Message
 from tests.samples import customers_frame
 from tests.servers import wait_for
 from tests.slack.loopback import LoopbackSlack
@@ -112,7 +112,7 @@ def test_a_full_disk_is_named_and_nothing_is_lost(thread, monkeypatch):
         patch.setattr("engine.charts.render.render", onto_a_full_disk)
         assert "disk where I keep files is full" in thread.say("histogram(age)").text
     with monkeypatch.context() as patch:
-        patch.setattr("engine.store.files.RESERVED_BYTES", 2**62)
+        patch.setattr("engine.runtime.store.files.RESERVED_BYTES", 2**62)
         assert "disk where I keep files is full" in thread.say("count()").text
     assert thread.say("count()").outcome.value == 400
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from engine.jobs.queue import MOST_ATTEMPTS
-from engine.store.models import Job
+from engine.runtime.jobs.queue import MOST_ATTEMPTS
+from engine.runtime.store.models import Job
 from tests.faults.bots import endings, running, started, worker_in_mid_job
 from tests.servers import wait_for, workers_of
 from tests.threads import customers_file

@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.jobs.publish import publish
-from engine.operations.figures.result import Figures
-from engine.reading.kinds import table_of
-from engine.tables.table import Table
+from engine.core.errors import UserError
+from engine.core.table import Table
+from engine.files.kinds import table_of
+from engine.query.result import Figures
+from engine.runtime.jobs.publish import publish
 from tests.samples import answer, attempt, said
 
 STAFF = pd.DataFrame(

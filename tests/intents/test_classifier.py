@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.tables.schema import ColumnFacts, Kind, Schema
+from engine.core.schema import ColumnFacts, Kind, Schema
 from nlu.intents import head
 from nlu.intents.classifier import COSTLY, classify
 from nlu.intents.grammar import marked

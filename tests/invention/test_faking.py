@@ -11,12 +11,12 @@ from faker.providers.person import en_US
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.analyses.synthesis.invention import catalogue
+from engine.analyses.synthesis.invention.columns import columns_for
+from engine.analyses.synthesis.invention.faking import fake
+from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.daw.work import NewFile
-from engine.errors import UserError
-from engine.synthesis.invention import catalogue
-from engine.synthesis.invention.columns import columns_for
-from engine.synthesis.invention.faking import fake
-from engine.tables.schema import Kind
 from tests.samples import attempt, said
 
 TODAY = date(2025, 6, 30)

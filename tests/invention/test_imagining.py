@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.errors import UserError
-from engine.settings import Settings
-from engine.synthesis.invention.imagining import interview
+from engine.analyses.synthesis.invention.imagining import interview
+from engine.core.errors import UserError
+from engine.core.settings import Settings
 from tests.language_model import chat
 from tests.samples import answer, attempt, said
 
@@ -79,7 +79,7 @@ def test_a_real_small_model_is_spoken_to(tmp_path, monkeypatch):
     for name, value in {"URL": f"http://127.0.0.1:{port}/v1", "MODEL": MODEL, "SECONDS": "200"}.items():
         monkeypatch.setenv(f"DAWBOT_LLM_{name}", value)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setattr("engine.synthesis.invention.imagining.TOKENS", 120)
+    monkeypatch.setattr("engine.analyses.synthesis.invention.imagining.TOKENS", 120)
     with (tmp_path / "log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
         try:
             while socket.socket().connect_ex(("127.0.0.1", port)):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from engine import llm
-from engine.settings import Settings
+from engine.core import llm
+from engine.core.settings import Settings
 from tests.language_model import chat
 
 

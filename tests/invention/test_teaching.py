@@ -3,7 +3,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from tests.samples import answer
 
 

@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 from actions.warm import TRANSLATOR
-from engine.jobs import warmup
+from engine.runtime.jobs import warmup
 
 
 @pytest.mark.parametrize("module", [warmup.READING, TRANSLATOR])

@@ -5,14 +5,14 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
+from engine.analyses.patterns.clustering.methods import silhouette
+from engine.analyses.patterns.products import Clusters, Projection
+from engine.core.errors import UserError
 from engine.daw.checker import check
 from engine.daw.executor import execute
 from engine.daw.parser import parse
 from engine.daw.work import Scene, Work
-from engine.errors import UserError
-from engine.operations.patterns.products import Clusters, Projection
-from engine.patterns.clustering import silhouette
-from engine.reading.kinds import table_of
+from engine.files.kinds import table_of
 from tests.samples import Shelf, answer, attempt, said
 
 CORNERS = [[0, 0], [8, 0], [0, 8], [8, 8]]

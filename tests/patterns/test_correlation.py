@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from tests.samples import answer, customers_frame, said
 
 

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 from scipy.spatial.distance import pdist
 
-from engine.vision import consistency, mixing
-from engine.vision.head import learned
-from engine.vision.pixels import decoded, encoded, masked
+from engine.analyses.pictures.vision import consistency, mixing
+from engine.analyses.pictures.vision.head import learned
+from engine.core.pixels import decoded, encoded, masked
 
 
 @pytest.mark.parametrize("count", [2, 3, 50, 10_000])

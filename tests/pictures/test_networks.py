@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
+from engine.analyses.pictures.vision import networks
+from engine.analyses.pictures.vision.maps import METHODS, five_maps
+from engine.core.pixels import decoded
 from engine.daw.registry import symbols
-from engine.store.services import register
-from engine.vision import networks
-from engine.vision.maps import METHODS, five_maps
-from engine.vision.pixels import decoded
+from engine.runtime.store.services import register
 from tests.pictures.samples import cuttings_file, photo
 from tests.services.clouds import chances
 from tests.threads import file
@@ -64,8 +64,8 @@ def test_a_picture_gets_its_label_and_a_map_on_its_subject(thread, network):
 
 @pytest.mark.parametrize("network", networks.NETWORKS)
 def test_the_map_is_where_the_subject_is(network):
-    from engine.vision.maps import head_maps
-    from engine.vision.pixels import encoded
+    from engine.analyses.pictures.vision.maps import head_maps
+    from engine.core.pixels import encoded
 
     scene = np.full((400, 400, 3), 127.0)
     scene[200:, :200] = decoded(photo("chelsea.png"), 200)

@@ -2,10 +2,10 @@
 
 import pytest
 
+from engine.core.schema import ColumnFacts, Kind, Schema
 from engine.daw.parser import parse
 from engine.daw.work import Scene
 from engine.services.description import Service
-from engine.tables.schema import ColumnFacts, Kind, Schema
 from nlu.translator.pictures import translate
 
 NAMES = ColumnFacts(name="picture", kind=Kind.IDENTIFIER, values=("a1.jpg", "oak.jpg"), distinct=30)

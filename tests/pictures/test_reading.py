@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from engine.errors import UnreadableFile
-from engine.reading.reader import read_file
-from engine.tables.schema import Kind
-from engine.tables.table import PIXELS, Table
-from engine.vision.pixels import LONGEST_SIDE, decoded
+from engine.core.errors import UnreadableFile
+from engine.core.pixels import LONGEST_SIDE, decoded
+from engine.core.schema import Kind
+from engine.core.table import PIXELS, Table
+from engine.files.reader import read_file
 from tests.pictures.samples import cuttings, photo, saved, zipped
 from tests.samples import attempt
 from tests.threads import customers_file, file

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.wording import number
+from engine.core.wording import number
 from tests.discord import simulated
 from tests.slack import whole_bot
 from tests.slack.loopback import LoopbackSlack

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.operations.prediction.training import Trained
+from engine.analyses.models.prediction.training import Trained
 from tests.samples import attempt
 
 

@@ -13,15 +13,15 @@ from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from statsmodels.api import Logit
 
-from engine.errors import UserError
-from engine.models import candidates, harder, network, smooth
-from engine.models.bag import outputs
-from engine.models.fitting import folds_of
-from engine.models.pooling import pool_weights, pooled
-from engine.models.problem import pose
-from engine.operations.prediction.training import Trained
-from engine.operations.preparation.recipe import Recipe
-from engine.reading.kinds import table_of
+from engine.analyses.models import candidates, harder, network, smooth
+from engine.analyses.models.bag import outputs
+from engine.analyses.models.fitting import folds_of
+from engine.analyses.models.pooling import pool_weights, pooled
+from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.problem import pose
+from engine.analyses.preparation.recipe import Recipe
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.prediction.tables import by_odds, model_of, noise
 from tests.samples import answer, attempt, said
 

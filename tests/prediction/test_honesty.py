@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.models.boosting import PATIENCE, best_round
-from engine.models.giveaways import giveaways
-from engine.models.problem import pose
-from engine.models.splits import copies, random_splits, time_splits
-from engine.reading.kinds import table_of
+from engine.analyses.models.boosting import PATIENCE, best_round
+from engine.analyses.models.leakage import leaking_columns
+from engine.analyses.models.problem import pose
+from engine.analyses.models.splits import copies, random_splits, time_splits
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.prediction.tables import by_odds, coin, model_of, noise
 from tests.samples import answer, customers_frame, said
 
@@ -62,10 +62,10 @@ def test_a_trend_that_looks_predictable_is_not_when_split_by_time():
 
 
 def test_a_folds_own_outcomes_cannot_change_its_predictions_through_stopping_or_weights(monkeypatch):
-    from engine.models.blending import blend
-    from engine.models.fitting import folds_of, steadily
-    from engine.models.portfolio import fit_portfolio
-    from engine.operations.preparation.recipe import Recipe
+    from engine.analyses.models.blending import blend
+    from engine.analyses.models.fitting import folds_of, steadily
+    from engine.analyses.models.portfolio import fit_portfolio
+    from engine.analyses.preparation.recipe import Recipe
 
     frame = noise(300, 3)
     problem = pose(table_of(frame.assign(y=by_odds(2 * frame.x0))), "y", list(frame), classify=True, seed=0)
@@ -92,7 +92,7 @@ def test_rows_left_out_of_learning_are_still_tested(step):
     assert len(model_of(f"label(spend) {step} linearRegression").rows) == 400
 
 
-def test_giveaways_of_every_kind_are_found_and_a_strong_column_is_not():
+def test_leaks_of_every_kind_are_found_and_a_strong_column_is_not():
     frame = noise(600, 1).assign(y=coin(600))
     left = frame.y == "yes"
     frame = frame.assign(
@@ -102,15 +102,15 @@ def test_giveaways_of_every_kind_are_found_and_a_strong_column_is_not():
         strong=np.where(left ^ (frame.index % 20 == 0), "a", "b"),
     )
     problem = pose(table_of(frame), "y", list(frame.drop(columns="y")), classify=True, seed=0)
-    assert giveaways(problem) == ["code", "amount", "closed"]
+    assert leaking_columns(problem) == ["code", "amount", "closed"]
 
 
 def test_a_rescaled_amount_gives_itself_away():
     frame = noise(300, 2).assign(y=lambda each: each.x0 + each.x1 / 4, gross=lambda each: np.exp(each.y))
-    assert giveaways(pose(table_of(frame), "y", ["x0", "x1", "gross"], classify=False, seed=0)) == ["gross"]
+    assert leaking_columns(pose(table_of(frame), "y", ["x0", "x1", "gross"], classify=False, seed=0)) == ["gross"]
 
 
-def test_the_button_puts_a_giveaway_back():
+def test_the_button_puts_a_leaking_column_back():
     frame = customers_frame().assign(status=lambda each: each.churned.map({"yes": "gone", "no": "here"}))
     found = answer("label(churned) ignore(months) logisticRegression featureImportance", frame)
     assert "status gives churned away" in said(found)

@@ -4,12 +4,12 @@ import pytest
 from sklearn import metrics
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from engine.errors import UserError
-from engine.models.problem import pose
-from engine.models.zoo.leaderboard import fit_best
-from engine.models.zoo.learner import Learner
-from engine.operations.preparation.recipe import Recipe
-from engine.reading.kinds import table_of
+from engine.analyses.models.problem import pose
+from engine.analyses.models.zoo.leaderboard import fit_best
+from engine.analyses.models.zoo.learner import Learner
+from engine.analyses.preparation.recipe import Recipe
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.prediction.tables import model_of, noise
 from tests.samples import answer, customers_frame, said
 

@@ -9,11 +9,11 @@ from sklearn import metrics
 from statsmodels.api import OLS, add_constant
 from statsmodels.stats.proportion import proportion_confint
 
-from engine.errors import UserError
-from engine.models.bag import outputs
-from engine.models.warm import warm
-from engine.operations.prediction import training
-from engine.operations.prediction.training import Trained
+from engine.analyses.models.bag import outputs
+from engine.analyses.models.prediction import training
+from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.warm import warm
+from engine.core.errors import UserError
 from tests.prediction.tables import by_odds, coin, model_of, noise
 from tests.samples import answer, attempt, customers_frame, said
 

@@ -5,8 +5,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_predict
 
-from engine.errors import UserError
-from engine.operations.prediction.training import Trained
+from engine.analyses.models.prediction.training import Trained
+from engine.core.errors import UserError
 from tests.prediction.tables import by_odds, noise
 from tests.samples import answer, attempt, customers_frame, said
 

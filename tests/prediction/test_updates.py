@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from engine.errors import UserError
-from engine.operations.prediction.training import Trained
-from engine.reading.kinds import table_of
+from engine.analyses.models.prediction.training import Trained
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.prediction.tables import by_odds, coin, noise
 from tests.samples import answer, attempt, customers_frame, said
 

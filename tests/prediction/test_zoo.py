@@ -9,11 +9,11 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import check_estimator
 
-from engine.errors import UserError
-from engine.models.zoo.catalogue import every_name, learner_named
-from engine.models.zoo.stacks import LogisticRegressionForest, SupportVectorTree
-from engine.models.zoo.strategies import Trial, search
-from engine.operations.prediction.training import Trained
+from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.zoo.catalogue import every_name, learner_named
+from engine.analyses.models.zoo.stacks import LogisticRegressionForest, SupportVectorTree
+from engine.analyses.models.zoo.strategies import Trial, search
+from engine.core.errors import UserError
 from tests.prediction.tables import model_of, noise
 from tests.samples import answer, attempt, customers_frame, said
 

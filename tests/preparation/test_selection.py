@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.feature_selection import f_classif
 
-from engine.errors import UserError
-from engine.operations.preparation import scores
-from engine.operations.preparation.recipe import input_columns
-from engine.reading.kinds import table_of
+from engine.analyses.preparation import scores
+from engine.analyses.preparation.recipe import input_columns
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.preparation.steps import attempt
 from tests.samples import answer, said
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.analyses.preparation.matrix import prepare
+from engine.analyses.preparation.recipe import appended_label, input_columns
+from engine.core.errors import UserError
 from engine.daw.executor import Paused
-from engine.errors import UserError
-from engine.operations.preparation.matrix import prepare
-from engine.operations.preparation.recipe import appended_label, input_columns
 from tests.preparation.steps import attempt
 from tests.samples import answer, customers_frame, said
 

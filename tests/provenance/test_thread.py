@@ -7,8 +7,8 @@ import pytest
 from prov.model import ProvActivity, ProvDocument, ProvUsage
 
 from engine.daw.registry import Goal
-from engine.provenance.graph import graph_of
-from engine.provenance.record import record_of
+from engine.runtime.provenance.graph import graph_of
+from engine.runtime.provenance.record import record_of
 from tests.samples import customers_frame
 from tests.threads import file
 

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.reading.options import ReadOptions
-from engine.reading.reader import read_file
+from engine.files.options import ReadOptions
+from engine.files.reader import read_file
 
 
 @pytest.fixture

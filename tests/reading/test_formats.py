@@ -14,9 +14,9 @@ import xlsxwriter
 import xlwt
 from pyarrow import parquet
 
-from engine.errors import UnreadableFile, UserError
-from engine.reading import limits
-from engine.tables.schema import Kind
+from engine.core.errors import UnreadableFile, UserError
+from engine.core.schema import Kind
+from engine.files import limits
 
 CSV = "day,town,units,price\n2024-01-31,Zürich,3,1.125\n2024-02-01,São Paulo,40,2.5\n2024-02-02,Málaga,500,\n"
 FRAME = pd.read_csv(io.StringIO(CSV), parse_dates=["day"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.errors import UnreadableFile, UserError
+from engine.core.errors import UnreadableFile, UserError
 
 TEXT = Path(__file__).with_name("layouts.txt").read_text(encoding="utf-8").replace("<TAB>", "\t")
 CASES = dict(case.split("\n", 1) for case in TEXT.split("\n=== ")[1:])

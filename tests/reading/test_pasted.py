@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.reading.pasted import pasted_table
+from engine.files.pasted import pasted_table
 
 TABLES = {
     "tabs": "town\tunits\tprice\nNew York\t3\t1.5\nHull\t40\t2.5\n",

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from engine.errors import UnreadableFile
-from engine.reading.formats import delimited
+from engine.core.errors import UnreadableFile
+from engine.files.formats import delimited
 
 # Shrinking a failure takes minutes; allow the phase when there is one to study.
 SEEDED = settings(derandomize=True, deadline=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))

@@ -6,8 +6,8 @@ import io
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.tables.schema import Kind
+from engine.core.errors import UserError
+from engine.core.schema import Kind
 
 
 def file_of(cells, name="value", delimiter=","):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from engine.store.services import register, retire
+from engine.runtime.store.services import register, retire
 from tests.samples import customers_frame
 from tests.services.clouds import SECRET, risk
 

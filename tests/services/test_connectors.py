@@ -6,12 +6,12 @@ import pytest
 from PIL import Image
 from pydantic import ValidationError
 
-from engine.errors import UserError
+from engine.core.errors import UserError
+from engine.core.pixels import LONGEST_SIDE, encoded
 from engine.services.calling import TRIES
 from engine.services.classifiers import classify
 from engine.services.description import Service
 from engine.services.outside import Outside
-from engine.vision.pixels import LONGEST_SIDE, encoded
 from tests.services.clouds import JSON, RESOURCES, SECRET, chances
 
 PICTURES = [encoded(Image.new("RGB", (90, 70), (150, 20 * n, 80))) for n in range(10)]

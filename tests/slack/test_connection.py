@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from bot.channels.slack import inbox
 from bot.channels.slack.app import Slack
 from bot.channels.slack.settings import SlackSettings
-from engine.errors import UserError
+from engine.core.errors import UserError
 from tests.slack.loopback import LoopbackSlack
 
 

@@ -6,8 +6,8 @@ import pytest
 from slack_sdk import WebClient
 
 from bot.channels.slack import downloads
-from engine.errors import UnreadableFile, UserError
-from engine.reading.limits import MAX_BYTES
+from engine.core.errors import UnreadableFile, UserError
+from engine.files.limits import MAX_BYTES
 from tests.slack.web_api import BOT_TOKEN, StoredFile, http_server
 
 CSV = b"a,b\n1,2\n"
@@ -76,7 +76,7 @@ def test_a_file_too_large_is_refused_before_any_download(slack, fetch):
 
 
 def test_a_file_larger_than_it_claims_is_stopped(slack, fetch, monkeypatch):
-    monkeypatch.setattr("engine.reading.limits.MAX_BYTES", 5)
+    monkeypatch.setattr("engine.files.limits.MAX_BYTES", 5)
     with pytest.raises(UnreadableFile, match="larger than"):
         fetch(stored(slack, size=1))
 

@@ -17,8 +17,8 @@ from bot.channels.slack.app import Slack
 from bot.channels.slack.inbox import Identity, Inbox
 from bot.channels.slack.settings import SlackSettings
 from bot.messages import Button, Delivery, Place, Reply
-from engine.errors import UserError
-from engine.report import SavedFile
+from engine.core.errors import UserError
+from engine.core.report import SavedFile
 from tests.slack.web_api import MANIFEST
 
 pytestmark = pytest.mark.emulate

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.channels.slack.layout import without_files
 from bot.messages import Button, Reply
-from engine.report import Grid
+from engine.core.report import Grid
 from tests.slack.block_kit import faults, nodes, options, texts
 
 fragments = st.lists(st.sampled_from(["a", "é", "😀", " ", "\n", "&", "<!", ">", "<@U1>", "*", "&lt;"]), max_size=5)

@@ -5,7 +5,7 @@ import pytest
 from bot.channels.slack import channel
 from bot.channels.slack.pacing import BURST, Pacer
 from bot.messages import Button, Delivery, Reply
-from engine.report import Grid, SavedFile
+from engine.core.report import Grid, SavedFile
 from tests.slack.block_kit import nodes
 
 BUTTONS = (Button(id="run", label="Run", primary=True), Button(id="cancel", label="Cancel"))

@@ -7,7 +7,7 @@ import pandas as pd
 from bot.channels.slack.app import Slack
 from bot.cli import EXAMPLE
 from bot.dialogue.desk import Desk
-from engine.settings import Settings
+from engine.core.settings import Settings
 
 
 @contextmanager

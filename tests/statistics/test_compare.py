@@ -7,8 +7,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from engine.errors import UserError
-from engine.statistics.estimates import holm
+from engine.core.errors import UserError
+from engine.core.estimates import holm
 from tests.samples import answer, customers_frame, said
 
 

@@ -12,11 +12,11 @@ from sqlalchemy import MetaData, create_engine, inspect, select
 
 from bot.dialogue.desk import Desk
 from bot.messages import Place
-from engine.errors import UserError
-from engine.settings import Settings
-from engine.store.database import Store, alembic_config
-from engine.store.engines import Postgres
-from engine.store.models import Conversation
+from engine.core.errors import UserError
+from engine.core.settings import Settings
+from engine.runtime.store.database import Store, alembic_config
+from engine.runtime.store.engines import Postgres
+from engine.runtime.store.models import Conversation
 from tests.samples import customers_frame
 from tests.threads import Recorder, Thread
 

@@ -7,9 +7,9 @@ from scipy.stats import ks_2samp
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import cross_val_score
 
-from engine.errors import UserError
-from engine.reading.kinds import table_of
-from engine.synthesis.synthesizer import Synthesizer
+from engine.analyses.synthesis.synthesizer import Synthesizer
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.samples import answer, customers_frame, said
 
 
@@ -129,7 +129,7 @@ def test_the_same_sentence_gives_the_same_rows_and_the_privacy_check_promises_no
     ],
 )
 def test_what_cannot_be_made_is_refused_with_the_reason(daw, reason, monkeypatch):
-    monkeypatch.setattr("engine.synthesis.methods.find_spec", lambda name: None)
+    monkeypatch.setattr("engine.analyses.synthesis.methods.find_spec", lambda name: None)
     with pytest.raises(UserError, match=reason):
         answer(daw)
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from engine.errors import UserError
-from engine.operations.synthesis import augmenting
-from engine.reading.kinds import table_of
-from engine.synthesis.synthesizer import Synthesizer
+from engine.analyses.synthesis.operations import augmenting
+from engine.analyses.synthesis.synthesizer import Synthesizer
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.samples import answer, customers_frame, said
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.synthesis import synthesizer
+from engine.analyses.synthesis import synthesizer
+from engine.core.errors import UserError
 from tests.samples import table_of
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from daw_corpus.tables import invented
+from engine.core.errors import UserError
+from engine.core.schema import ColumnFacts, Kind
 from engine.daw.work import Scene
-from engine.errors import UserError
-from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator.linking.amounts import amount, in_unit_of
 from nlu.translator.linking.dates import span
 from nlu.translator.linking.links import Linker

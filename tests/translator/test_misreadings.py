@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.core.schema import Kind
 from engine.daw.parser import parse
 from engine.daw.work import Scene
-from engine.tables.schema import Kind
 from nlu.translator.translate import translate
 from tests.samples import answer, table_of
 from tests.threads import file

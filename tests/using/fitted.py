@@ -1,13 +1,13 @@
 """Runs steps after a model that is fitted only once for all these tests."""
 
+from engine.analyses.models.prediction.training import Trained
+from engine.core.characteristics import characteristics
 from engine.daw.executor import execute
 from engine.daw.parser import parse
 from engine.daw.planning import make_plan
 from engine.daw.work import Scene, Work
-from engine.operations.prediction.training import Trained
-from engine.reading.options import ReadOptions
-from engine.reading.reader import read_file
-from engine.tables.characteristics import characteristics
+from engine.files.options import ReadOptions
+from engine.files.reader import read_file
 from tests.samples import Shelf, customers, other_files
 
 CHURN = "label(churned) prediction"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.operations.using.subject import model_of as model_in
-from engine.portable import portable
+from engine.analyses.models.using.portable import portable
+from engine.analyses.models.using.subject import model_of as model_in
 from tests.samples import customers, customers_frame, said
 from tests.using.fitted import after, model_of
 from tests.using.shop import RETURNS, shop, shop_frame

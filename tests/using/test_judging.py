@@ -4,9 +4,9 @@ import pytest
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
-from engine.errors import UserError
-from engine.operations.prediction.training import Trained
-from engine.operations.using.cutoff import Wish
+from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.using.cutoff import Wish
+from engine.core.errors import UserError
 from tests.samples import customers_frame, said
 from tests.using.fitted import CHURN, after, model_of
 

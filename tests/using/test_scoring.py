@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.errors import UserError
-from engine.operations.using.scoring import file_subject, read_for, with_predictions
-from engine.reading.options import ReadOptions
+from engine.analyses.models.using.scoring import file_subject, read_for, with_predictions
+from engine.core.errors import UserError
+from engine.files.options import ReadOptions
 from tests.samples import said
 from tests.using.fitted import after, model_of, through_csv
 from tests.using.shop import RETURNS, shop, shop_frame

@@ -11,9 +11,9 @@ from functools import cache
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.reading.kinds import table_of
-from engine.site import pages
+from engine.analyses.models.site import pages
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.samples import customers_frame
 from tests.using.fitted import after, model_of
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.models.bag import outputs
-from engine.operations.using.subject import UNTESTED, subject_of
-from engine.reading.kinds import table_of
+from engine.analyses.models.bag import outputs
+from engine.analyses.models.using.subject import UNTESTED, subject_of
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.samples import attempt, customers, customers_frame, said
 from tests.using.fitted import after, model_of
 

@@ -5,17 +5,17 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
+from engine.analyses.models import bag
+from engine.analyses.models.prediction.automatic import Predicts
+from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.problem import pose
+from engine.analyses.models.quality import quality_of
 from engine.daw.checker import check
 from engine.daw.executor import execute
 from engine.daw.parser import parse
 from engine.daw.syntax import Sentence, step
 from engine.daw.work import Scene, Work
-from engine.models import bag
-from engine.models.problem import pose
-from engine.models.quality import quality_of
-from engine.operations.prediction.automatic import Predicts
-from engine.operations.prediction.training import Trained
-from engine.reading.kinds import table_of
+from engine.files.kinds import table_of
 from tests.samples import Shelf
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from tests.samples import answer, said
 from tests.whatif.known import ask, chance, people, perfect, starting_with
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.errors import UserError
-from engine.operations.whatif.bands import bands_of
-from engine.reading.kinds import table_of
+from engine.analyses.explanations.whatif.bands import bands_of
+from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.samples import said
 from tests.whatif.known import ask, chance, people, perfect, work_with
 

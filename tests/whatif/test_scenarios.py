@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from tests.prediction.tables import coin, noise
 from tests.samples import answer, attempt, said
 from tests.whatif.known import ask, chance, people, perfect, starting_with

@@ -15,7 +15,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.channels.discord.client import Client
 from bot.messages import Receiver
-from engine.errors import UserError
+from engine.core.errors import UserError
 
 MEND_TOKEN = "Set DISCORD_TOKEN to the token under Bot in your application at https://discord.com/developers."
 NO_CONTENT_INTENT = (

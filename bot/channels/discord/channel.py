@@ -17,9 +17,9 @@ from bot.channels.discord.incoming import content_of, files_of, name_of
 from bot.channels.discord.layout import FILE_BYTES, Message, messages
 from bot.channels.discord.text import clipped
 from bot.messages import Attachment, Delivery, Gone, Place, Reply, Unreachable
-from engine.errors import Fault, UserError
-from engine.reading.limits import refuse_if_too_large
-from engine.store.models import new_id
+from engine.core.errors import Fault, UserError
+from engine.files.limits import refuse_if_too_large
+from engine.runtime.store.models import new_id
 
 Value = TypeVar("Value")
 UNKNOWN_CHANNEL, THREAD_EXISTS = 10003, 160004

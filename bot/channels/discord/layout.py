@@ -12,7 +12,7 @@ from bot.channels.discord.text import MESSAGE, lines, width
 from bot.channels.discord.uploads import fitted
 from bot.channels.splitting import batches, headline_of
 from bot.messages import Reply
-from engine.report import SavedFile
+from engine.core.report import SavedFile
 
 FILE_BYTES = 10 * 2**20
 _FILES, _REQUEST_BYTES = 10, 24 * 2**20

@@ -8,7 +8,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from bot.channels.discord.text import width
 from bot.channels.splitting import batches, is_figures
-from engine.report import Grid
+from engine.core.report import Grid
 
 _LINE, _CELL, _GAP = 64, 28, "  "
 """A longer line wraps in a thread's side panel, which breaks the columns."""

@@ -6,7 +6,7 @@ import zipfile
 from itertools import islice
 from pathlib import Path
 
-from engine.report import SavedFile
+from engine.core.report import SavedFile
 
 MOST_PARTS = 20
 

@@ -22,7 +22,7 @@ from bot.channels.slack.inbox import Identity, Inbox
 from bot.channels.slack.incoming import Payload
 from bot.channels.slack.settings import MEND_APP_TOKEN, MEND_BOT_TOKEN, SlackSettings
 from bot.messages import Receiver
-from engine.errors import UserError
+from engine.core.errors import UserError
 
 EVENTS_PATH = "/slack/events"
 MOST_EVENT_BYTES = 4_000_000

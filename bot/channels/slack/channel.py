@@ -21,8 +21,8 @@ from bot.channels.slack.settings import missing_scope
 from bot.channels.slack.text import clipped, defused
 from bot.channels.splitting import groups
 from bot.messages import Attachment, Delivery, Place, Reply
-from engine.report import SavedFile
-from engine.store.models import new_id
+from engine.core.report import SavedFile
+from engine.runtime.store.models import new_id
 
 log = logging.getLogger(__name__)
 

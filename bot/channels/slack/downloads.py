@@ -14,8 +14,8 @@ from slack_sdk.errors import SlackApiError
 from bot.channels.slack.incoming import Payload
 from bot.channels.slack.settings import missing_scope
 from bot.messages import Attachment
-from engine.errors import UserError
-from engine.reading.limits import refuse_if_too_large
+from engine.core.errors import UserError
+from engine.files.limits import refuse_if_too_large
 
 _TOKEN_ORIGINS = {("https", "files.slack.com"), ("https", "slack.com")}
 # Slack also redirects to its sign-in pages and to signed addresses, which need no token.

@@ -7,7 +7,7 @@ from http.client import HTTPException
 from slack_sdk.errors import SlackApiError, SlackRequestError
 
 from bot.messages import Gone, Unreachable
-from engine.errors import Fault
+from engine.core.errors import Fault
 
 _PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _PASSING |= {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "team_added_to_org"}

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 
 MEND_BOT_TOKEN = (
     "Set SLACK_BOT_TOKEN to the Bot User OAuth Token (xoxb-…) under OAuth & Permissions in your Slack app's settings."

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from bot.channels.slack.text import Block, defused, paragraph, rich
 from bot.channels.splitting import batches, groups, is_figures, pieces
-from engine.report import Grid
+from engine.core.report import Grid
 
 _ROWS, _COLUMNS = 100, 20
 # A header and the rows under it stay within Slack's 10,000 characters a table, with room for defusing.

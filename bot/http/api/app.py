@@ -13,7 +13,7 @@ from bot.dialogue.desk import Desk
 from bot.http.api import conversations, datasets, methods, registry, runs, templates
 from bot.http.api.centre import Shared
 from bot.http.base import application
-from engine.settings import Settings
+from engine.core.settings import Settings
 
 PAGE = Path(__file__).parent.with_name("page")
 THREADS = 400

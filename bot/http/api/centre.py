@@ -17,10 +17,10 @@ from bot.dialogue.desk import Desk
 from bot.http.base import Owner
 from bot.http.tokens import OPERATOR
 from bot.messages import Attachment, Delivery, Event, Place, Reply
-from engine.errors import UserError
-from engine.settings import Settings
-from engine.store.database import Store
-from engine.store.models import Conversation, InConversation, Message, new_id, now
+from engine.core.errors import UserError
+from engine.core.settings import Settings
+from engine.runtime.store.database import Store
+from engine.runtime.store.models import Conversation, InConversation, Message, new_id, now
 
 PLATFORM = "api"
 MOST_WAITING = 8

@@ -11,8 +11,8 @@ from bot.dialogue.unattended import as_text, outcome_in, through_to_the_end
 from bot.http.api.centre import ID, PAGE, PLATFORM, Centre, Group, Offset, Text, attachments
 from bot.http.api.runs import FileOut, OnDataset, file_out
 from bot.messages import Button, Reply
-from engine.report import Grid
-from engine.store.models import Conversation, Dataset, Message, now
+from engine.core.report import Grid
+from engine.runtime.store.models import Conversation, Dataset, Message, now
 
 router = APIRouter(tags=["questions"])
 PERSON, MOST_SHOWN = "person", 400

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, HTTPException, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from bot.http.api.centre import GROUP, PAGE, Centre, IdInPath, Offset, attachments
-from engine.store.datasets import NO_FILE, profile_of
-from engine.store.models import Conversation, Dataset, new_id
+from engine.runtime.store.datasets import NO_FILE, profile_of
+from engine.runtime.store.models import Conversation, Dataset, new_id
 
 router = APIRouter(tags=["datasets"])
 

@@ -9,20 +9,20 @@ from sqlalchemy import select
 
 from bot.http.api.centre import ID, PAGE, Centre, IdInPath
 from bot.http.api.runs import OnDataset, RunOut, Wait, start
+from engine.analyses.pictures.vision.maps import METHODS
+from engine.analyses.pictures.vision.networks import NETWORKS
+from engine.core.errors import UserError
 from engine.daw import arguments
 from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.registry import Goal, Symbol, symbols
 from engine.daw.syntax import Step, step
-from engine.errors import UserError
-from engine.provenance.record import record_of
+from engine.runtime.provenance.record import record_of
+from engine.runtime.store.datasets import profile_of
+from engine.runtime.store.models import Dataset, Job, Run, StoredModel
+from engine.runtime.store.services import registered
 from engine.services.contract import Method, Network
 from engine.services.description import NAME
-from engine.store.datasets import profile_of
-from engine.store.models import Dataset, Job, Run, StoredModel
-from engine.store.services import registered
-from engine.vision.maps import METHODS
-from engine.vision.networks import NETWORKS
 
 router = APIRouter()
 ModelName = Annotated[str, Field(pattern=f"{NAME}|{ID}", max_length=40, description="As /v1/models lists it")]

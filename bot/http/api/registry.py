@@ -9,9 +9,9 @@ from sqlalchemy import delete, select
 
 from bot.http import tokens
 from bot.http.api.centre import Centre, IdInPath
+from engine.runtime.store import services
+from engine.runtime.store.models import Token
 from engine.services.description import NAME, Described, Registering, Service, Words
-from engine.store import services
-from engine.store.models import Token
 
 router = APIRouter()
 

@@ -12,20 +12,20 @@ from actions import runs
 from actions.outcome import Outcome
 from bot.http.api.centre import ID, PAGE, Centre, Id, IdInPath, Offset, Text
 from bot.http.api.templates import template
-from engine.answer import Question
+from engine.core.answer import Question
+from engine.core.errors import UserError
+from engine.core.report import Grid, SavedFile
 from engine.daw.executor import StepRecord
 from engine.daw.parser import parse
 from engine.daw.registry import symbol
-from engine.errors import UserError
-from engine.provenance.changes import changes_in_words
-from engine.provenance.drawing import draw_graph
-from engine.provenance.export import prov_json
-from engine.provenance.graph import Graph, graph_of
-from engine.provenance.record import Record, record_of
-from engine.report import Grid, SavedFile
-from engine.store.datasets import StoredFiles
-from engine.store.files import key_of
-from engine.store.models import UNFINISHED, Dataset, Job, JobStatus
+from engine.runtime.provenance.changes import changes_in_words
+from engine.runtime.provenance.drawing import draw_graph
+from engine.runtime.provenance.export import prov_json
+from engine.runtime.provenance.graph import Graph, graph_of
+from engine.runtime.provenance.record import Record, record_of
+from engine.runtime.store.datasets import StoredFiles
+from engine.runtime.store.files import key_of
+from engine.runtime.store.models import UNFINISHED, Dataset, Job, JobStatus
 
 router = APIRouter(tags=["runs"])
 Wait = Annotated[float, Query(ge=0, le=120, description="Reply when it ends, or after so many seconds")]

@@ -7,11 +7,11 @@ from pydantic import BaseModel, Field
 from sqlalchemy import delete, select
 
 from bot.http.api.centre import PAGE, Centre, Id, IdInPath, Offset, Text
+from engine.core.errors import UserError
 from engine.daw.parser import parse
 from engine.daw.registry import symbol
-from engine.errors import UserError
+from engine.runtime.store.models import Template
 from engine.services.description import Words
-from engine.store.models import Template
 
 router = APIRouter(tags=["task sheets and pipelines"])
 Kind = Literal["task sheet", "pipeline"]

@@ -11,8 +11,8 @@ from engine.charts.kinds.slots import slots_for
 from engine.charts.page import Page
 from engine.charts.scales import positions, scale_of
 from engine.charts.series import coloured, facets_of, guided, interval, most_colours, note_hidden
-from engine.charts.spec import Chart
 from engine.charts.theme import INK, MOST_COLOURS, MUTED
+from engine.core.chart import Chart
 
 
 def draw(page: Page, chart: Chart) -> None:

@@ -12,10 +12,10 @@ from engine.charts.kinds.slots import Slots
 from engine.charts.page import ROOM
 from engine.charts.panels import Panel
 from engine.charts.scales import WIDEST_NAME, Scale
-from engine.charts.spec import Axis, Chart
 from engine.charts.theme import BODY, PLOT_HEIGHT, SMALL, TINY, Look, ink_on
 from engine.charts.ticks import in_full, in_short
-from engine.wording import label
+from engine.core.chart import Axis, Chart
+from engine.core.wording import label
 
 MOST_LABELLED = 60
 TOO_LONG = 1e6

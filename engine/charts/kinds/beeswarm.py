@@ -8,8 +8,8 @@ from engine.charts.kinds.slots import lying_slots
 from engine.charts.page import Page
 from engine.charts.scales import positions, scale_of
 from engine.charts.series import facets_of, note_hidden
-from engine.charts.spec import Chart
 from engine.charts.theme import MUTED, REST, Look, looks
+from engine.core.chart import Chart
 
 STRIPS = 70
 DEPTH = 0.4

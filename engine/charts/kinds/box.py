@@ -7,8 +7,8 @@ from engine.charts.kinds.slots import slots_for
 from engine.charts.page import Page
 from engine.charts.scales import positions, scale_of
 from engine.charts.series import coloured, facets_of, guided, note_hidden
-from engine.charts.spec import Chart
 from engine.charts.theme import INK, ink_on
+from engine.core.chart import Chart
 
 KEYS = ["facet", "lane", "place"]
 WHISKER = 1.5

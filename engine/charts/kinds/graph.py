@@ -6,8 +6,8 @@ in `colour` whether it is "changed", "affected" or the "same".
 
 from engine.charts import text
 from engine.charts.page import Page
-from engine.charts.spec import Chart
 from engine.charts.theme import FAINT, MARGIN, MUTED, SMALL, Look
+from engine.core.chart import Chart
 
 COLUMNS = {"input": (MARGIN, 132), "step": (MARGIN + 152, 200), "output": (MARGIN + 372, 132)}
 STATES = {"changed": Look("#f4a582"), "affected": Look("#b3d9f2"), "same": Look("#f0f0f0")}

@@ -11,9 +11,9 @@ from engine.charts.page import ROOM, Page
 from engine.charts.panels import Panel, facet_panels
 from engine.charts.scales import WIDEST_NAME, Scale, group_scale, positions, scale_of
 from engine.charts.series import facets_of
-from engine.charts.spec import Axis, Chart
 from engine.charts.theme import BODY, MARGIN, MUTED, SMALL, TINY, ink_on
 from engine.charts.ticks import in_full, in_short
+from engine.core.chart import Axis, Chart
 
 MOST_EACH_WAY = 20
 MOST_NUMBERED = 170

@@ -11,9 +11,9 @@ from engine.charts.page import Page
 from engine.charts.panels import facet_panels
 from engine.charts.scales import Scale, positions, scale_of
 from engine.charts.series import coloured, draw_guides, facets_of, guided, note_hidden
-from engine.charts.spec import Chart
 from engine.charts.theme import Look
 from engine.charts.ticks import round_places
+from engine.core.chart import Chart
 
 MOST_BINS = 50
 

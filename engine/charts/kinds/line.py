@@ -9,7 +9,7 @@ from engine.charts.page import Page
 from engine.charts.panels import facet_panels
 from engine.charts.scales import Scale, positions, scale_of
 from engine.charts.series import coloured, draw_guides, facets_of, guided, interval, note_hidden, placed
-from engine.charts.spec import Chart
+from engine.core.chart import Chart
 
 STRIPS = 700
 MOST_MARKED = 40

@@ -10,8 +10,8 @@ from engine.charts.page import ROOM, Page
 from engine.charts.panels import grid
 from engine.charts.scales import positions, scale_of
 from engine.charts.series import coloured
-from engine.charts.spec import MOST_PAIRED, Axis, Chart
 from engine.charts.theme import REST
+from engine.core.chart import MOST_PAIRED, Axis, Chart
 
 MOST_POINTS = 1500
 

@@ -2,9 +2,9 @@
 
 from engine.charts import text
 from engine.charts.page import ROOM, Page
-from engine.charts.spec import Chart
 from engine.charts.theme import BODY, MARGIN, SMALL
-from engine.vision.pixels import decoded
+from engine.core.chart import Chart
+from engine.core.pixels import decoded
 
 GAP, TALLEST = 8, 330
 

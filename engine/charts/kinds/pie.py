@@ -7,9 +7,9 @@ from engine.charts import text
 from engine.charts.groups import groups_of
 from engine.charts.page import SWATCH, Page
 from engine.charts.scales import positions
-from engine.charts.spec import Chart
 from engine.charts.theme import BODY, MARGIN, MOST_COLOURS, MUTED, PLOT_HEIGHT, REST, WIDTH, ink_on, looks
-from engine.wording import counted, percent
+from engine.core.chart import Chart
+from engine.core.wording import counted, percent
 
 SMALLEST_LABELLED = 0.07
 

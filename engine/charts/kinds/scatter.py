@@ -13,9 +13,9 @@ from engine.charts.page import Page
 from engine.charts.panels import Panel, facet_panels
 from engine.charts.scales import GroupScale, Scale
 from engine.charts.series import coloured, draw_guides, facets_of, guided, interval, note_hidden, placed
-from engine.charts.spec import Chart
 from engine.charts.theme import INK, MARKERS, MUTED, REST, SMALL, Look
-from engine.wording import label
+from engine.core.chart import Chart
+from engine.core.wording import label
 
 MOST_POINTS = 5000
 FEWEST_OF_A_COLOUR = 100

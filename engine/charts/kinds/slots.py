@@ -14,8 +14,8 @@ from engine.charts.page import ROOM, Page
 from engine.charts.panels import Panel, columns_for, facet_panels
 from engine.charts.scales import WIDEST_NAME, GroupScale, Scale, group_scale, positions, scale_of
 from engine.charts.series import MOST_NAMES, draw_guides, note_hidden
-from engine.charts.spec import Chart, is_continuous
 from engine.charts.theme import BODY, FAINT, LEADING, PLOT_HEIGHT, SMALL
+from engine.core.chart import Chart, is_continuous
 
 TALLEST = 620
 FILLED = 0.78

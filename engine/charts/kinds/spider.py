@@ -7,9 +7,9 @@ from engine.charts.groups import groups_of
 from engine.charts.page import Page
 from engine.charts.scales import positions
 from engine.charts.series import coloured
-from engine.charts.spec import Chart
 from engine.charts.theme import BODY, FAINT, GRID, MARGIN, MUTED, PLOT_HEIGHT, TINY, WIDTH
-from engine.wording import percent
+from engine.core.chart import Chart
+from engine.core.wording import percent
 
 RADIUS = PLOT_HEIGHT / 2 + 15
 GAP = 8

@@ -7,8 +7,8 @@ from engine.charts.kinds.slots import lying_slots
 from engine.charts.page import Page
 from engine.charts.scales import positions, scale_of
 from engine.charts.series import facets_of
-from engine.charts.spec import Chart
 from engine.charts.theme import INK, looks
+from engine.core.chart import Chart
 
 POINTS = 80
 

@@ -10,8 +10,8 @@ from engine.charts.kinds.slots import lying_slots
 from engine.charts.page import ROOM, Page
 from engine.charts.scales import WIDEST_NAME, positions, scale_of
 from engine.charts.series import facets_of
-from engine.charts.spec import Chart
 from engine.charts.theme import FAINT, INK, looks
+from engine.core.chart import Chart
 
 PAD = 8
 

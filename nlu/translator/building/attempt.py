@@ -10,10 +10,10 @@ from itertools import count
 from typing import TypeVar
 
 from daw_corpus.tables import tables
+from engine.core.errors import UserError, unknown
+from engine.core.schema import Kind
 from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
-from engine.errors import UserError, unknown
-from engine.tables.schema import Kind
 from nlu.translator.building.mentions import Mention
 from nlu.translator.linking.links import CERTAIN, GENERIC, Link, Linker
 from nlu.translator.linking.targets import Target

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from engine.core.schema import ColumnFacts, Kind
 from engine.daw.syntax import Call, Constant, Name, Node, node
-from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import among, call, equality, is_operand, joined, time_column
 from nlu.translator.building.conditions import clause_condition, is_quantity

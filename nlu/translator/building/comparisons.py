@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
+from engine.core.errors import UserError
+from engine.core.schema import ColumnFacts, Kind
 from engine.daw.syntax import Call, Constant, Items, Name, Node, node
-from engine.errors import UserError
-from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.mentions import Mention
 from nlu.translator.linking import dates

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from engine.core.schema import Kind
 from engine.daw.syntax import Call, Name, Node, conjuncts
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import SIGNS, among, call, comparison, equality, is_operand, joined
 from nlu.translator.building.memberships import flag, is_ordered, membership, names_column

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from engine.analyses.models.prediction.automatic import HARDER_SECONDS
+from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.daw.expressions import words
 from engine.daw.syntax import Constant, Name, Node, Step, columns_in
-from engine.errors import UserError
-from engine.operations.prediction.automatic import HARDER_SECONDS
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import days_covered, is_column, timeline
 from nlu.translator.building.comparisons import call, column_called, time_column

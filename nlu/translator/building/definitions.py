@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from engine.core.errors import UserError
+from engine.core.schema import ColumnFacts, Kind, Schema
 from engine.daw.expressions import types_of
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Constant, Items, Name, Node, Sentence, Step, step
-from engine.errors import UserError
-from engine.tables.schema import ColumnFacts, Kind, Schema
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import column_called
 from nlu.translator.building.mentions import Mention

@@ -3,8 +3,8 @@
 import re
 from itertools import takewhile
 
+from engine.core.schema import Kind
 from engine.daw.syntax import Sentence
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.comparisons import column_called
 from nlu.translator.building.contradictions import contradicts

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.core.errors import UserError, unknown
 from engine.daw.registry import symbol
 from engine.daw.syntax import Call, Constant, Items, Name, Node, Sentence, Step, columns_in, conjuncts
-from engine.errors import UserError, unknown
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import among, call, equality, joined
 from nlu.translator.building.defaults import outcomes_by_name

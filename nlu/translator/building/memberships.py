@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from engine.core.errors import UserError, closest, unknown
+from engine.core.schema import ColumnFacts, Kind
+from engine.core.wording import label, listing
 from engine.daw.syntax import Name, Node
-from engine.errors import UserError, closest, unknown
-from engine.tables.schema import ColumnFacts, Kind
-from engine.wording import label, listing
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.comparisons import among, call, joined
 from nlu.translator.building.mentions import Clause, Mention

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from engine.core.characteristics import has_classes
+from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.daw.syntax import Constant, Name, Node, node
-from engine.errors import UserError
-from engine.tables.characteristics import has_classes
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import SIGNS, call
 from nlu.translator.building.mentions import Mention

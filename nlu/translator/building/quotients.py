@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from engine.core.schema import Kind
 from engine.daw.syntax import Name, Node, Step
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.defaults import usual
 from nlu.translator.building.steps import has, is_a

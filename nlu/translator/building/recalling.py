@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from engine.core.errors import UserError
 from engine.daw.syntax import Sentence, Step, columns_in
-from engine.errors import UserError
 from nlu.translator.building.attempt import Attempt
 from nlu.translator.building.mentions import Mention
 from nlu.translator.building.steps import has, is_a

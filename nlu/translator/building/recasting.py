@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.core.errors import UserError
 from engine.daw.syntax import Call, Name, Node, Step
-from engine.errors import UserError
 from nlu.translator.building.comparisons import call
 from nlu.translator.building.steps import has, is_a
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from engine.core.schema import Kind
 from engine.daw.syntax import Step, step
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.recasting import keys_of
 from nlu.translator.building.steps import has

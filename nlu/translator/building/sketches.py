@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.daw.checker import check
 from engine.daw.enrichment import supplied
 from engine.daw.parser import parse
 from engine.daw.registry import symbol
 from engine.daw.syntax import Items, Name, Node, Sentence, Step, columns_in, conjuncts
-from engine.errors import UserError
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit, Outcome, Thread, search
 from nlu.translator.building.carrying import carried
 from nlu.translator.building.columns import banded

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from engine.core.errors import UserError, closest, unknown
 from engine.daw.syntax import Constant, Name, Node, columns_in, node
 from engine.daw.work import Scene
-from engine.errors import UserError, closest, unknown
 from nlu.translator.building import defaults, outcomes
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import Groups, expression, groups, key

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from engine.core.errors import UserError
+from engine.core.schema import ColumnFacts, Kind
 from engine.daw.syntax import Name, Step, step
-from engine.errors import UserError
-from engine.tables.schema import ColumnFacts, Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call
 from nlu.translator.building.mentions import Mention

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.daw.syntax import Call, Name, Node, conjuncts
-from engine.errors import UserError
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.comparisons import call, is_operand, unit_after
 from nlu.translator.building.conditions import clause_condition

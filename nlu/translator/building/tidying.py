@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from itertools import permutations
 
+from engine.core.schema import Kind
 from engine.daw.syntax import Call, Constant, Name, Node, Sentence, Step, conjuncts
-from engine.tables.schema import Kind
 from nlu.translator.building.attempt import Attempt, Misfit
 from nlu.translator.building.columns import timeline
 from nlu.translator.building.comparisons import call, equality, joined

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from engine.tables.schema import ColumnFacts
+from engine.core.schema import ColumnFacts
 from nlu.translator.words import spelt
 
 SMALL = (

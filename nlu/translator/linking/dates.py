@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from engine.errors import UserError
+from engine.core.errors import UserError
 from nlu.translator.linking.amounts import NAMED, amount
 
 GRAINS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from engine.core.schema import ColumnFacts, Kind, Schema, Value
 from engine.daw.expressions import CALENDAR_WORDS
 from engine.daw.syntax import Call, Name, Node
-from engine.tables.schema import ColumnFacts, Kind, Schema, Value
 from nlu.translator.linking.amounts import UNITS, unit_of
 from nlu.translator.linking.likeness import asked_for, filed_under, near_spellings
 from nlu.translator.words import SLIGHT, spelt

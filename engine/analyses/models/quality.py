@@ -1,0 +1,105 @@
+"""How good a model is on rows that it did not learn from, how sure that is, and what always guessing would score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.analyses.models.bag import Model
+
+Z_95 = 1.96
+# Folds share training rows, so chance scores spread wider than those of one test set: hence more than Z_95.
+Z_SIGNAL = 2.8
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    """A 95% interval, in which copies of a row count once."""
+
+
+@dataclass(frozen=True, eq=False)
+class Quality:
+    metrics: dict[str, float]
+    score: Estimate
+    """The share of rows that are right, or the mean size of the error."""
+    guess: float
+    """What to say without a model: the place of the commonest class, or the median amount."""
+    guess_score: float
+    signal: bool
+    """Whether the predictions follow the outcome more closely than luck would explain."""
+    confusion: np.ndarray
+    """Rows counted by their true class (down) and the class chosen (across); empty for amounts."""
+
+
+def mean_and_error(values: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The weighted mean and its standard error, allowing for rows of one group being no fresh evidence."""
+    mean = np.average(values, weights=weights)
+    return float(mean), float(np.sqrt((np.bincount(groups, weights * (values - mean)) ** 2).sum()) / weights.sum())
+
+
+def share_of(hits: np.ndarray, groups: np.ndarray) -> Estimate:
+    """The share that are true, with Wilson's interval."""
+    share, error = mean_and_error(hits, groups, np.ones(len(hits)))
+    # As many independent rows as would give that error.
+    count = min(share * (1 - share) / error**2, len(hits)) if error else len(np.unique(groups))
+    centre = (share + Z_95**2 / (2 * count)) / (1 + Z_95**2 / count)
+    half = Z_95 * np.sqrt(share * (1 - share) / count + Z_95**2 / (4 * count**2)) / (1 + Z_95**2 / count)
+    return Estimate(share, max(0.0, float(centre - half)), min(1.0, float(centre + half)))
+
+
+def quality_of(model: Model) -> Quality:
+    return _of_classes(model) if model.problem.classes else _of_amounts(model)
+
+
+def _of_classes(model: Model) -> Quality:
+    from scipy.stats import norm
+    from sklearn.metrics import log_loss
+
+    problem = model.problem
+    y, groups, count = problem.y[model.rows], problem.groups[model.rows], len(problem.classes)
+    confusion = np.bincount(y * count + model.decided, minlength=count**2).reshape(count, count)
+    sizes = confusion.sum(axis=1)
+    score = share_of(y == model.decided, groups)
+    metrics = {
+        "accuracy": score.value,
+        "balanced_accuracy": float((confusion.diagonal()[sizes > 0] / sizes[sizes > 0]).mean()),
+        "log_loss": float(log_loss(y, model.predicted, labels=range(count))),
+        "baseline_accuracy": float(sizes.max() / len(y)),
+    }
+    judged = [place for place in range(1 if count == 2 else 0, count) if 0 < sizes[place] < len(y)]
+    if judged:
+        metrics["roc_auc"] = float(np.mean([area_under_curve(y == at, model.predicted[:, at]) for at in judged]))
+    needed = norm.isf(norm.sf(Z_SIGNAL) / max(len(judged), 1))
+    signal = any(agreement(y == at, model.predicted[:, at], groups) > needed for at in judged)
+    return Quality(metrics, score, int(sizes.argmax()), metrics["baseline_accuracy"], signal, confusion)
+
+
+def _of_amounts(model: Model) -> Quality:
+    y, groups = model.problem.y[model.rows], model.problem.groups[model.rows]
+    errors, guess = model.decided - y, float(np.median(y))
+    mae, spread = mean_and_error(np.abs(errors), groups, np.ones(len(y)))
+    metrics = {
+        "rmse": float(np.sqrt((errors**2).mean())),
+        "mae": mae,
+        "r2": float(1 - (errors**2).mean() / y.var()) if y.var() else 0.0,
+        "baseline_mae": float(np.abs(y - guess).mean()),
+        "baseline_rmse": float(y.std()),
+    }
+    score = Estimate(mae, max(0.0, mae - Z_95 * spread), mae + Z_95 * spread)
+    signal = agreement(y, model.decided, groups) > Z_SIGNAL
+    return Quality(metrics, score, guess, metrics["baseline_mae"], signal, np.empty((0, 0)))
+
+
+def area_under_curve(cases: np.ndarray, chances: np.ndarray) -> float:
+    """How often a case is given a higher chance than a row that is not one; a tie counts half."""
+    return float((pd.Series(chances).rank()[cases].mean() - (cases.sum() + 1) / 2) / (~cases).sum())
+
+
+def agreement(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> float:
+    """Their rank correlation, in standard deviations of what chance gives."""
+    once = np.unique(groups, return_index=True)[1]
+    ranks = pd.DataFrame({"truth": truth[once].astype(float), "predicted": predicted[once]}).rank()
+    return float(ranks.corr().fillna(0).to_numpy()[0, 1] * np.sqrt(len(once) - 1))

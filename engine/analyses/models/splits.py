@@ -1,0 +1,72 @@
+"""Which rows a model learns from, and which it is tested on."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from engine.analyses.preparation.recipe import FOLDS, INPUT_KINDS
+from engine.core.errors import UserError
+from engine.core.schema import Kind
+from engine.core.table import Table
+
+
+class Split(NamedTuple):
+    """Places among the problem's rows."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+def copies(table: Table, label: str, columns: Sequence[str]) -> np.ndarray:
+    """A number for each row, the same for rows that repeat one another.
+
+    Rows that are alike merely because the inputs have few combinations, as passengers of one sex and class are, are not
+    copies: keeping them together would test the model only on combinations that it has never met.
+    """
+    for names in (list(columns), [name for name in table.names(*INPUT_KINDS) if name != label]):
+        patterns = pd.factorize(pd.util.hash_pandas_object(table.frame[names], index=False))[0]
+        if not _alike_by_chance(table, label, names, patterns):
+            return patterns
+    return np.arange(len(table))
+
+
+def _alike_by_chance(table: Table, label: str, columns: Sequence[str], patterns: np.ndarray) -> bool:
+    sizes = np.bincount(patterns)
+    if sizes.max() == 1:
+        return False
+    if len(sizes) < 2 * FOLDS and math.prod(table.frame[name].nunique() for name in columns) <= 4 * len(sizes):
+        return True
+    # True copies share their outcome, and look-alikes often do not.
+    disagree = (table.frame[label].groupby(patterns).nunique().to_numpy()[sizes > 1] > 1).mean() > 0.1
+    levels = max((table.frame[name].nunique() for name in columns if table.kinds[name] is Kind.CATEGORY), default=0)
+    return bool(disagree and (sizes.mean() >= 10 or len(sizes) <= 3 * levels))
+
+
+def random_splits(y: np.ndarray, groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Split]:
+    """Every row is tested once. Each fold gets its share of each outcome, and copies stay together."""
+    outcomes = y[np.unique(groups, return_index=True)[1]]
+    if len(outcomes) < count:
+        raise UserError(
+            f"Only {len(outcomes)} rows differ from one another, too few to test a model in {count} parts. "
+            "Try with more."
+        )
+    order = np.lexsort((np.random.default_rng(seed).random(len(outcomes)), outcomes))
+    folds = (np.argsort(order) % count)[groups]
+    return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(count)]
+
+
+def time_splits(dates: pd.Series, groups: np.ndarray, count: int = FOLDS) -> list[Split]:
+    """The later half in stretches, each tested after learning from all before it. Undated rows are not used."""
+    when = dates.groupby(groups).transform("min")
+    known = np.sort(when.dropna().to_numpy())
+    cuts = np.linspace(len(known) / 2, len(known), count, endpoint=False).astype(int)
+    starts = sorted({known[cut] for cut in cuts if cut and known[cut] > known[0]})
+    if len(starts) < min(count, 3):
+        raise UserError(
+            f"{dates.name} has too few different dates to test on later rows. Ask without the split by time."
+        )
+    stretch = np.where(when.isna(), np.nan, np.searchsorted(starts, when.to_numpy(), side="right"))
+    return [Split(np.flatnonzero(stretch <= at), np.flatnonzero(stretch == at + 1)) for at in range(len(starts))]

@@ -1,0 +1,89 @@
+"""The model's own predictions for every combination of a few values of its main columns, for a page to look up."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.analyses.models.bag import Model, decide, outputs
+from engine.analyses.models.codebook import encode
+from engine.analyses.models.prediction.verdict import amount, class_name, roughly
+from engine.analyses.models.site.page import Control, Explorer
+from engine.analyses.models.using.typed import typical_row
+from engine.core.schema import Kind
+from engine.core.table import Table
+from engine.core.wording import label
+
+FEWEST_SHOWN = 5
+"""A category with fewer rows could point to a person."""
+MOST_CONTROLS = 6
+MOST_CATEGORIES = 8
+MOST_COMBINATIONS = 5_000
+QUANTILES = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
+
+
+def _rounded(value: float, spread: float) -> float:
+    """To a tenth of the spread or finer, which is enough to tell values apart and is nobody's own figure."""
+    return round(value, 1 - math.floor(math.log10(spread or abs(value) or 1)))
+
+
+def _choices(table: Table, name: str) -> list[Any]:
+    """Values that are common or well inside the column's range."""
+    cells, kind = table.frame[name].dropna(), table.kinds[name]
+    if len(cells) < FEWEST_SHOWN:
+        return []
+    if kind not in (Kind.NUMBER, Kind.DATE):
+        counts = cells.value_counts()
+        return sorted(counts.index[counts >= FEWEST_SHOWN][:MOST_CATEGORIES].tolist())
+    inside = cells.sort_values().iloc[FEWEST_SHOWN // 2 : len(cells) - FEWEST_SHOWN // 2]
+    points = inside.quantile(QUANTILES, interpolation="lower")
+    if kind is Kind.DATE:
+        return points.dt.normalize().unique().tolist()
+    return sorted({_rounded(point, points.max() - points.min()) for point in points.tolist()})
+
+
+def _start(choices: list[Any], typical: Any) -> int:
+    """The place of the choice that is, or is nearest to, the typical value."""
+    return choices.index(typical) if typical in choices else int(np.argmin([abs(each - typical) for each in choices]))
+
+
+def _results(model: Model, found: np.ndarray) -> list[str]:
+    problem = model.problem
+    if not problem.classes:
+        return [f"Estimated {problem.label}: {amount(problem, value)}" for value in found[:, 0].tolist()]
+    names = [class_name(problem, place) for place in range(len(problem.classes))]
+    decided = decide(found, model.bag.cutoff)
+    told = np.ones_like(decided) if len(names) == 2 else decided
+    return [
+        f"Predicts {names[choice]}\nChance of {names[place]}: {roughly(chances[place])}"
+        for chances, choice, place in zip(found.tolist(), decided, told, strict=True)
+    ]
+
+
+def explorer_of(model: Model, columns: Sequence[str]) -> Explorer:
+    """The first columns vary, as many as there is room for; the rest keep a typical value."""
+    table, row = model.problem.table, typical_row(model.problem)
+    varied: dict[str, list[Any]] = {}
+    controls, fixed = [], {}
+    for name in columns:
+        choices = _choices(table, name)
+        if not choices:
+            row[name], fixed[name] = table.frame[name].iloc[:0].reindex([0]), "not given"
+            continue
+        start = _start(choices, row[name].iloc[0])
+        unit = table.units.get(name, "")
+        spelt = tuple(f"{label(each)} {unit}".strip() for each in choices)
+        room = MOST_COMBINATIONS // math.prod(map(len, varied.values())) if len(varied) < MOST_CONTROLS else 0
+        if 1 < len(choices) <= room:
+            varied[name] = choices
+            controls.append(Control(name, spelt, start, ordered=table.kinds[name] in (Kind.NUMBER, Kind.DATE)))
+        else:
+            row[name], fixed[name] = choices[start], spelt[start]
+    if varied:
+        grid = pd.MultiIndex.from_product(list(varied.values()), names=list(varied)).to_frame(index=False)
+        row = grid.merge(row.drop(columns=list(varied)), how="cross")
+    return Explorer(
+        tuple(controls), fixed, _results(model, outputs(model.bag.estimator, encode(model.bag.features, row)))
+    )

@@ -1,0 +1,126 @@
+"""The model as one scikit-learn estimator that takes a person's own columns, and needs nothing of dawbot's to load.
+
+A pickle can only name code, so each column is read by a chain of pandas's own methods.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from copy import copy
+from functools import partial
+from operator import attrgetter, methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import VotingClassifier, VotingRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import Bunch
+
+from engine.analyses.models.bag import Model
+from engine.analyses.models.codebook import Feature
+from engine.analyses.models.using.reconciling import gap_word, matched
+from engine.analyses.models.using.scoring import inputs_of
+from engine.analyses.models.using.typed import typical_row
+from engine.core.table import Table
+from engine.core.wording import label
+from engine.files.values.missing import AMONG_FIGURES
+from engine.files.values.word_columns import NO, YES
+
+Chain = list[Callable[[Any], Any]]
+
+GAP = "nan"
+MARKERS = f"^(?:{'|'.join(map(re.escape, sorted(AMONG_FIGURES | {'inf', '-inf'})))})$"
+# Beside these signs a comma marks thousands. Elsewhere it may be the decimal mark, so it is refused, not guessed at.
+POINT_CURRENCIES = ("$", "£", "¥", "₹")
+DROPPED_BY_PANDAS = ("None", "NA")
+
+
+def _on_text(method: str, *arguments: object) -> Chain:
+    return [attrgetter("str"), methodcaller(method, *arguments)]
+
+
+def _replacing(pattern: str, by: str) -> Chain:
+    # skops keeps only a call's positional arguments; the last is `regex`.
+    return _on_text("replace", pattern, by, -1, None, 0, True)
+
+
+def _places(feature: Feature, cells: pd.Series, case: Callable[[str], str]) -> Mapping[str, int]:
+    """The code for each spelling under which pandas may deliver a level: 7, 7.0 and 007 are one, as are Y and True."""
+    spellings = [label(level) for level in feature.levels] + sorted(YES | NO) + ["0", "1"]
+    numbers = pd.to_numeric(pd.Series(spellings), errors="coerce").dropna().astype(float).tolist()
+    spellings += [spell(each) for each in numbers for spell in (label, str)]
+    place = {level: at for at, level in enumerate(feature.levels)}
+    places = {case(text): place[level] for text, level in matched(feature.levels, spellings).items()}
+    return places | {GAP: place[word]} if (word := gap_word(cells)) in DROPPED_BY_PANDAS else places
+
+
+def _reading(feature: Feature, table: Table) -> Chain:
+    """From a column's cells as stripped text to the feature's numbers."""
+    if feature.part == "category":
+        if len({label(level).casefold() for level in feature.levels}) < len(feature.levels):
+            return [methodcaller("map", _places(feature, table.frame[feature.column], str))]
+        return [*_on_text("casefold"), methodcaller("map", _places(feature, table.frame[feature.column], str.casefold))]
+    chain, unit = _replacing(MARKERS, GAP), table.units.get(feature.column, "")
+    if feature.part == "number":
+        signs = f"[{unit},]" if unit in POINT_CURRENCIES else "%" if unit == "%" else None
+        return chain + _replacing(signs, "") if signs else chain
+    chain += [partial(pd.to_datetime, format="ISO8601"), attrgetter("dt"), methodcaller("tz_localize", None)]
+    if feature.part == "date":
+        return [*chain, methodcaller("sub", np.datetime64("1970-01-01")), methodcaller("div", np.timedelta64(1, "D"))]
+    return [*chain, attrgetter(f"dt.{feature.part}")]
+
+
+def _columns(model: Model) -> ColumnTransformer:
+    needed, parts = inputs_of(model), []
+    as_text = [methodcaller("astype", "string"), methodcaller("fillna", GAP), *_on_text("strip")]
+    for place, feature in enumerate(model.bag.features):
+        used = feature.column in needed
+        reading = _reading(feature, model.problem.table) if used else [methodcaller("map", {})]
+        chain = [*as_text, *reading, methodcaller("astype", "float64"), methodcaller("to_frame")]
+        steps = make_pipeline(*(FunctionTransformer(each) for each in chain))
+        parts.append((f"input{place}", steps, feature.column if used else needed[0]))
+    return ColumnTransformer(parts).fit(typical_row(model.problem)[needed])
+
+
+def _lean(estimator: Any) -> Any:
+    """The same predictor, holding each member once. A voter refers to it three times, and skops writes each out."""
+    if isinstance(estimator, FrozenEstimator):
+        return _lean(estimator.estimator)
+    if isinstance(estimator, Pipeline):
+        return Pipeline([(name, _lean(part)) for name, part in estimator.steps])
+    if isinstance(estimator, FeatureUnion):
+        return FeatureUnion([(name, _lean(part)) for name, part in estimator.transformer_list])
+    if not isinstance(estimator, VotingClassifier | VotingRegressor):
+        return estimator
+    voter = copy(estimator)
+    voter.estimators_ = [_lean(member) for member in estimator.estimators_]
+    blank = DummyClassifier() if isinstance(voter, VotingClassifier) else DummyRegressor()
+    voter.estimators, voter.named_estimators_ = [(name, blank) for name, _ in voter.estimators], Bunch()
+    return voter
+
+
+def _labelled(model: Model) -> Any:
+    """The bag's estimator, answering with the classes themselves and at the model's cut-off."""
+    bag = model.bag
+    if not bag.classes:
+        return _lean(bag.estimator)
+    # Frozen estimators learn nothing from these calls.
+    blank, classes = np.zeros((len(bag.classes), len(bag.features))), pd.Series(bag.classes).to_numpy()
+    voter = VotingClassifier([("bag", FrozenEstimator(bag.estimator))], voting="soft").fit(blank, range(len(classes)))
+    voter = _lean(voter)
+    voter.classes_ = voter.le_.classes_ = classes
+    if bag.cutoff is None:
+        return voter
+    at_cutoff = FixedThresholdClassifier(
+        FrozenEstimator(voter), threshold=bag.cutoff, pos_label=bag.classes[1], response_method="predict_proba"
+    )
+    return at_cutoff.fit(blank, classes).set_params(estimator=DummyClassifier())
+
+
+def portable(model: Model) -> Pipeline:
+    return Pipeline([("columns", _columns(model)), ("model", _labelled(model))])

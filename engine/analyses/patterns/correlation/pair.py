@@ -1,0 +1,124 @@
+"""The answer for one pair of columns."""
+
+import pandas as pd
+
+from engine.analyses.patterns.correlation.telling import (
+    CAUTION,
+    decimals,
+    drift_warning,
+    figures,
+    finding,
+    reversal_of,
+    with_reversal,
+)
+from engine.analyses.statistics.charts import shares_chart
+from engine.analyses.statistics.correlation import correlation_ratio
+from engine.analyses.statistics.pairs import Pair
+from engine.analyses.statistics.reversal import groupings
+from engine.analyses.statistics.variables import complete, group_name, groups_of
+from engine.core.chart import Axis, Chart
+from engine.core.schema import Kind, Schema
+from engine.core.table import Table
+from engine.core.wording import number, on_chance, p_value, percent
+from engine.daw.syntax import Name
+from engine.daw.work import ChartPlan, Work
+
+WEAK = 0.3
+NOTABLE_GAP = 0.2
+ROWS_A_BAND = 10
+PLOTTED = (Kind.NUMBER, Kind.DATE)
+
+
+def plan_for_pair(schema: Schema, names: tuple[str, ...]) -> ChartPlan:
+    kinds = [schema[name].kind for name in names]
+    kind = "scatter" if all(each in PLOTTED for each in kinds) else "box" if Kind.NUMBER in kinds else "bar"
+    return ChartPlan(kind=kind, columns=names)
+
+
+def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: bool) -> Work:
+    (x, y), lost = complete(variables[pair.first], variables[pair.second])
+    estimate = pair.estimate
+    reversal = reversal_of(x, y, groupings(work.table), ranked) if pair.signed else None
+    curve = _curve(x, y) if pair.signed and not reversal and abs(estimate.value) < WEAK else 0
+    said = f"{x.name} and {y.name} are related, but not in a straight line" if curve else finding(pair, work.table)
+    work = work.lead(f"{said}{work.scope}: {figures(pair)}.").remark(lost)
+    work = work.tell(value=estimate.value, metrics=estimate.metrics("r" if pair.signed else "strength"))
+    work = work.used(f"{x.name} and {y.name} were related by {pair.measure}, with a 95% interval (n = {pair.rows:,}).")
+    if reversal:
+        work = with_reversal(work, pair, reversal)
+    work = work.note(_ends(x, y, work.table))
+    if not pair.signed:
+        work = work.note("A category has no direction, so this is a strength from 0 (unrelated) to 1.")
+    elif not ranked:
+        work = work.note(_rank_warning(x, y))
+    if curve:
+        verdict = (
+            "A correlation misses a relation that changes direction. Allowing for the curve, the strength is "
+            f"{decimals(curve)} out of 1: go by the chart."
+        )
+    elif not estimate.clear:
+        verdict = f"{on_chance(p_value(estimate.p), clear=False)}, but a link within that interval may exist."
+    else:
+        drift = drift_warning(x, y, work.table) if pair.signed else ""
+        verdict = f"{drift or on_chance(p_value(estimate.p), clear=True) + '.'} {CAUTION}"
+    subtitle = f"{pair.measure} = {decimals(estimate.value)}, {pair.rows:,} rows"
+    title = said + work.scope + (f", but that reverses {reversal.where}" if reversal else "")
+    return work.note(verdict).show(_chart(work, x, y, title, subtitle, trend=not curve))
+
+
+def _curve(x: pd.Series, y: pd.Series) -> float:
+    """The strength of a relation of any shape, in either direction; 0 unless it far exceeds the correlation."""
+    bands = min(10, len(x) // ROWS_A_BAND)
+    if bands < 3 or min(x.nunique(), y.nunique()) < 3:
+        return 0
+    cuts = [(b, pd.qcut(a, bands, labels=False, duplicates="drop")) for a, b in ((x, y), (y, x))]
+    ratios = [correlation_ratio(values, cut) for values, cut in cuts if cut.nunique() > 2]
+    straight = max(abs(x.corr(y)), abs(x.rank().corr(y.rank())))
+    return max((each.value for each in ratios if each.p < 0.001 and each.value > straight + NOTABLE_GAP), default=0)
+
+
+def _rank_warning(x: pd.Series, y: pd.Series) -> str:
+    by_rank = x.rank().corr(y.rank())
+    if abs(by_rank - x.corr(y)) < NOTABLE_GAP:
+        return ""
+    return (
+        f"Careful: going by rank order alone, the correlation is {decimals(by_rank)}. A few extreme values, or a "
+        "curve, are pulling r away from what most rows show."
+    )
+
+
+def _ends(x: pd.Series, y: pd.Series, table: Table) -> str:
+    """The link in the columns' own terms, where one of them makes groups."""
+    order = [Kind.NUMBER, Kind.YES_NO, Kind.CATEGORY, Kind.DATE]
+    values, key = sorted([x, y], key=lambda each: order.index(table.kinds[str(each.name)]))
+    name, by = str(values.name), str(key.name)
+    if table.kinds[name] not in order[:2] or table.kinds[by] not in order[1:3]:
+        return ""
+    means = values.groupby(groups_of(Name(by), table), observed=True).mean()
+    if table.kinds[name] is Kind.YES_NO:
+        what, written = f"The share with {name} = {table.schema[name].yes}", means.map(percent)
+    else:
+        what, written = f"Average {name}", means.map(lambda mean: number(mean, table.units.get(name, "")))
+    low, high = (f"{written[group]} for {group_name(by, group)}" for group in (means.idxmin(), means.idxmax()))
+    return f"{what} runs from {low} to {high}."
+
+
+def _chart(work: Work, x: pd.Series, y: pd.Series, title: str, subtitle: str, trend: bool) -> Chart:
+    table, names = work.table, (str(x.name), str(y.name))
+    data = table.frame.loc[x.index, list(names)]
+    axes = {name: Axis(unit=table.units.get(name, "")) for name in names}
+    kind = plan_for_pair(table.schema, names).kind
+    if kind == "scatter":
+        across, up = sorted(names, key=lambda name: table.kinds[name] is not Kind.DATE)
+        return Chart(
+            "scatter", title, data, across, up, subtitle=subtitle, trend=trend, x_axis=axes[across], y_axis=axes[up]
+        )
+    if kind == "box":
+        across, up = sorted(names, key=lambda name: table.kinds[name] is Kind.NUMBER)
+        return Chart("box", title, data, across, up, subtitle=subtitle, y_axis=axes[up])
+    sides = [
+        data[name].dt.year.astype(str) if table.kinds[name] is Kind.DATE else groups_of(Name(name), table)[x.index]
+        for name in names
+    ]
+    parts, bars = sorted(sides, key=pd.Series.nunique)
+    return shares_chart(bars, parts, title, subtitle)

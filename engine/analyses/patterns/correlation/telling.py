@@ -1,0 +1,85 @@
+"""Correlations in words."""
+
+import pandas as pd
+
+from engine.analyses.statistics.correlation import strength
+from engine.analyses.statistics.pairs import Pair
+from engine.analyses.statistics.reversal import Reversal, find_reversal
+from engine.analyses.statistics.variables import complete, group_name
+from engine.core.schema import Kind
+from engine.core.table import Table
+from engine.core.wording import counted, listing
+from engine.daw.syntax import Name, step
+from engine.daw.work import Work
+
+CAUTION = "Going together does not show that one causes the other."
+FEWEST_IN_A_SERIES = 10
+SLOW_DRIFT = 0.8
+
+
+def decimals(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def finding(pair: Pair, table: Table) -> str:
+    """What the pair shows, as a clause without figures."""
+    first, second = pair.first, pair.second
+    if not pair.estimate.clear:
+        return f"There is no clear evidence that {first} and {second} go together"
+    if not pair.signed:
+        return f"{first} and {second} are related"
+    rises = pair.estimate.value > 0
+    if table.kinds[first] is not Kind.YES_NO:
+        first, second = (second, first) if table.kinds[second] is Kind.YES_NO else (first, second)
+    if table.kinds[first] is not Kind.YES_NO:
+        return f"{second} tends to {'rise' if rises else 'fall'} as {first} rises"
+    if table.kinds[second] is Kind.YES_NO:
+        return f"{_yes(first, table)} is {'more' if rises else 'less'} common with {_yes(second, table)}"
+    return f"{second} tends to be {'higher' if rises else 'lower'} with {_yes(first, table)}"
+
+
+def _yes(name: str, table: Table) -> str:
+    return f"{name} = {table.schema[name].yes}"
+
+
+def figures(pair: Pair) -> str:
+    """Such as "a weak link, r = -0.24 (95% interval -0.33 to -0.13, 342 rows)"."""
+    size = f"a {strength(pair.estimate.value)} link, " if pair.estimate.clear else ""
+    support = f"{pair.estimate.interval(decimals)}, {counted(pair.rows, 'row')}"
+    return f"{size}{pair.measure} = {decimals(pair.estimate.value)} ({support})"
+
+
+def reversal_of(x: pd.Series, y: pd.Series, among: list[pd.Series], ranked: bool) -> Reversal | None:
+    (x, y), _ = complete(x, y)
+    return find_reversal(x.rank() if ranked else x, y.rank() if ranked else y, among, (str(x.name), str(y.name)))
+
+
+def with_reversal(work: Work, pair: Pair, reversal: Reversal) -> Work:
+    """Warns that the sign turns round within some groups, and offers the chart that shows it."""
+    each = listing(f"{group_name(reversal.column, g)} {decimals(r)}" for g, r in reversal.groups["r"].items())
+    doubt = "" if reversal.clear else ", though by no more than chance could give"
+    work = work.note(
+        f"Careful: the link between {pair.first} and {pair.second} reverses {reversal.where}{doubt} ({each}). "
+        f"The overall figure {'reflects' if reversal.clear else 'may reflect'} how the {reversal.column} groups differ "
+        "from each other, not what happens inside them."
+    )
+    if any(work.table.kinds[name] is not Kind.NUMBER for name in (pair.first, pair.second)):
+        return work
+    plot = step("scatterplot", Name(pair.first), Name(pair.second), colour=Name(reversal.column), trend=True)
+    return work.suggest(f"Show it by {reversal.column}", plot)
+
+
+def drift_warning(x: pd.Series, y: pd.Series, table: Table) -> str:
+    """A warning for two dated series that wander slowly, as such series often correlate by coincidence."""
+    dates = next((name for name in table.names(Kind.DATE) if table.schema[name].distinct == len(table)), None)
+    if dates is None or dates in (x.name, y.name) or min(x.count(), y.count()) < FEWEST_IN_A_SERIES:
+        return ""
+    series = pd.concat([x, y], axis=1).loc[table.frame[dates].sort_values().index].dropna()
+    if not (series.corrwith(series.shift()) > SLOW_DRIFT).all():
+        return ""
+    changes = series.diff().corr().iloc[0, 1]
+    return (
+        f"Careful: {x.name} and {y.name} both drift over time, and such series often line up by coincidence, so the "
+        "interval is too narrow."
+        + (f" Their changes from one date to the next have r = {decimals(changes)}." if pd.notna(changes) else "")
+    )

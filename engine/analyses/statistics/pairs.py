@@ -1,0 +1,91 @@
+"""Measures many pairs of columns at once, and allows for how many were tried."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.analyses.statistics.correlation import (
+    FEWEST_ROWS,
+    association,
+    chance,
+    coefficients,
+    correlation,
+    rank_coefficient,
+)
+from engine.analyses.statistics.variables import complete, is_grouped
+from engine.core.estimates import ALPHA, Estimate, holm
+
+MOST_KEPT = 1000
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    rows: int
+    estimate: Estimate
+    """Its p value allows for all the pairs tried."""
+    measure: str
+    signed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    pairs: list[Pair]
+    """Up to `MOST_KEPT`: those beyond chance first, and the strongest of those first."""
+    tried: int
+    clear: int
+    matrix: pd.DataFrame
+    """Every pair's coefficient."""
+
+
+def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, seed: int) -> Survey:
+    """Every pair that can be measured, or only those with the focus."""
+    names = pd.Index(list(variables))
+    numbers = pd.DataFrame({name: each for name, each in variables.items() if not is_grouped(each)})
+    numbers = numbers.rank() if ranked else numbers
+    r, rows, p = (np.full((len(names), len(names)), np.nan) for _ in range(3))
+    left = numbers if focus is None else numbers.filter([focus])
+    if not left.empty:
+        block = np.ix_(names.get_indexer(left.columns), names.get_indexer(numbers.columns))
+        r[block], rows[block] = coefficients(left, numbers)
+    wanted = np.triu(np.ones_like(r, bool), 1)
+    if focus is not None:
+        wanted = np.outer(names == focus, names != focus)
+
+    mixed = _with_groups(list(variables.values()), wanted, seed) if numbers.shape[1] < len(names) else {}
+    for place, (estimate, _, count) in mixed.items():
+        r[place], rows[place], p[place] = estimate.value, count, estimate.p
+    i, j = np.nonzero(wanted & ~np.isnan(r))
+    if ranked:
+        for k in np.argsort(-np.abs(r[i, j]))[:MOST_KEPT]:
+            if (i[k], j[k]) not in mixed and rows[i[k], j[k]] < len(numbers):
+                r[i[k], j[k]] = rank_coefficient(numbers[names[i[k]]].to_numpy(), numbers[names[j[k]]].to_numpy())
+    r[j, i] = r[i, j]
+    corrected = holm(np.where(np.isnan(p[i, j]), chance(r[i, j], rows[i, j]), p[i, j]))
+
+    pairs = []
+    for k in np.lexsort((-np.abs(r[i, j]), corrected >= ALPHA))[:MOST_KEPT]:
+        place = (i[k], j[k])
+        estimate, measure = (
+            mixed[place][:2]
+            if place in mixed
+            else (correlation(r[place], rows[place], ranked), "rank correlation" if ranked else "r")
+        )
+        estimate = Estimate(estimate.value, estimate.low, estimate.high, float(corrected[k]))
+        pairs.append(Pair(names[i[k]], names[j[k]], int(rows[place]), estimate, measure, place not in mixed))
+    r[np.diag_indices_from(r)] = 1
+    return Survey(pairs, len(i), int((corrected < ALPHA).sum()), pd.DataFrame(r, names, names))
+
+
+def _with_groups(
+    variables: list[pd.Series], wanted: np.ndarray, seed: int
+) -> dict[tuple[int, int], tuple[Estimate, str, int]]:
+    grouped = np.array([is_grouped(each) for each in variables])
+    measured = {}
+    for i, j in np.argwhere(wanted & (grouped | grouped[:, None])):
+        (first, second), _ = complete(*sorted([variables[i], variables[j]], key=is_grouped))
+        if len(first) >= FEWEST_ROWS and first.nunique() > 1 and second.nunique() > 1:
+            measured[i, j] = (*association(first, second, seed), len(first))
+    return measured

@@ -1,0 +1,146 @@
+"""Linear and logistic regression, for trends and for differences with other columns held equal."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from engine.analyses.statistics.variables import is_grouped, require_rows
+from engine.core.errors import UserError
+from engine.core.estimates import Estimate, wald
+
+MOST_TERMS = 300
+RUNAWAY_ERROR = 50
+RANDOM_WALK_REJECTED = 21
+"""The 5% point of Dickey and Fuller's coefficient test; short of it, a series is treated as a random walk."""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    matrix: np.ndarray
+    """A column for each number, in standard scores, and a 0/1 column for each group but a variable's first."""
+    terms: pd.DataFrame
+    """For each column: its `variable`'s place, its `group` if it has one, and the `scale` it was divided by."""
+
+    def places(self, variable: int) -> np.ndarray:
+        return np.flatnonzero(self.terms["variable"] == variable)
+
+
+def design(variables: Sequence[pd.Series]) -> Design:
+    """The variables as columns of numbers, without any column that the earlier ones determine."""
+    sizes = [len(each.cat.categories) - 1 if is_grouped(each) else 1 for each in variables]
+    if sum(sizes) > MOST_TERMS:
+        widest = variables[int(np.argmax(sizes))].name
+        raise UserError(f"That is too many columns and categories to weigh at once. Try it without {widest}.")
+    require_rows(len(variables[0]), sum(sizes) + 3, "weigh these columns")
+    columns, terms = [], []
+    for place, each in enumerate(variables):
+        if is_grouped(each):
+            columns += [each.cat.codes.to_numpy() == code for code in range(1, len(each.cat.categories))]
+            terms += [(place, group, 1.0) for group in each.cat.categories[1:]]
+        else:
+            scale = each.std() if each.nunique() > 1 else np.inf
+            columns.append((each.to_numpy() - each.mean()) / scale)
+            terms.append((place, "", scale))
+    matrix = np.column_stack([np.ones(len(variables[0])), *columns])
+    new = np.abs(np.diag(np.linalg.qr(matrix, mode="r")))[1:] > 1e-6
+    return Design(matrix[:, 1:][:, new], pd.DataFrame(terms, columns=["variable", "group", "scale"])[new])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    matrix: np.ndarray
+    """The constant, then the other columns, then the key's."""
+    key: np.ndarray
+    """The places of the key's columns."""
+    scale: float
+    coefficients: np.ndarray
+    covariance: np.ndarray
+    freedom: float
+    logistic: bool
+
+    def slope(self, inflation: float = 1) -> Estimate:
+        """The change in the outcome, or in its log odds, for one unit of a key of numbers or of two groups."""
+        error = np.sqrt(self.covariance[-1, -1] * inflation)
+        return wald(self.coefficients[-1] / self.scale, error / self.scale, self.freedom)
+
+    def joint_p(self) -> float:
+        """The p value for the key as a whole."""
+        effects = self.coefficients[self.key]
+        statistic = effects @ np.linalg.pinv(self.covariance[np.ix_(self.key, self.key)]) @ effects
+        if self.logistic:
+            return float(scipy.special.chdtrc(len(effects), statistic))
+        return float(scipy.special.fdtrc(len(effects), self.freedom, statistic / len(effects)))
+
+    def expected(self, matrix: np.ndarray) -> np.ndarray:
+        linear = matrix @ self.coefficients
+        return scipy.special.expit(linear) if self.logistic else linear
+
+    def group_averages(self) -> tuple[np.ndarray, np.ndarray]:
+        """The average outcome if every row were in each group in turn, and the covariance of those averages."""
+        averages, gradients = [], []
+        moved = self.matrix.copy()
+        for indicators in np.eye(len(self.key) + 1)[:, 1:]:
+            moved[:, self.key] = indicators
+            expected = self.expected(moved)
+            averages.append(expected.mean())
+            gradients.append(expected * (1 - expected) @ moved / len(moved) if self.logistic else moved.mean(axis=0))
+        return np.array(averages), np.array(gradients) @ self.covariance @ np.array(gradients).T
+
+
+def regress(outcome: pd.Series, key: pd.Series, others: Sequence[pd.Series], logistic: bool) -> Fit:
+    """Raises `UserError` where the key's effect cannot be told apart from the others' or has no finite estimate."""
+    layout = design([*others, key])
+    places = layout.places(len(others)) + 1
+    if len(places) < (len(key.cat.categories) - 1 if is_grouped(key) else 1):
+        raise UserError(
+            f"The columns to adjust for already determine {key.name}, or some of its groups, so there are no similar "
+            "rows left to compare. Adjust for fewer columns."
+        )
+    matrix = np.column_stack([np.ones(len(outcome)), layout.matrix])
+    coefficients, covariance = (_logistic if logistic else _linear)(matrix, outcome.to_numpy())
+    if logistic and not (np.diag(covariance)[places] < RUNAWAY_ERROR**2).all():
+        raise UserError(
+            f"For some values of {key.name}, {outcome.name} is always the same, so the size of the effect has no "
+            "finite estimate. Compare broader groups, or adjust for fewer columns."
+        )
+    freedom = np.inf if logistic else len(matrix) - matrix.shape[1]
+    return Fit(matrix, places, layout.terms["scale"].iloc[-1], coefficients, covariance, freedom, logistic)
+
+
+def _linear(matrix: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Least squares with HC3 errors, which hold when the spread differs between rows."""
+    inverse = np.linalg.pinv(matrix)
+    coefficients = inverse @ outcome
+    # A row alone in its category has a leverage of 1 and no residual; the floor keeps rounding from passing for one.
+    room = np.maximum(1 - np.einsum("ij,ji->i", matrix, inverse), 1e-6)
+    errors = np.maximum(np.abs(outcome - matrix @ coefficients) / room, 1e-9 * outcome.std())
+    return coefficients, (inverse * errors) @ (inverse * errors).T
+
+
+def _logistic(matrix: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    with warnings.catch_warnings(action="ignore"):  # Separation is caught by its runaway errors.
+        fit = GLM(outcome, matrix, Binomial()).fit()
+    return fit.params, fit.cov_params()
+
+
+def serial_inflation(fit: Fit, outcome: pd.Series, times: pd.Series) -> float:
+    """How many times too small a trend's variance is when each period's surprise carries over to the next."""
+    surprises = (outcome - fit.expected(fit.matrix)).groupby(times).mean().to_numpy()
+    surprises = surprises - surprises.mean()
+    if len(surprises) < 8 or not surprises.any():
+        return 1
+    carried = surprises[1:] @ surprises[:-1] / (surprises @ surprises)
+    if carried < 1 / np.sqrt(len(surprises)):
+        return 1
+    if len(surprises) * (1 - carried) < RANDOM_WALK_REJECTED:
+        return float(max(1, len(surprises) ** 2 / 10 * np.diff(surprises).var() / surprises.var()))
+    # Taking out a trend biases this correlation downwards.
+    carried += (2 + 4 * carried) / len(surprises)
+    return float((1 + carried) / (1 - carried))

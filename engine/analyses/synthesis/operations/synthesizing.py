@@ -1,0 +1,157 @@
+"""New rows that are like a table's own, and how safe they are to share."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from engine.analyses.synthesis.methods import METHODS, MethodName
+from engine.core.answer import Listing
+from engine.core.characteristics import has_classes
+from engine.core.errors import UserError
+from engine.core.wording import counted, label, listing, percent
+from engine.daw.arguments import Column, Condition
+from engine.daw.expressions import evaluate, words
+from engine.daw.functions import Type
+from engine.daw.registry import operation
+from engine.daw.syntax import Node, columns_in
+from engine.daw.work import Scene, Work
+
+if TYPE_CHECKING:
+    from engine.analyses.synthesis.maker import Quota, Wanted
+    from engine.analyses.synthesis.synthesizer import Synthesizer
+
+MOST_ROWS, MOST_CELLS = 1_000_000, 20_000_000
+Rows = Annotated[int, Field(ge=1, le=MOST_ROWS)]
+FEWEST_COMPARED = 200
+TOO_NEAR = 0.58
+NOT_A_GUARANTEE = (
+    "This is not differential privacy: the rows keep the table's patterns, and nothing here proves that no one can "
+    "learn anything about a person from them."
+)
+
+
+@dataclass(frozen=True)
+class Safeguards:
+    verdict: str
+    details: tuple[str, ...]
+
+
+def _check(scene: Scene, rows: int | None, method: MethodName, balance: str | None, **_: object) -> None:
+    METHODS[method].check()
+    if balance and not has_classes(scene.schema, balance):
+        raise UserError(f"{balance} has no few groups to split the rows among. Name a category or a yes/no column.")
+    if (rows or 0) * len(scene.schema.columns) > MOST_CELLS:
+        most = MOST_CELLS // len(scene.schema.columns)
+        raise UserError(f"With this many columns I can make {most:,} rows at a time. Ask for that many or fewer.")
+
+
+@operation(
+    parent="synthesis",
+    description="make[ {rows}] synthetic rows like these[ where {where}][, evenly split by {balance}], and check how "
+    "like the real ones they are",
+    explanation="Learns how the columns go together and draws new rows from that, with names, identifiers and free "
+    'text made up afresh and no real row repeated. The default method is decision trees; "gan" is KAXAI\'s, and '
+    '"copula", "ctgan" and "tvae" are SDV\'s. It is not differential privacy.',
+    example="synthesize(rows: 200)",
+    yields=[Safeguards],
+    check=_check,
+)
+def synthesize(
+    work: Work,
+    rows: Rows | None = None,
+    method: MethodName = "trees",
+    where: Condition | None = None,
+    balance: Column | None = None,
+) -> Work:
+    from engine.analyses.synthesis.report import judged, reported
+    from engine.analyses.synthesis.synthesizer import Synthesizer
+
+    rows = rows or min(len(work.table), MOST_ROWS, MOST_CELLS // len(work.table.names()))
+    maker = Synthesizer(work.table, method, work.seed, last=balance or work.label or "")
+    wanted = _meeting(work, maker, where) if where else None
+    made = maker.make(_even(maker, balance, rows) if balance else rows, wanted)
+    # Rows of a chosen kind, or very few, would differ from the table for no fault of the method's.
+    typical = not (where or balance) and rows >= FEWEST_COMPARED
+    shown = made if typical else maker.make(min(max(len(work.table), FEWEST_COMPARED), 3_000))
+    judgement = judged(work, maker.real[maker.columns], shown.frame, maker.trials, untold=True)
+    safeguards = _safeguards(maker)
+
+    kind = (f" where {words(where)}" if where else "") + (f", evenly split by {balance}" if balance else "")
+    source = f" from those{work.scope}" if work.scope else ""
+    work = work.lead(f"I made {counted(rows, 'synthetic row')}{source}{kind}. Beside real rows, {judgement.verdict}.")
+    work = reported(work.show(Listing("Synthetic rows", made.frame, file="csv")), judgement, "real rows", "new rows")
+    work = work.note(safeguards.verdict, NOT_A_GUARANTEE).remark(*safeguards.details).put(safeguards)
+    work = work.remark(
+        "" if typical else "The checks are of a larger, ordinary sample from the same method.",
+        f"I learnt from a random {maker.sampled:,} of the rows." if maker.sampled < len(work.table) else "",
+    )
+    nearer = {} if maker.nearer is None else {"nearer_to_seen": maker.nearer}
+    work = work.tell(metrics={**work.answer.metrics, **nearer, "rows": rows})
+    return work.used(f"The rows were made by {METHODS[method].title} (seed {work.seed}).").decide(rows=rows)
+
+
+def _meeting(work: Work, maker: "Synthesizer", condition: Node) -> "Wanted":
+    if personal := [name for name in columns_in(condition) if name in maker.personal]:
+        raise UserError(f"I make {listing(personal)} up afresh, so I can't choose rows by it. Use another column.")
+
+    def meets(frame: pd.DataFrame) -> pd.Series:
+        return evaluate(condition, replace(work.table, frame=frame), Type.TRUTH).fillna(False).astype(bool)
+
+    if (real := int(meets(work.table.frame).sum())) < 2 * maker.crowd:
+        raise UserError(
+            f"I have {counted(real, 'real row')} where {words(condition)}, and need at least {2 * maker.crowd} to make "
+            "more without giving them away. Try a wider condition."
+        )
+    return meets
+
+
+def _even(maker: "Synthesizer", column: str, rows: int) -> "Quota":
+    from engine.analyses.synthesis.maker import Quota
+
+    values = sorted(maker.common.frame[column].dropna().unique()) if column in maker.columns else []
+    if len(values) < 2:
+        raise UserError(
+            f"I can't split the rows by {column}: it needs two values or more that many rows share, and that name no "
+            "person. Name another column."
+        )
+    each, spare = divmod(rows, len(values))
+    return Quota(column, {value: each + (place < spare) for place, value in enumerate(values)})
+
+
+def _safeguards(maker: "Synthesizer") -> Safeguards:
+    copies = "No real row is repeated."
+    if maker.maker.matcher.narrow:
+        singled = "none matches just one real row" if maker.maker.guarded else "some may match just one"
+        copies = f"The table has so few combinations of values that new rows match real ones by chance; {singled}."
+    nearness = "The table is too short to test how near the new rows sit to the real ones."
+    if maker.nearer is not None:
+        nearness = (
+            f"In a test, {percent(round(maker.nearer, 2))} of new rows were nearer to a row I had learnt from than to "
+            f"one I had not; 50% is ideal{', so take care with whom you share them' * (maker.nearer > TOO_NEAR)}."
+        )
+    personal = listing(f"{name} ({label(held)})" for name, held in maker.personal.items())
+    rare = listing((*maker.common.left_out, *maker.common.pooled))
+    details = (
+        f"Made up afresh, with no real value reused: {personal}." if personal else "",
+        f"Values of {rare} that fewer than {maker.crowd} rows have do not appear." if rare else "",
+        "Each number stays inside its real range, short of the most extreme values." if maker.layout.numeric else "",
+    )
+    return Safeguards(f"{copies} {nearness}", tuple(filter(None, details)))
+
+
+@operation(
+    parent="synthesis",
+    confirm=False,
+    needs=[Safeguards],
+    description="say how safe they are to share",
+    explanation="Says what was done to keep real people out of the synthetic rows, what was measured, and what that "
+    "does not prove.",
+    example="synthesize(rows: 200) privacyCheck",
+)
+def privacy_check(work: Work) -> Work:
+    safeguards = work.get(Safeguards)
+    advice = "If the data is sensitive, ask whoever answers for data protection before you share these rows."
+    notes = (*safeguards.details, NOT_A_GUARANTEE, advice)
+    return work.tell(headline=safeguards.verdict, notes=notes, remarks=(), charts=(), listings=work.answer.listings[:1])

@@ -1,0 +1,1 @@
+"""What every part shares: tables and their schemas, answers, errors, settings and wording."""

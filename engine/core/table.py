@@ -1,0 +1,129 @@
+"""A person's table: its rows, and the kind and unit of each column."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from engine.core.schema import Codes, ColumnFacts, Kind, Schema, Value
+from engine.core.strings import surely_all_differ
+
+YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "1.0": "0.0"}
+MOST_WORDS_LISTED = 1000
+MOST_NUMBERS_LISTED = 20
+LONG = 20_000
+PIXELS = "\N{FRAME WITH PICTURE} pixels"
+"""In a table of pictures, the frame's column that holds each as a JPEG. It has no kind, and no sentence can name it."""
+
+
+def yes_value(values: Iterable[Value]) -> Value | None:
+    """The one that means yes, where these distinct values are a yes and a no in some usual spelling."""
+    spelt = {str(value).lower(): value for value in values}
+    return next((spelt[yes] for yes, no in YES_AND_NO.items() if spelt.keys() == {yes, no}), None)
+
+
+def distinct_count(cells: pd.Series) -> int:
+    """How many different values there are, missing ones aside."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return int(np.count_nonzero(np.bincount(cells.cat.codes.to_numpy() + 1)[1:]))
+    if _all_differ(cells):
+        return int(cells.count())
+    if not isinstance(cells.dtype, np.dtype) or cells.dtype.kind not in "ifM":
+        return int(cells.nunique())
+    # Sorting a million numbers is several times quicker than hashing them.
+    values = cells.to_numpy()
+    if cells.dtype.kind == "i" and len(values) and values.min() >= 0 and values.max() < len(values):
+        return int(np.count_nonzero(np.bincount(values)))
+    ordered = np.sort(values[~np.isnat(values)].view("int64") if cells.dtype.kind == "M" else values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)] if cells.dtype.kind == "f" else ordered
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+
+
+def _all_differ(cells: pd.Series) -> bool:
+    """Whether a long column of strings, such as of order numbers, is known to repeat none."""
+    if not isinstance(cells.dtype, pd.StringDtype) or len(cells) < LONG or not cells.iloc[:1000].dropna().is_unique:
+        return False
+    texts = pa.array(cells.dropna() if cells.hasnans else cells)
+    return surely_all_differ(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Never changed in place.
+
+    The frame's index is each row's position in the dataset, from 0, and survives filtering. Column names are unique
+    strings. Numbers are int64 or float64, dates are naive datetime64, categories are Categorical, yes/no columns are
+    0/1 numbers or a Categorical of the file's own two words (or of the names given to them, the yes last), and
+    identifiers and free text are strings (an identifier
+    may be whole numbers).
+    """
+
+    frame: pd.DataFrame
+    kinds: Mapping[str, Kind]
+    units: Mapping[str, str] = field(default_factory=dict)
+    """The sign that a column's numbers carried in the file, such as "$" or "%". 6.3% is stored as 6.3."""
+    codes: Mapping[str, Codes] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def names(self, *kinds: Kind) -> list[str]:
+        """The columns of these kinds, or all of them."""
+        return [name for name in self.frame.columns if name != PIXELS and (not kinds or self.kinds[name] in kinds)]
+
+    def rows(self, keep: pd.Series) -> "Table":
+        return replace(self, frame=self.frame[keep])
+
+    def yes(self, name: str) -> Value | None:
+        return self.facts(name).yes
+
+    @cached_property
+    def schema(self) -> Schema:
+        # Counting is mostly sorting, which runs outside Python's lock.
+        with ThreadPoolExecutor(2) as pool:
+            facts = (pool.map if len(self) >= LONG else map)(self.facts, self.names())
+            return Schema(rows=len(self), columns=tuple(facts), pictures=PIXELS in self.frame)
+
+    def facts(self, name: str) -> ColumnFacts:
+        cells, kind = self.frame[name], self.kinds[name]
+        numeric = pd.api.types.is_numeric_dtype(cells)
+        missing = int(cells.isna().sum())
+        low = high = yes = None
+        values: list[Value] = []
+        if numeric or kind is Kind.DATE:
+            distinct = distinct_count(cells)
+            if distinct:
+                ends = (cells.min(), cells.max())
+                low, high = (float(end) if numeric else end.isoformat() for end in ends)
+            if numeric and distinct <= MOST_NUMBERS_LISTED:
+                values = cells.value_counts().index.tolist()
+        elif _all_differ(cells):
+            distinct = len(cells) - missing
+            values = cells.dropna().iloc[:MOST_WORDS_LISTED].tolist() if kind is not Kind.TEXT else []
+        else:
+            counts = cells.value_counts(sort=False)
+            distinct = int((counts > 0).sum())
+            if kind is not Kind.TEXT:
+                commonest = np.argsort(-counts.to_numpy("int64"), kind="stable")[: min(distinct, MOST_WORDS_LISTED)]
+                values = counts.index[commonest].tolist()
+        if kind is Kind.YES_NO:
+            # A filter may have left only one of the two.
+            yes = 1 if numeric else yes_value(cells.cat.categories) or next(iter(cells.cat.categories[1:]), None)
+        return ColumnFacts(
+            name=name,
+            kind=kind,
+            numeric=numeric,
+            missing=missing,
+            distinct=distinct,
+            values=tuple(values),
+            yes=yes,
+            yeses=None if yes is None else int((cells == yes).sum()),
+            low=low,
+            high=high,
+            unit=self.units.get(name, ""),
+            codes=self.codes.get(name, ()),
+        )

@@ -1,1 +1,0 @@
-"""Operations that weigh evidence: comparisons, forecasts and survival."""

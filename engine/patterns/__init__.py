@@ -1,1 +1,0 @@
-"""The arithmetic of clusters, odd rows and rules, apart from how the results are told."""

@@ -1,0 +1,87 @@
+"""Writes an answer out as a report: charts as images, short tables as text, long ones as files."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from engine.core import wording
+from engine.core.answer import COLUMNS_IN_CHAT, ROWS_IN_CHAT, ROWS_PREVIEWED, Answer, Listing
+from engine.core.report import Grid, Report, SavedFile
+from engine.core.table import PIXELS
+from engine.files import export
+
+CELL_LENGTH = 80
+EXCLUSION = re.compile(r"(Left out|Skipped|Counted|Bridged|Converted|Capped|Used) (?!together)")
+"""How a remark opens when it tells of rows or values that were not taken as they came."""
+
+
+def publish(answer: Answer, folder: Path) -> Report:
+    files: list[SavedFile] = []
+
+    def new_file(title: str, suffix: str) -> Path:
+        stem = "-".join(re.findall(r"[a-z0-9]+", title.lower())[:7])[:60] or "result"
+        path = folder / f"{stem}.{suffix}"
+        if any(file.path == path for file in files):
+            path = path.with_stem(f"{stem}-{len(files) + 1}")
+        files.append(SavedFile(path=path, title=title))
+        return path
+
+    for chart in answer.charts:
+        from engine.charts.render import render
+
+        render(chart, new_file(chart.title, chart.format))
+    grids = []
+    for listing in answer.listings:
+        listing = replace(listing, frame=listing.frame.drop(columns=PIXELS)) if PIXELS in listing.frame else listing
+        grid = _grid(listing)
+        if listing.in_chat and grid.rows:
+            grids.append(grid)
+        if listing.file or not listing.in_chat or (len(grid.rows), len(grid.header)) != listing.frame.shape:
+            export.write(listing.frame, new_file(listing.title, listing.file or "csv"), listing.about)
+    for attachment in answer.attachments:
+        new_file(attachment.title, attachment.suffix).write_bytes(attachment.content)
+    return Report(
+        headline=answer.headline,
+        notes=answer.notes + answer.remarks,
+        grids=tuple(grids),
+        files=tuple(files),
+        suggestions=answer.suggestions,
+        value=answer.value,
+        metrics=answer.metrics,
+        importances=answer.importances,
+        methods=answer.methods + tuple(each for each in answer.notes + answer.remarks if EXCLUSION.match(each)),
+        fit=answer.fit,
+    )
+
+
+def _grid(listing: Listing) -> Grid:
+    rows, columns = listing.frame.shape
+    shown = listing.frame.iloc[: rows if rows <= ROWS_IN_CHAT else ROWS_PREVIEWED, :COLUMNS_IN_CHAT]
+    cut = [
+        f"{some} of {every:,} {what}"
+        for some, every, what in ((len(shown), rows, "rows"), (shown.shape[1], columns, "columns"))
+        if some < every
+    ]
+    cells = [_written(column, fractions=name in listing.fractions) for name, column in shown.items()]
+    return Grid(
+        title=listing.title + (f" (the first {wording.listing(cut)}; the file has all)" if cut else ""),
+        header=tuple(map(str, shown.columns)),
+        rows=tuple(zip(*cells, strict=True)),
+    )
+
+
+def _written(cells: pd.Series, *, fractions: bool) -> list[str]:
+    def one(value: object) -> str:
+        if pd.isna(value):
+            return ""
+        if isinstance(value, int | float) and not isinstance(value, bool) and not is_code:
+            return wording.percent(value) if fractions else wording.number(value)
+        text = wording.label(value)
+        return text if len(text) <= CELL_LENGTH else text[: CELL_LENGTH - 1] + "…"
+
+    # Years and ids take no thousands mark.
+    whole = pd.api.types.is_numeric_dtype(cells) and not fractions and (cells.dropna() % 1 == 0).all()
+    is_code = isinstance(cells.dtype, pd.CategoricalDtype) or (whole and cells.abs().max() < 10_000)
+    return [one(value) for value in cells.tolist()]

@@ -1,0 +1,106 @@
+"""A run's provenance as a graph, in which another run's differences can be marked."""
+
+from difflib import SequenceMatcher
+from typing import Literal
+
+from pydantic import BaseModel
+
+from engine.core import overview
+from engine.daw.parser import parse
+from engine.daw.registry import symbol
+from engine.daw.syntax import Constant, Step
+from engine.runtime.provenance.record import Record
+from engine.runtime.store.datasets import NO_FILE, profile_of
+from engine.runtime.store.models import Dataset
+
+State = Literal["same", "changed", "affected"]
+
+
+class Node(BaseModel):
+    id: str
+    kind: Literal["dataset", "setting", "step", "output"]
+    label: str
+    inputs: list[str] = []
+    """The nodes that it directly depends on."""
+    place: int
+    """The step that it is, or that it feeds or comes from, among those that are not settings."""
+    state: State = "same"
+    """Against another run: changed itself, or depending on a node that is."""
+    was: str | None = None
+    """What a changed node was there. None if it is new."""
+
+
+class Graph(BaseModel):
+    nodes: list[Node]
+    removed: list[str] = []
+    """The other run's steps that this one lacks."""
+
+
+def graph_of(record: Record, since: Record | None = None) -> Graph:
+    """Each node comes after those that it depends on."""
+    earlier, removed = _matched(record, since) if since else ({}, [])
+    nodes: list[Node] = []
+    feeding, place = [], 0
+    if record.dataset.name != NO_FILE:
+        nodes.append(_dataset("dataset", record.dataset, since.dataset if since else record.dataset, 0))
+        feeding.append("dataset")
+    for at, (ran, step) in enumerate(zip(record.steps, parse(record.run.daw).steps, strict=True)):
+        for number, (name, other) in enumerate(record.other_files.items()):
+            if str(Constant(name)) in ran.step:
+                nodes.append(_dataset(f"file{at}-{number}", other, (since or record).other_files.get(name), place))
+                feeding.append(nodes[-1].id)
+        is_setting = symbol(step.name).is_a("setting")
+        node = Node(id=f"step{at}", kind="setting" if is_setting else "step", label=ran.step, place=place)
+        if since and (at not in earlier or not _is_same(record, at, since, earlier[at])):
+            node.state, node.was = "changed", since.steps[earlier[at]].step if at in earlier else None
+        nodes.append(node)
+        if is_setting:
+            feeding.append(node.id)
+            continue
+        node.inputs, feeding = feeding, [node.id]
+        if any(gone <= at for gone, _ in removed) and node.state == "same":
+            node.state = "affected"
+        made = [*ran.artifacts, *([f"Answer: {record.report.headline}"] if at == len(record.steps) - 1 else [])]
+        nodes += [
+            Node(id=f"output{at}-{n}", kind="output", label=each, inputs=[node.id], place=place)
+            for n, each in enumerate(made)
+        ]
+        place += 1
+    states: dict[str, State] = {}
+    for node in nodes:
+        if node.state == "same" and any(states[each] != "same" for each in node.inputs):
+            node.state = "affected"
+        states[node.id] = node.state
+    return Graph(nodes=nodes, removed=[step for _, step in removed])
+
+
+def _dataset(node_id: str, dataset: Dataset, before: Dataset | None, place: int) -> Node:
+    def words(each: Dataset) -> str:
+        return f"{each.name}, {overview.size(profile_of(each).layout)} ({each.content_hash[:8]})"
+
+    node = Node(id=node_id, kind="dataset", label=words(dataset), place=place)
+    if before is None or before.content_hash != dataset.content_hash:
+        node.state, node.was = "changed", words(before) if before else None
+    return node
+
+
+def _matched(record: Record, since: Record) -> tuple[dict[int, int], list[tuple[int, str]]]:
+    """For each step, the place of its counterpart; and the steps without one, each with where it would stand."""
+
+    def names(steps: tuple[Step, ...]) -> list[str]:
+        return [each.name for each in steps]
+
+    pairs, removed = dict[int, int](), []
+    matcher = SequenceMatcher(None, names(since.planned), names(record.planned), autojunk=False)
+    for _, start, end, own_start, own_end in matcher.get_opcodes():
+        pairs |= dict(zip(range(own_start, own_end), range(start, end), strict=False))
+        removed += [(own_end, each.step) for each in since.steps[start + own_end - own_start : end]]
+    return pairs, removed
+
+
+def _is_same(record: Record, at: int, since: Record, was: int) -> bool:
+    """A step that only decided otherwise, on other input, has not itself been changed."""
+    now, before = record.steps[at], since.steps[was]
+    if any(before.services.get(name, registration) != registration for name, registration in now.services.items()):
+        return False
+    return now.step == before.step or record.planned[at] == since.planned[was]

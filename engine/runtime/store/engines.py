@@ -1,0 +1,98 @@
+"""All that differs between SQLite, on one machine, and PostgreSQL, on several."""
+
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from pydantic_core import to_json
+from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+
+from engine.core.errors import UserError
+
+PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON")
+
+
+class Sqlite:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        database = home / "dawbot.sqlite"
+        database.touch(mode=0o600)
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(database)),
+            connect_args={"timeout": 60, "isolation_level": None},
+            hide_parameters=True,
+            max_overflow=-1,
+        )
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", _begin)
+        # SQLite has a waiting writer sleep and try again, which is slow and unfair among many threads.
+        self.turn_to_write: AbstractContextManager[object] = threading.Lock()
+
+    def exclude_other_migrations(self, connection: Connection) -> None:
+        """The transaction holds the one write lock already."""
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[bool]:
+        """Whether this process got the lock. It holds it until the block ends, or until it dies."""
+        lock = FileLock(self._home / f"{zlib.crc32(name.encode()):08x}.lock", mode=0o600, thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+    def shred(self) -> None:
+        """Empties the write-ahead log, which still has the rows that were deleted."""
+        with self.turn_to_write, self.engine.connect() as connection:
+            connection.connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _configure(connection: Any, _: object) -> None:
+    for pragma in PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    # Taking the write lock at once makes a second writer wait, where an upgrade from reading would fail.
+    connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get("reading") else "BEGIN IMMEDIATE")
+
+
+class Postgres:
+    def __init__(self, url: str) -> None:
+        try:
+            address = make_url(url)
+        except (ArgumentError, ValueError):
+            address = None
+        if address is None or not address.drivername.startswith("postgres"):
+            raise UserError("DAWBOT_DATABASE_URL must look like postgresql://user:password@host/database.")
+        self.engine = create_engine(
+            address.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 10},
+            hide_parameters=True,
+            pool_pre_ping=True,
+            # PostgreSQL's JSON has no NaN. Pydantic reads the word back as the number.
+            json_serializer=lambda value: to_json(value, inf_nan_mode="strings").decode(),
+        )
+        self.turn_to_write: AbstractContextManager[object] = nullcontext()
+
+    def exclude_other_migrations(self, connection: Connection) -> None:
+        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(b"migrations"))))
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[bool]:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            # Out of the pool, so that closing it ends the session, and the lock with it.
+            connection.detach()
+            yield bool(connection.scalar(select(func.pg_try_advisory_lock(zlib.crc32(name.encode())))))
+
+    def shred(self) -> None:
+        """The server reuses the space of deleted rows in its own time."""

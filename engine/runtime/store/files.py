@@ -1,0 +1,118 @@
+"""Where files are kept: a private folder, or a bucket that several machines share. A key is a relative path."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from engine.core.errors import DISK_FULL, UserError
+
+RESERVED_BYTES = 50_000_000
+"""Left free for the database, so that a disk that is filling up can still be reported in the thread."""
+
+
+def key_of(conversation_id: str, *parts: str) -> str:
+    return "/".join(["conversations", conversation_id, *parts])
+
+
+class Folder:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        for name in ("conversations", "scratch"):
+            (home / name).mkdir(mode=0o700, exist_ok=True)
+
+    def put(self, path: Path, key: str) -> None:
+        """Takes over a finished file from `scratch`. It appears whole or not at all."""
+        target = self._home / key
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.chmod(0o600)
+        path.replace(target)
+
+    @contextmanager
+    def local(self, key: str) -> Iterator[Path]:
+        """A path to read the file from, until the block ends."""
+        yield self._home / key
+
+    def under(self, prefix: str) -> list[str]:
+        found = (self._home / prefix).rglob("*")
+        return [path.relative_to(self._home).as_posix() for path in found if path.is_file()]
+
+    def remove(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            (self._home / key).unlink(missing_ok=True)
+
+    def read(self, key: str) -> bytes:
+        with self.local(key) as path:
+            return path.read_bytes()
+
+    def write(self, content: bytes, key: str) -> None:
+        with self.scratch() as folder:
+            (folder / "file").write_bytes(content)
+            self.put(folder / "file", key)
+
+    def keep(self, path: Path, prefix: str, suffix: str = "") -> str:
+        """Takes over the file under its content's hash, and returns the hash."""
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        self.put(path, f"{prefix}/{digest}{suffix}")
+        return digest
+
+    def keep_content(self, content: bytes, prefix: str) -> str:
+        digest = hashlib.sha256(content).hexdigest()
+        self.write(content, f"{prefix}/{digest}")
+        return digest
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty private folder on this machine, until the block ends."""
+        with TemporaryDirectory(prefix=f"{os.getpid()}-", dir=self._home / "scratch") as folder:
+            yield Path(folder)
+
+    def require_room(self) -> None:
+        if shutil.disk_usage(self._home).free < RESERVED_BYTES:
+            raise UserError(DISK_FULL)
+
+    def clear_scratch(self) -> None:
+        """Removes what killed processes have left."""
+        for folder in (self._home / "scratch").glob("[0-9]*-*"):
+            if not psutil.pid_exists(int(folder.name.partition("-")[0])):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+class Bucket(Folder):
+    """No machine keeps a copy, so a file that is removed is gone everywhere."""
+
+    def __init__(self, home: Path, url: str) -> None:
+        import fsspec
+
+        super().__init__(home)
+        self._system, self._root = fsspec.url_to_fs(url.rstrip("/"), use_listings_cache=False)
+
+    def put(self, path: Path, key: str) -> None:
+        try:
+            self._system.put_file(str(path), f"{self._root}/{key}")
+        except FileNotFoundError:
+            # A new installation has no bucket yet.
+            self._system.makedirs(self._root.partition("/")[0], exist_ok=True)
+            self._system.put_file(str(path), f"{self._root}/{key}")
+        path.unlink()
+
+    @contextmanager
+    def local(self, key: str) -> Iterator[Path]:
+        with self.scratch() as folder:
+            path = folder.joinpath(*Path(key).parts[-2:])
+            path.parent.mkdir(exist_ok=True)
+            self._system.get_file(f"{self._root}/{key}", str(path))
+            yield path
+
+    def under(self, prefix: str) -> list[str]:
+        return [name.removeprefix(f"{self._root}/") for name in self._system.find(f"{self._root}/{prefix}")]
+
+    def remove(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._system.rm_file(f"{self._root}/{key}")
