@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
+from engine.core.report import ResultTable
+
 Status = Literal["answered", "planned", "asks", "declined", "failed", "unreadable"]
 
 
@@ -16,6 +18,8 @@ class Outcome(BaseModel, frozen=True):
     rows: int | None = None
     chart: dict[str, JsonValue] | None = None
     value: JsonValue = None
+    table: ResultTable | None = None
+    readings: tuple[str, ...] | None = None
     metrics: dict[str, float] | None = None
     importances: dict[str, float] | None = None
     run: str | None = None

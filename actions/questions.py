@@ -8,7 +8,7 @@ from actions.inventing import proposed_invention
 from actions.memory import Pending, Request
 from actions.models import scene_for_questions, with_threads_model
 from actions.planning import ask, plan_of, propose, rerun, rows_of
-from actions.runs import outcome_of
+from actions.runs import from_the_file, outcome_of
 from actions.translating import translated
 from actions.turn import Turn, TurnAction, suggestion_buttons
 from engine.analyses.suggestions import suggest
@@ -107,12 +107,14 @@ def _offer(turn: Turn, requests: list[Request]) -> None:
     # A button's label is too short for a reading whose last words may be the ones that differ.
     options = {f"Option {place}": daw for place, daw in enumerate(readings.values(), 1)}
     rows = rows_of(turn, requests[0].file, plans[0]) if turn.services.plan_only else None
+    dataset = turn.dataset(requests[0].file)
+    whole = {plan.in_words: from_the_file(dataset, str(plan.sentence)) for plan in plans}
     ask(
         turn,
         Pending(state="asking", request=requests[0], options=options, readings=True),
         response="utter_which_reading",
         notes=[f"{label}: {words}" for label, words in zip(options, readings, strict=True)],
-        outcome=outcome_of("asks", plans[0], turn.dataset(requests[0].file), rows=rows),
+        outcome=outcome_of("asks", plans[0], dataset, rows=rows, readings=tuple(whole.values())),
     )
 
 

@@ -105,12 +105,16 @@ def publishes(record: Record) -> bool:
     )
 
 
+def from_the_file(dataset: Dataset, daw: str) -> str:
+    """The sentence after the table's corrections and changes, so that it runs on the file as it was sent."""
+    return " ".join(filter(None, [dataset.corrections, dataset.changes, daw]))
+
+
 def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **more: Any) -> Outcome:
-    """Its sentence starts with the table's corrections and changes, so that it runs on the file as it was sent."""
     return Outcome(
         status=status,
         goal=plan.goal,
-        daw=" ".join(filter(None, [dataset.corrections, dataset.changes, daw or str(plan.sentence)])),
+        daw=from_the_file(dataset, daw or str(plan.sentence)),
         target=plan.target,
         columns=tuple(plan.asked.sentence.columns),
         chart=plan.chart.model_dump(mode="json") if plan.chart else None,
@@ -137,6 +141,7 @@ def answer_of(record: Record, plan: Plan) -> dict[str, Any]:
             run.daw,
             rows=run.rows,
             value=report.value,
+            table=report.table,
             metrics=report.metrics or None,
             importances=report.importances or None,
             run=run.id,

@@ -13,6 +13,8 @@ TableFormat = Literal["csv", "xlsx"]
 ROWS_IN_CHAT = 15
 ROWS_PREVIEWED = 10
 COLUMNS_IN_CHAT = 8
+MOST_VALUES = 10_000
+"""A result with more groups or items has no `value`: part of one would pass for the whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,8 @@ class Answer:
     attachments: tuple[Attachment, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     value: JsonValue = None
+    table: pd.DataFrame | None = field(default=None, compare=False)
+    """The main result, where that is not the first listing."""
     metrics: dict[str, float] = field(default_factory=dict)
     importances: dict[str, float] = field(default_factory=dict)
     methods: tuple[str, ...] = ()

@@ -15,6 +15,13 @@ class Grid(BaseModel, frozen=True):
     rows: tuple[tuple[str, ...], ...]
 
 
+class ResultTable(BaseModel, frozen=True):
+    """The start of the main result, unrounded, for programs. A longer one is whole among the files."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[JsonValue, ...], ...]
+
+
 class SavedFile(BaseModel, frozen=True):
     path: Path
     title: str
@@ -50,6 +57,7 @@ class Report(BaseModel, frozen=True):
     files: tuple[SavedFile, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     value: JsonValue = None
+    table: ResultTable | None = None
     metrics: dict[str, float] = {}
     importances: dict[str, float] = {}
     methods: tuple[str, ...] = ()

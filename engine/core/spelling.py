@@ -21,12 +21,12 @@ def spelt(cells: pd.Series) -> pd.Series:
 
 def plain(value: Any) -> JsonValue:
     """A cell as JSON can hold it: a number, a whole one where it can be, a label, a list of those, or None."""
-    if isinstance(value, np.number):
+    if isinstance(value, np.number | np.bool_):
         value = value.item()
     if isinstance(value, float):
         return None if not math.isfinite(value) else int(value) if value.is_integer() and abs(value) < 2**53 else value
     if isinstance(value, int | str):
         return value
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list | np.ndarray):
         return [plain(each) for each in value]
     return None if pd.isna(value) else label(value)

@@ -5,14 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from pydantic import JsonValue
 
 from engine.core import wording
-from engine.core.answer import COLUMNS_IN_CHAT, ROWS_IN_CHAT, ROWS_PREVIEWED, Answer, Listing
-from engine.core.report import Grid, Report, SavedFile
+from engine.core.answer import COLUMNS_IN_CHAT, MOST_VALUES, ROWS_IN_CHAT, ROWS_PREVIEWED, Answer, Listing
+from engine.core.report import Grid, Report, ResultTable, SavedFile
+from engine.core.spelling import plain
 from engine.core.table import PIXELS
 from engine.files import export
 
 CELL_LENGTH = 80
+ROWS_RETURNED = 1_000
+COLUMNS_RETURNED = 100
 EXCLUSION = re.compile(r"(Left out|Skipped|Counted|Bridged|Converted|Capped|Used) (?!together)")
 """How a remark opens when it tells of rows or values that were not taken as they came."""
 
@@ -48,12 +52,26 @@ def publish(answer: Answer, folder: Path) -> Report:
         grids=tuple(grids),
         files=tuple(files),
         suggestions=answer.suggestions,
-        value=answer.value,
+        value=None if _size(answer.value) > MOST_VALUES else answer.value,
+        table=_main_table(answer),
         metrics=answer.metrics,
         importances=answer.importances,
         methods=answer.methods + tuple(each for each in answer.notes + answer.remarks if EXCLUSION.match(each)),
         fit=answer.fit,
     )
+
+
+def _size(value: JsonValue) -> int:
+    return len(value) if isinstance(value, dict | list) else 1
+
+
+def _main_table(answer: Answer) -> ResultTable | None:
+    frame = answer.table if answer.table is not None else next((each.frame for each in answer.listings), None)
+    if frame is None:
+        return None
+    start = frame.iloc[:ROWS_RETURNED, :COLUMNS_RETURNED].drop(columns=PIXELS, errors="ignore")
+    columns = [map(plain, cells.tolist()) for _, cells in start.items()]
+    return ResultTable(columns=tuple(map(str, start.columns)), rows=tuple(zip(*columns, strict=True)))
 
 
 def _grid(listing: Listing) -> Grid:
