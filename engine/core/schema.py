@@ -7,6 +7,7 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from engine.core.errors import unknown
+from engine.core.grain import Grain
 
 Value = bool | int | float | str
 Codes = tuple[tuple[Value, str], ...]
@@ -52,6 +53,7 @@ class Schema(BaseModel, frozen=True):
     columns: tuple[ColumnFacts, ...]
     pictures: bool = False
     """Whether each row is a picture."""
+    grain: Grain = Grain()
 
     @cached_property
     def _by_name(self) -> dict[str, ColumnFacts]:
@@ -77,4 +79,6 @@ class Schema(BaseModel, frozen=True):
         return self._having(column for column in self.columns if column.name not in names)
 
     def _having(self, columns: Iterable[ColumnFacts]) -> "Schema":
-        return Schema(rows=self.rows, columns=tuple(columns), pictures=self.pictures)
+        kept = tuple(columns)
+        grain = self.grain.among({column.name for column in kept})
+        return Schema(rows=self.rows, columns=kept, pictures=self.pictures, grain=grain)

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from engine.core.grain import Grain
+from engine.core.keys import find_grain, regrained
 from engine.core.schema import Codes, ColumnFacts, Kind, Schema, Value
 from engine.core.strings import surely_all_differ
 
@@ -67,6 +69,8 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)
     """The sign that a column's numbers carried in the file, such as "$" or "%". 6.3% is stored as 6.3."""
     codes: Mapping[str, Codes] = field(default_factory=dict)
+    known_grain: Grain | None = None
+    """That of the table which this one was cut from, or what a person has said. Its keys are not looked for again."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -76,7 +80,13 @@ class Table:
         return [name for name in self.frame.columns if name != PIXELS and (not kinds or self.kinds[name] in kinds)]
 
     def rows(self, keep: pd.Series) -> "Table":
-        return replace(self, frame=self.frame[keep])
+        return replace(self, frame=self.frame[keep], known_grain=self.known_grain or self.grain)
+
+    @cached_property
+    def grain(self) -> Grain:
+        if self.known_grain:
+            return regrained(self.known_grain, self.frame, self.names())
+        return find_grain(self.frame, self.kinds)
 
     def yes(self, name: str) -> Value | None:
         return self.facts(name).yes
@@ -86,7 +96,7 @@ class Table:
         # Counting is mostly sorting, which runs outside Python's lock.
         with ThreadPoolExecutor(2) as pool:
             facts = (pool.map if len(self) >= LONG else map)(self.facts, self.names())
-            return Schema(rows=len(self), columns=tuple(facts), pictures=PIXELS in self.frame)
+            return Schema(rows=len(self), columns=tuple(facts), pictures=PIXELS in self.frame, grain=self.grain)
 
     def facts(self, name: str) -> ColumnFacts:
         cells, kind = self.frame[name], self.kinds[name]

@@ -1,7 +1,7 @@
 """Keeps uploaded files as they came, and each version of their tables as Parquet."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, count
 from typing import Any
@@ -49,6 +49,11 @@ class Profile(BaseModel, frozen=True):
 
 def profile_of(dataset: Dataset) -> Profile:
     return Profile.model_validate(dataset.profile)
+
+
+def _has_grain(dataset: Dataset) -> bool:
+    """A profile from before 0.3.0 has none, which does not mean that its rows are independent."""
+    return "grain" in dataset.profile["layout"]
 
 
 def unused_name(store: Store, conversation_id: str, name: str) -> str:
@@ -127,7 +132,10 @@ def load(store: Store, dataset_id: str) -> Table:
         units={column.name: column.unit for column in schema.columns if column.unit},
         codes={column.name: column.codes for column in schema.columns if column.codes},
     )
-    vars(table)["schema"] = schema  # Fills the cached property, to save profiling the rows again.
+    if not _has_grain(dataset):
+        schema = schema.model_copy(update={"grain": table.grain})
+    table = replace(table, known_grain=schema.grain)
+    vars(table).update(schema=schema, grain=schema.grain)  # Fills the cached properties, to save profiling again.
     return table
 
 
@@ -191,4 +199,5 @@ class StoredFiles:
 
 @lru_cache(maxsize=32)
 def _schema(store: Store, dataset_id: str) -> Schema:
-    return profile_of(store.get(Dataset, dataset_id)).layout
+    dataset = store.get(Dataset, dataset_id)
+    return profile_of(dataset).layout if _has_grain(dataset) else load(store, dataset_id).schema
