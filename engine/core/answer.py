@@ -60,6 +60,9 @@ class Answer:
     methods: tuple[str, ...] = ()
     """Each technique that was used, as a sentence for a paper. Shown only when asked for."""
     fit: Fit | None = None
+    fewest_people: int | None = None
+    """The fewest people behind any figure shown, or rows where no key tells people apart. A value that is one row's,
+    such as a maximum or a quotation, has 1. A shared thread is asked before a figure about very few is posted."""
 
 
 class Question(BaseModel, frozen=True):
