@@ -1,5 +1,8 @@
-"""`released/0001.tar.xz` is a home folder as release 0.1.0 left it: a thread with a model, a changed table, a job
-that never started and a plan that was never sent."""
+"""`released/` has a home folder for each released revision of the database, as that release left it.
+
+Each is a thread on `customers_frame(120)` with a model and a changed table. Revision 1's has a job that never started
+and a plan that was never sent. Revision 3's, made by commit b5e727b, has a plan whose buttons are waiting.
+"""
 
 import stat
 import tarfile
@@ -10,17 +13,21 @@ from alembic import command
 from alembic.script import ScriptDirectory
 from sqlalchemy import MetaData, create_engine, inspect, select
 
+from actions.runs import answer_of, repetition
 from bot.dialogue.desk import Desk
-from bot.messages import Place
+from bot.messages import Place, Reply
 from engine.core.errors import UserError
 from engine.core.settings import Settings
+from engine.runtime.provenance.export import prov_json
+from engine.runtime.provenance.record import record_of
 from engine.runtime.store.database import Store, alembic_config
+from engine.runtime.store.datasets import load
 from engine.runtime.store.engines import Postgres
 from engine.runtime.store.models import Conversation
 from tests.samples import customers_frame
 from tests.threads import Recorder, Thread
 
-RELEASED = Path(__file__).with_name("released") / "0001.tar.xz"
+RELEASED = Path(__file__).with_name("released")
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.cluster)])
@@ -43,14 +50,14 @@ def contents(engine, like=None):
 
 
 @pytest.fixture
-def released(tmp_path, url):
+def released(tmp_path, url, revision):
     """The rows of the released home, which is unpacked, with its database on the server if there is one."""
-    with tarfile.open(RELEASED) as archive:
+    with tarfile.open(RELEASED / f"{revision}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
-    rows = contents(create_engine(f"sqlite:///{tmp_path}/dawbot.sqlite"))
+    rows = {name: its for name, its in contents(create_engine(f"sqlite:///{tmp_path}/dawbot.sqlite")).items() if its}
     if url:
         with Postgres(url).engine.begin() as connection:
-            command.upgrade(alembic_config(connection), "0001")
+            command.upgrade(alembic_config(connection), revision)
             (metadata := MetaData()).reflect(connection)
             for name, its in rows.items():
                 connection.execute(metadata.tables[name].insert(), its)
@@ -75,15 +82,17 @@ def test_migrations_have_one_head_match_the_models_and_can_be_undone(tmp_path, u
         assert inspect(connection).get_table_names() == ["alembic_version"]
 
 
-def test_a_populated_database_keeps_every_row_on_the_way_up_and_down(tmp_path, url, released):
-    assert all(released.values())
+@pytest.mark.parametrize("revision", ["0001", "0003"])
+def test_a_populated_database_keeps_every_row_on_the_way_up_and_down(tmp_path, url, revision, released):
+    assert released.keys() >= {"conversations", "events", "messages", "buttons", "datasets", "models", "jobs", "runs"}
     store = Store(tmp_path, url)
     assert undated(contents(store.engine, released)) == undated(released)
     with store.engine.begin() as connection:
-        command.downgrade(alembic_config(connection), "0001")
-    assert undated(contents(store.engine)) == undated(released)
+        command.downgrade(alembic_config(connection), revision)
+    assert undated(contents(store.engine, released)) == undated(released)
 
 
+@pytest.mark.parametrize("revision", ["0001"])
 def test_a_released_thread_goes_on_where_it_was(tmp_path, url, released):
     frame = customers_frame(120)
     with Desk(Settings(home=tmp_path, database_url=url), channel := Recorder(), in_process=True) as desk:
@@ -97,6 +106,43 @@ def test_a_released_thread_goes_on_where_it_was(tmp_path, url, released):
             thread.say("undo")
         assert thread.say("mean(income)").outcome.value == pytest.approx(frame.income.mean())
         assert "86.5%" in thread.say("recap(points: 9)").text
+
+
+@pytest.mark.parametrize("revision", ["0003"])
+def test_a_home_of_revision_3_opens_whole(tmp_path, url, released):
+    frame = customers_frame(120)
+    with Desk(Settings(home=tmp_path, database_url=url), channel := Recorder(), in_process=True) as desk:
+        thread = Thread(desk, channel)
+        thread.place = Place("test", "W", "C", "")
+        desk.resume("test", "W")
+        desk.settle()
+        assert not channel.posts
+
+        for dataset in released["datasets"]:
+            assert len(load(desk.store, dataset["id"])) == len(frame)
+        for run in released["runs"]:
+            record = record_of(desk.store, run["id"])
+            assert answer_of(record, record.plan)["text"] == run["report"]["headline"]
+            assert prov_json(record)["activity"]
+            assert all(desk.store.files.read(each.path.as_posix()) for each in record.report.files)
+        replies = [Reply.model_validate(each["reply"]) for each in released["messages"]]
+
+        waiting = [button for reply in replies for button in reply.buttons if button.label == "Run"][-1]
+        assert "Dropped 1 column: income" in thread.send(button=waiting.id).text
+        thread.say("undo")
+
+        grouped = next(run["id"] for run in released["runs"] if "groupBy" in run["daw"])
+        again = desk.store.add(repetition(desk.jobs, "A", record_of(desk.store, grouped)))
+        desk.jobs.start(again)
+        desk.settle()
+        assert f"figures are the same as in run {grouped}" in thread.heard.text
+        assert "86.5%" in thread.say("recap(points: 9)").text
+        explained = thread.say("forRow(3) explainRow")
+        while confirming := [each for each in explained[-1].buttons if each.primary]:
+            explained = thread.send(button=confirming[0].id)
+        assert (explained.outcome.status, explained.outcome.target) == ("answered", "churned")
+        thread.say("undo")
+        assert thread.say("groupBy(region) count").outcome.value == frame.region.value_counts().to_dict()
 
 
 def test_a_store_reopens_with_what_it_held(tmp_path, url):
