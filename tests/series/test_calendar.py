@@ -1,0 +1,96 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.tseries.holiday import USFederalHolidayCalendar
+
+from engine.core.calendar import calendar_of, unrecorded
+from engine.files.kinds import table_of
+
+DAYS = pd.date_range("2023-01-01", "2025-12-31")
+HOLE = pd.date_range("2025-10-08", "2025-10-24")
+
+
+def rows_on(dates, **columns):
+    return table_of(pd.DataFrame({"when": dates, "sold": np.linspace(900, 1100, len(dates)), **columns}))
+
+
+def log(rate, seed=0, days=DAYS):
+    random = np.random.default_rng(seed)
+    dates = days.repeat(random.poisson(rate, len(days)))
+    return dates + pd.to_timedelta(random.integers(0, 86_400, len(dates)), "s")
+
+
+@pytest.mark.parametrize(
+    ("freq", "every", "stride", "days"),
+    [
+        ("D", "day", 1, 1),
+        ("W-WED", "week", 1, 7),
+        ("2W-FRI", "week", 2, 14),
+        ("MS", "month", 1, 30),
+        ("BME", "month", 1, 30),
+        ("QE", "quarter", 1, 91),
+        ("YS", "year", 1, 365),
+    ],
+)
+def test_the_spacing_and_an_absent_period_are_found(freq, every, stride, days):
+    found = calendar_of(rows_on(pd.date_range("2020-01-01", periods=30, freq=freq).delete(5)), "when")
+    assert (found.every, found.stride, found.scheduled) == (every, stride, True)
+    assert (len(found.absent), len(found.unrecorded)) == (1, days)
+
+
+def test_sundays_and_christmas_are_closed_but_a_hole_is_unrecorded():
+    opened = DAYS[(DAYS.day_of_week != 6) & (DAYS.strftime("%m-%d") != "12-25")]
+    found = calendar_of(rows_on(opened.difference(HOLE)), "when")
+    assert found.closed_weekdays == (6,)
+    assert len(found.closed) == 3
+    assert list(found.unrecorded) == list(HOLE[HOLE.day_of_week != 6])
+
+
+def test_holidays_that_move_are_closed():
+    holidays = USFederalHolidayCalendar().holidays(DAYS[0], DAYS[-1])
+    working = DAYS[DAYS.day_of_week < 5].difference(holidays[holidays.strftime("%m%d").map(lambda d: d[:3] != "111")])
+    assert unrecorded(rows_on(working), "when").empty
+
+
+@pytest.mark.parametrize(
+    "rate", [0.05, 0.3, 1, 3, 8, np.linspace(0.02, 12, len(DAYS)), 0.5 + 9 * (DAYS.day_of_week < 5)]
+)
+def test_the_quiet_days_of_a_log_were_recorded(rate):
+    for seed in range(5):
+        found = calendar_of(rows_on(log(rate, seed)), "when")
+        assert not found.scheduled
+        assert found.unrecorded.empty
+
+
+def test_orders_of_several_lines_do_not_make_quiet_days_look_odd():
+    orders = log(2.5)
+    assert unrecorded(rows_on(orders.repeat(np.random.default_rng(0).integers(1, 12, len(orders)))), "when").empty
+
+
+@pytest.mark.parametrize("rate", [3, 40])
+def test_a_hole_in_a_busy_log_is_unrecorded(rate):
+    found = unrecorded(rows_on(log(rate, days=DAYS.difference(HOLE))), "when")
+    assert HOLE.isin(found).all()
+    assert len(found) <= len(HOLE) + 1
+
+
+def test_counts_that_leave_out_their_zeros_have_no_holes():
+    counts = pd.DataFrame({"when": DAYS, "faults": np.random.default_rng(0).poisson(2, len(DAYS))})
+    assert unrecorded(table_of(counts[counts["faults"] > 0]), "when").empty
+
+
+def test_the_columns_that_tell_series_apart_are_found():
+    grid = pd.MultiIndex.from_product([DAYS[:200], ["Leeds", "York", "Hull"], ["tea", "jam"]]).to_frame(index=False)
+    grid = grid.sample(frac=0.97, random_state=0)
+    weather = np.random.default_rng(0).choice(["wet", "dry"], len(grid))
+    found = calendar_of(rows_on(grid[0].to_numpy(), weather=weather, shop=grid[1].values, item=grid[2].values), "when")
+    assert (found.scheduled, found.series) == (True, ("shop", "item"))
+
+
+def test_hourly_readings():
+    found = calendar_of(rows_on(pd.date_range("2024-03-01", periods=500, freq="h")), "when")
+    assert (found.scheduled, found.interval) == (True, pd.Timedelta(hours=1))
+
+
+def test_a_mistyped_year_leaves_no_hole():
+    assert unrecorded(rows_on(DAYS.append(pd.DatetimeIndex(["2205-01-01"]))), "when").empty
