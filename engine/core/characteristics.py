@@ -65,7 +65,7 @@ def uninformative(schema: Schema) -> list[str]:
     return [
         column.name
         for column in schema.columns
-        if column.kind in (Kind.IDENTIFIER, Kind.TEXT)
+        if column.kind in (Kind.IDENTIFIER, Kind.TEXT, Kind.SEVERAL)
         or (column.kind is Kind.CATEGORY and (column.distinct or 0) > schema.rows / 2)
     ]
 

@@ -22,6 +22,7 @@ def columns_by_kind(schema: Schema) -> list[str]:
     plurals = {
         Kind.NUMBER: "Numbers",
         Kind.CATEGORY: "Categories",
+        Kind.SEVERAL: "Several values in a cell",
         Kind.YES_NO: "Yes or no",
         Kind.DATE: "Dates",
         Kind.IDENTIFIER: "Identifiers",
@@ -46,7 +47,7 @@ def contents(column: ColumnFacts) -> str:
         return " to ".join(label(datetime.fromisoformat(end)) for end in (column.low, column.high))
     if column.kind is Kind.NUMBER and isinstance(column.low, float) and isinstance(column.high, float):
         return f"{number(column.low, column.unit)} to {number(column.high, column.unit)}"
-    if column.kind in (Kind.CATEGORY, Kind.YES_NO) and column.values:
+    if column.kind in (Kind.CATEGORY, Kind.YES_NO, Kind.SEVERAL) and column.values:
         more = f" and {column.distinct - 3:,} more" if column.distinct > 3 else ""
         return ", ".join(map(label, column.values[:3])) + more
     return counted(column.distinct, "different value")

@@ -8,6 +8,7 @@ import pandas as pd
 from engine.core.names import is_code_name, words_of
 from engine.core.rare import crowd_for, is_rare
 from engine.core.schema import Kind
+from engine.core.several import single_values
 from engine.core.table import Table
 
 SAMPLE = 300
@@ -75,6 +76,8 @@ def _personal(name: str, cells: pd.Series, kind: Kind) -> Personal | None:
         coded = long and (named in WITH_DIGITS or (is_code_name(name) and cells.nunique() > FEW))
         return Personal.CODE if kind is Kind.IDENTIFIER or coded else None
 
+    if kind is Kind.SEVERAL:
+        return _personal(name, single_values(cells), Kind.CATEGORY)
     values = pd.Series(cells.unique()[:SAMPLE], dtype=object).astype(str).str.strip()
     shares = {held: values.str.fullmatch(shape, case=False).mean() for held, shape in SHAPES.items()}
     likeliest = max(shares, key=lambda held: shares[held])

@@ -20,6 +20,8 @@ class Kind(StrEnum):
     DATE = "date"
     IDENTIFIER = "identifier"
     TEXT = "free text"
+    SEVERAL = "several values"
+    """Any number of values in a cell, as `engine.core.several` joins them. Its facts are those of the single values."""
 
 
 class ColumnFacts(BaseModel, frozen=True):
@@ -42,6 +44,16 @@ class ColumnFacts(BaseModel, frozen=True):
     unit: str = ""
     codes: Codes = ()
     """Once a person has named any of the file's codes: each of them, with what the column now holds in its place."""
+    order: tuple[str, ...] = ()
+    """An ordered category's levels from the lowest up. Answers such as "Don't know" have no place among them."""
+    description: str = ""
+    """What the file says of the column, such as the survey question that it answers."""
+    derived: bool = False
+    """Whether it was worked out from the file's other columns, so that new rows will come without it."""
+
+    @property
+    def ordered(self) -> bool:
+        return bool(self.order)
 
     @property
     def lists_all_values(self) -> bool:

@@ -1,5 +1,6 @@
 """A person's table: its rows, and the kind and unit of each column."""
 
+import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -12,9 +13,14 @@ import pyarrow as pa
 from engine.core.grain import Grain
 from engine.core.keys import find_grain, regrained
 from engine.core.schema import Codes, ColumnFacts, Kind, Schema, Value
+from engine.core.several import single_values
 from engine.core.strings import surely_all_differ
 
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "1": "0", "1.0": "0.0"}
+NO_ANSWER = (
+    "(?:i )?(?:do not|don.?t) know|not sure|unsure|can.?t say|no (?:answer|opinion|response)|refused|prefer not.*"
+    "|skipped|not applicable|does not apply|other|unknown"
+)
 MOST_WORDS_LISTED = 1000
 MOST_NUMBERS_LISTED = 20
 LONG = 20_000
@@ -53,6 +59,16 @@ def _all_differ(cells: pd.Series) -> bool:
     return surely_all_differ(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
 
 
+def is_no_answer(word: str) -> bool:
+    return bool(re.fullmatch(NO_ANSWER, word, re.I))
+
+
+def _order_of(cells: pd.Series) -> tuple[str, ...]:
+    if not isinstance(cells.dtype, pd.CategoricalDtype) or not cells.cat.ordered:
+        return ()
+    return tuple(level for level in map(str, cells.cat.categories) if not is_no_answer(level))
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Never changed in place.
@@ -60,8 +76,8 @@ class Table:
     The frame's index is each row's position in the dataset, from 0, and survives filtering. Column names are unique
     strings. Numbers are int64 or float64, dates are naive datetime64, categories are Categorical, yes/no columns are
     0/1 numbers or a Categorical of the file's own two words (or of the names given to them, the yes last), and
-    identifiers and free text are strings (an identifier
-    may be whole numbers).
+    identifiers, free text and cells of several values are strings (an identifier may be whole numbers). The Categorical
+    of answers on a scale is ordered, with any such as "Don't know" after the highest.
     """
 
     frame: pd.DataFrame
@@ -69,6 +85,8 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)
     """The sign that a column's numbers carried in the file, such as "$" or "%". 6.3% is stored as 6.3."""
     codes: Mapping[str, Codes] = field(default_factory=dict)
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    derived: frozenset[str] = frozenset()
     known_grain: Grain | None = None
     """That of the table which this one was cut from, or what a person has said. Its keys are not looked for again."""
 
@@ -111,11 +129,11 @@ class Table:
                 low, high = (float(end) if numeric else end.isoformat() for end in ends)
             if numeric and distinct <= MOST_NUMBERS_LISTED:
                 values = cells.value_counts().index.tolist()
-        elif _all_differ(cells):
+        elif kind is not Kind.SEVERAL and _all_differ(cells):
             distinct = len(cells) - missing
             values = cells.dropna().iloc[:MOST_WORDS_LISTED].tolist() if kind is not Kind.TEXT else []
         else:
-            counts = cells.value_counts(sort=False)
+            counts = (single_values(cells) if kind is Kind.SEVERAL else cells).value_counts(sort=False)
             distinct = int((counts > 0).sum())
             if kind is not Kind.TEXT:
                 commonest = np.argsort(-counts.to_numpy("int64"), kind="stable")[: min(distinct, MOST_WORDS_LISTED)]
@@ -136,4 +154,7 @@ class Table:
             high=high,
             unit=self.units.get(name, ""),
             codes=self.codes.get(name, ()),
+            order=_order_of(cells) if kind is Kind.CATEGORY else (),
+            description=self.descriptions.get(name, ""),
+            derived=name in self.derived,
         )

@@ -124,7 +124,7 @@ def _stored_as(cells: pd.Series, kind: Kind) -> pd.Series:
     numeric = pd.api.types.is_numeric_dtype(cells)
     if kind is Kind.CATEGORY or (kind is Kind.YES_NO and not numeric):
         return cells.astype("category")
-    if kind is Kind.TEXT or (kind is Kind.IDENTIFIER and not numeric):
+    if kind in (Kind.TEXT, Kind.SEVERAL) or (kind is Kind.IDENTIFIER and not numeric):
         return cells.astype(STRINGS)
     return cells
 

@@ -30,6 +30,7 @@ def _together(ours: ColumnFacts, theirs: ColumnFacts) -> ColumnFacts:
         return ours
     else:
         kind = ours.kind if ours.kind is theirs.kind or ours.kind in (Kind.IDENTIFIER, Kind.TEXT) else Kind.CATEGORY
+        kind = Kind.SEVERAL if Kind.SEVERAL in (ours.kind, theirs.kind) else kind
     listed = ours.lists_all_values and theirs.lists_all_values and ours.numeric == theirs.numeric
     values = tuple(dict.fromkeys(ours.values + theirs.values)) if listed else ()
     unit = ours.unit or theirs.unit if numeric else ""

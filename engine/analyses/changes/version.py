@@ -56,7 +56,8 @@ def changed(work: Work, table: Table, headline: str, *notes: str) -> Work:
     kinds = {name: table.kinds[name] for name in table.names()}
     units = {name: unit for name, unit in table.units.items() if name in kinds and unit}
     codes = {name: named for name, named in {**work.table.codes, **table.codes}.items() if name in kinds}
-    table = Table(frame, kinds, units, codes)
+    descriptions = {name: text for name, text in work.table.descriptions.items() if name in kinds}
+    table = Table(frame, kinds, units, codes, descriptions, work.table.derived.intersection(kinds))
     if work.find(Sorted):
         work = work.remark("The new version keeps the rows in their sorted order.")
     work = replace(

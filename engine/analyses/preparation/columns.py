@@ -86,7 +86,11 @@ def mention_unusable(work: Work) -> Work:
     """The work with a remark on the identifiers and free text, which are never inputs."""
     passed = {work.label, *recipe_of(work).excluded}
     unusable = [name for name in work.table.names(Kind.IDENTIFIER, Kind.TEXT) if name not in passed]
-    return work.remark(f"Left out as identifiers or free text: {listing(unusable)}." if unusable else "")
+    several = [name for name in work.table.names(Kind.SEVERAL) if name not in passed]
+    return work.remark(
+        f"Left out as identifiers or free text: {listing(unusable)}." if unusable else "",
+        f"Left out for having several values in a cell: {listing(several)}." if several else "",
+    )
 
 
 @operation(

@@ -52,8 +52,10 @@ class Recipe:
     """The steps that a follow-up must repeat to get the same inputs."""
 
     def candidates(self, table: Table | Schema, label: str | None) -> list[str]:
-        """The inputs before any selection by the data: never the label, an identifier or free text."""
-        return [name for name in table.names(*INPUT_KINDS) if name != label and name not in self.excluded]
+        """The inputs before any selection by the data: never the label, identifiers, free text or derived ones."""
+        derived = table.derived if isinstance(table, Table) else {each.name for each in table.columns if each.derived}
+        passed = {label, *self.excluded, *derived}
+        return [name for name in table.names(*INPUT_KINDS) if name not in passed]
 
     def imputer(self, seed: int) -> Any:
         from sklearn.experimental import enable_iterative_imputer  # noqa: F401

@@ -27,7 +27,7 @@ class Scale(Enum):
 
 def scale_of(node: Node, schema: Schema) -> Scale:
     """Raises `UserError` for a column that names rows instead of describing them."""
-    if isinstance(node, Name) and (kind := schema[node.name].kind) in (Kind.IDENTIFIER, Kind.TEXT):
+    if isinstance(node, Name) and (kind := schema[node.name].kind) in (Kind.IDENTIFIER, Kind.TEXT, Kind.SEVERAL):
         raise UserError(
             f"I can't use {node.name} here: it is {'an' if kind is Kind.IDENTIFIER else 'a'} {kind} column. "
             "Name a column of numbers or categories, or tell me if its kind is wrong."

@@ -7,6 +7,7 @@ from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.schema import ColumnFacts, Kind
+from engine.core.several import single_values
 from engine.core.wording import counted, having, label, listing, number, percent
 from engine.daw.arguments import Column
 from engine.daw.registry import Goal, family, operation
@@ -79,13 +80,18 @@ def _summary(work: Work, name: str) -> str:
         return f"{subject} runs from {overview.contents(facts)} {base}."
     if not _has_groups(facts):
         return f"{subject} has {overview.contents(facts)} {base}."
-    counts = cells.value_counts()
+    counts = _counts(facts, cells)
     shares = (f"{label(value)} {percent(count / len(cells))}" for value, count in counts[counts > 0].items())
     return f"{subject} has {counted(facts.distinct or 0, 'value')} {base}: {listing(shares, most=5)}."
 
 
 def _has_groups(facts: ColumnFacts) -> bool:
-    return facts.kind in (Kind.CATEGORY, Kind.YES_NO)
+    return facts.kind in (Kind.CATEGORY, Kind.YES_NO, Kind.SEVERAL)
+
+
+def _counts(facts: ColumnFacts, cells: pd.Series) -> pd.Series:
+    """How many rows have each value, the commonest first."""
+    return (single_values(cells) if facts.kind is Kind.SEVERAL else cells).value_counts()
 
 
 def _chart(work: Work, name: str) -> Chart | None:
@@ -98,7 +104,7 @@ def _chart(work: Work, name: str) -> Chart | None:
         return Chart("histogram", title, cells.to_frame(), x=name, subtitle=subtitle, x_axis=Axis(unit=facts.unit))
     if not _has_groups(facts):
         return None
-    counts = cells.value_counts().head(min(MOST_BARS, facts.distinct or 0))
+    counts = _counts(facts, cells).head(min(MOST_BARS, facts.distinct or 0))
     data = pd.DataFrame({"value": [label(value) for value in counts.index], "rows": counts.to_numpy()})
     if len(counts) < (facts.distinct or 0):
         subtitle += f"; the {len(counts)} commonest of {facts.distinct:,} values"

@@ -131,6 +131,8 @@ def load(store: Store, dataset_id: str) -> Table:
         kinds={column.name: column.kind for column in schema.columns},
         units={column.name: column.unit for column in schema.columns if column.unit},
         codes={column.name: column.codes for column in schema.columns if column.codes},
+        descriptions={column.name: column.description for column in schema.columns if column.description},
+        derived=frozenset(column.name for column in schema.columns if column.derived),
     )
     if not _has_grain(dataset):
         schema = schema.model_copy(update={"grain": table.grain})
