@@ -69,6 +69,22 @@ def _order_of(cells: pd.Series) -> tuple[str, ...]:
     return tuple(level for level in map(str, cells.cat.categories) if not is_no_answer(level))
 
 
+@dataclass(frozen=True)
+class Shaping:
+    """What the query steps know of a table that they have made. A stored table has none of it."""
+
+    nouns: tuple[str, str] | None = None
+    """What a row is, and several are, where each stands for a group of the file's rows: ("month", "months")."""
+    periods: Mapping[str, str] = field(default_factory=dict)
+    """The date columns that stand for whole periods, each with its period, such as "month"."""
+    fractions: frozenset[str] = frozenset()
+    """The columns to show as percentages."""
+    once_per: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The columns that a lookup has repeated, each with the key for which its value is to be added up only once."""
+    fewest_people: int | None = None
+    """The fewest people behind any one row."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Never changed in place.
@@ -89,6 +105,8 @@ class Table:
     derived: frozenset[str] = frozenset()
     known_grain: Grain | None = None
     """That of the table which this one was cut from, or what a person has said. Its keys are not looked for again."""
+
+    shaping: Shaping = Shaping()
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -1,8 +1,7 @@
-"""Checks an expression against a schema, computes it on a table, and puts it into words."""
+"""Checks an expression against a schema, and tells its type, its unit and its words."""
 
 import calendar
 import re
-from typing import Any
 
 import pandas as pd
 
@@ -10,10 +9,11 @@ from engine.core.errors import UserError, unknown
 from engine.core.schema import ColumnFacts, Kind, Schema
 from engine.core.table import Table
 from engine.core.wording import MULTIPLES, having, label, listing, magnitude
-from engine.daw.functions import FUNCTIONS, WRITTEN_OUT, Type
+from engine.daw.functions import FUNCTIONS, Shape, Type
 from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
 
 ISO_DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
+PERIODS = {"year": "Y", "quarter": "Q", "month": "M", "week": "W", "day": "D"}
 CALENDAR_WORDS = {"monthName": calendar.month_name[1:], "weekday": calendar.day_name[:]}
 
 
@@ -32,11 +32,12 @@ def types_of(node: Node, schema: Schema) -> list[Type]:
             return [Type.NUMBER]
         case Items():
             return [Type.LIST]
-    result = _signature(node, schema)[1]
-    return [result, Type.NUMBER] if result is Type.TRUTH else [result]
+    result = signature(node, schema)[1]
+    return {Type.TRUTH: [result, Type.NUMBER], Type.PERIOD: [result, Type.DATE]}.get(result, [result])
 
 
-def _signature(call: Call, schema: Schema) -> tuple[tuple[Type, ...], Type]:
+def signature(call: Call, schema: Schema) -> tuple[tuple[Type, ...], Type]:
+    """The types that the operands serve as, and that of the result."""
     if call.function not in FUNCTIONS:
         raise unknown("a function", call.function, FUNCTIONS)
     offered = [types_of(operand, schema) for operand in call.operands]
@@ -45,14 +46,20 @@ def _signature(call: Call, schema: Schema) -> tuple[tuple[Type, ...], Type]:
         for wanted, result in FUNCTIONS[call.function].signatures.items()
         if len(wanted) == len(offered) and all(one in some for one, some in zip(wanted, offered, strict=True))
     ]
+    if all(len(wanted) != len(offered) for wanted in FUNCTIONS[call.function].signatures):
+        raise UserError(f"I can't work out {call}. It is used like {FUNCTIONS[call.function].meaning.rstrip('.')}.")
     if not fitting:
         kinds = listing(f"{part} is {types[0]}" for part, types in zip(call.operands, offered, strict=True))
         raise UserError(f"I can't work out {call}: {kinds}. If a column's kind is wrong, tell me what it is.")
-    place = WRITTEN_OUT.get(call.function)
-    if place and not isinstance(call.operands[place], Constant | Items):
-        raise UserError(f"I can't work out {call}: {call.operands[place]} must be written out as a value.")
+    for place, allowed in FUNCTIONS[call.function].written_out.items():
+        for operand in call.operands[place : place + 1]:
+            if not isinstance(operand, Constant | Items):
+                raise UserError(f"I can't work out {call}: {operand} must be written out as a value.")
+            if allowed and operand not in map(Constant, allowed):
+                raise UserError(f"I can't work out {call}: {operand} must be one of {listing(allowed, 'or')}.")
     wanted, result = min(fitting, key=lambda pair: sum(map(list.index, offered, pair[0])))
-    _check_values(call, wanted[0], schema)
+    if wanted:
+        _check_values(call, wanted[0], schema)
     return wanted, result
 
 
@@ -77,11 +84,6 @@ def _check_values(call: Call, subject_type: Type, schema: Schema) -> None:
             raise unknown(f"a value of {words(subject)}", value, held)
 
 
-def evaluate(node: Node, table: Table, wanted: Type | None = None) -> pd.Series:
-    """The expression's value in each row, as its own type or the wanted one. Conditions are true, false or missing."""
-    return _spread(_value(node, table, outline(table, node), wanted), table)
-
-
 def outline(table: Table, *nodes: Node) -> Schema:
     """Enough of a schema to tell these expressions' types, made without reading any rows."""
     columns = (
@@ -91,27 +93,27 @@ def outline(table: Table, *nodes: Node) -> Schema:
     return Schema(rows=len(table), columns=tuple(columns))
 
 
-def _spread(value: Any, table: Table) -> pd.Series:
-    return value if isinstance(value, pd.Series) else pd.Series(value, index=table.frame.index)
+def period_of(node: Node, table: Table) -> str | None:
+    """Which of `PERIODS` the node's values are, if they are calendar periods."""
+    if isinstance(node, Call):
+        return node.function if node.function in PERIODS else None
+    return table.shaping.periods.get(node.name) if isinstance(node, Name) else None
 
 
-def _value(node: Node, table: Table, schema: Schema, wanted: Type | None) -> Any:
-    match node:
-        case Constant(value):
-            return value
-        case Items(items):
-            return [_value(item, table, schema, None) for item in items]
-        case Name(name):
-            cells = table.frame[name]
-            if table.kinds[name] is Kind.YES_NO and wanted in (Type.TRUTH, Type.NUMBER):
-                cells = (cells == table.yes(name)).astype("boolean").mask(cells.isna())
-        case Call(function, operands):
-            types = _signature(node, schema)[0]
-            first, *rest = (_value(part, table, schema, kind) for part, kind in zip(operands, types, strict=True))
-            if types[0] is Type.DATE and isinstance(first, str):
-                first = pd.Period(first).start_time
-            cells = _spread(FUNCTIONS[function].apply(_spread(first, table), *rest), table)
-    return cells.astype(float) if wanted is Type.NUMBER and cells.dtype == "boolean" else cells
+def has_shape(node: Node, shape: Shape) -> bool:
+    """Whether it calls any function of this shape."""
+    if not isinstance(node, Call):
+        return False
+    return FUNCTIONS[node.function].shape is shape or any(has_shape(each, shape) for each in node.operands)
+
+
+def outside_aggregates(node: Node) -> list[Node]:
+    """The columns and window functions in it that have a value for each row, not one for all of them."""
+    if not isinstance(node, Call):
+        return [node] if isinstance(node, Name) else []
+    if node.function in FUNCTIONS and (shape := FUNCTIONS[node.function].shape) is not Shape.SCALAR:
+        return [node] if shape is Shape.WINDOW else []
+    return [part for operand in node.operands for part in outside_aggregates(operand)]
 
 
 def words(node: Node) -> str:
@@ -129,6 +131,8 @@ def words(node: Node) -> str:
             return f"{words(subject)} is not missing"
         case Call("not", (Call("in" | "=", (subject, values)),)):
             return f"{words(subject)} is not {words(values)}"
+        case Call("not", (Call("any", (operand,)),)):
+            return f"never {words(operand)}"
         case Call("not", (operand,)):
             return f"not ({words(operand)})"
         case Call("<" | "<=" | ">" | ">=" as relation, (subject, Constant(str(date)))):
@@ -138,7 +142,7 @@ def words(node: Node) -> str:
         f"({words(part)})" if node.brackets(place) or _mixes_and_with_or(node, part) else words(part)
         for place, part in enumerate(node.operands)
     )
-    return FUNCTIONS[node.function].words.format(*parts)
+    return FUNCTIONS[node.function].said(*parts)
 
 
 def _mixes_and_with_or(outer: Call, inner: Node) -> bool:
@@ -149,6 +153,10 @@ def unit_of(node: Node, table: Table) -> str:
     """The unit of a column, or of a sum or difference of columns that share one; of a ratio, what does not cancel."""
     if isinstance(node, Name):
         return table.units.get(node.name, "")
+    if isinstance(node, Call) and FUNCTIONS[node.function].keeps_unit:
+        return unit_of(node.operands[0], table)
+    if isinstance(node, Call) and node.function == "duration":
+        return words(node.operands[2]) if node.operands[2:] else "days"
     if isinstance(node, Call) and node.function in ("+", "-"):
         left, right = (unit_of(operand, table) for operand in node.operands)
         return left if left == right else ""

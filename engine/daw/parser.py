@@ -29,7 +29,7 @@ step: WORD ("(" (argument ("," argument)*)? ")")?
     | QUOTED -> quoted_column
     | (NUMBER | STRING | TRUE | FALSE) -> constant
     | "[" (expression ("," expression)*)? "]" -> items
-    | WORD "(" expression ("," expression)* ")" -> call
+    | WORD "(" (expression ("," expression)*)? ")" -> call
     | "(" expression ")"
 
 OR: "or"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.core.table import Table
-from engine.daw.expressions import evaluate
+from engine.daw.compiler import evaluate
 from engine.daw.functions import Type
 from engine.query.result import Measure
 

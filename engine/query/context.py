@@ -10,7 +10,8 @@ from engine.core.estimates import NORMAL_QUANTILE
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import counted, label
-from engine.daw.expressions import evaluate, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import words
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Name, Node, columns_in, conjuncts
 from engine.daw.work import Selection, Work

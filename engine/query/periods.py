@@ -8,7 +8,7 @@ import pandas as pd
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import counted, label
-from engine.daw.expressions import evaluate
+from engine.daw.compiler import evaluate
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Name, Node, columns_in, conjuncts
 from engine.daw.work import Selection, Work

@@ -14,7 +14,8 @@ from engine.core.spelling import plain
 from engine.core.table import Table
 from engine.core.wording import counted, label, listing, number
 from engine.daw.arguments import Column, Expression
-from engine.daw.expressions import evaluate, unit_of, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import unit_of, words
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import Name, Node, columns_in, step
 from engine.daw.work import Scene, Work

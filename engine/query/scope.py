@@ -6,7 +6,7 @@ from engine.core.schema import Kind
 from engine.core.wording import counted, listing, number
 from engine.core.wording import label as written
 from engine.daw.arguments import Column, Condition
-from engine.daw.expressions import evaluate
+from engine.daw.compiler import evaluate
 from engine.daw.functions import Type
 from engine.daw.registry import family, operation
 from engine.daw.syntax import Call, Node, columns_in

@@ -8,7 +8,8 @@ import pandas as pd
 
 from engine.core.schema import Schema
 from engine.core.table import Table
-from engine.daw.expressions import evaluate, types_of, unit_of, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import types_of, unit_of, words
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Node
 from engine.query.aggregates import COUNTS, aggregated, as_labels

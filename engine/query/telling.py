@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from engine.core.answer import Answer
 from engine.core.errors import UserError
 from engine.core.wording import counted, label, listing, percent
-from engine.daw.expressions import evaluate
+from engine.daw.compiler import evaluate
 from engine.daw.work import Selection, Work
 from engine.query import context, findings
 from engine.query.follow_ups import with_follow_up

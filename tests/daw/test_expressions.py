@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.core.errors import UserError
-from engine.daw.expressions import evaluate, types_of, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import types_of, words
 from engine.daw.functions import Type
 from engine.daw.parser import parse_expression
 from engine.files.kinds import table_of

@@ -11,7 +11,8 @@ from engine.core.spelling import spelt
 from engine.core.table import Table
 from engine.core.wording import counted, listing, number
 from engine.daw.arguments import Column, Expression
-from engine.daw.expressions import evaluate, outline, types_of, unit_of, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import outline, types_of, unit_of, words
 from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.syntax import Name, Node, columns_in

@@ -8,7 +8,7 @@ from engine.analyses.changes.version import changed, previewed
 from engine.core.errors import UserError
 from engine.core.wording import counted, listing, percent
 from engine.daw.arguments import Column, Condition
-from engine.daw.expressions import evaluate
+from engine.daw.compiler import evaluate
 from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.syntax import Node, columns_in

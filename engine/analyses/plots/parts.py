@@ -12,7 +12,8 @@ from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
 from engine.core.wording import counted, label, listing
-from engine.daw.expressions import ISO_DATE, evaluate, outline, types_of, unit_of
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import ISO_DATE, outline, types_of, unit_of
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Constant, Name, Node, columns_in
 from engine.daw.work import ChartPlan, Scene, Work

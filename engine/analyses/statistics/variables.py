@@ -10,7 +10,8 @@ from engine.core.errors import UserError
 from engine.core.schema import ColumnFacts, Kind, Schema
 from engine.core.table import Table
 from engine.core.wording import counted, label, listing
-from engine.daw.expressions import evaluate, types_of, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import types_of, words
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
 

@@ -14,7 +14,8 @@ from engine.core.errors import UserError, unknown
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import counted, having, label, listing
-from engine.daw.expressions import evaluate, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import words
 from engine.daw.syntax import Call, Constant, Name, Node, columns_in
 
 SUMMARIES = ("mean", "median", "min", "max", "percentile")

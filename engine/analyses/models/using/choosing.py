@@ -17,7 +17,8 @@ from engine.core.errors import UserError
 from engine.core.schema import Kind, Value
 from engine.core.wording import counted, label, listing
 from engine.daw.arguments import Column, Condition
-from engine.daw.expressions import evaluate, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import words
 from engine.daw.functions import Type
 from engine.daw.registry import family, operation
 from engine.daw.syntax import columns_in

@@ -12,7 +12,8 @@ from engine.core.answer import Listing
 from engine.core.chart import NO_GROUP, Axis, Chart
 from engine.core.errors import UserError
 from engine.core.wording import counted, label, listing, percent
-from engine.daw.expressions import evaluate, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import words
 from engine.daw.registry import operation
 from engine.daw.syntax import Call, Constant, Node
 from engine.daw.work import Scene, Work

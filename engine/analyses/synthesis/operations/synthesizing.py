@@ -12,7 +12,8 @@ from engine.core.characteristics import has_classes
 from engine.core.errors import UserError
 from engine.core.wording import counted, label, listing, percent
 from engine.daw.arguments import Column, Condition
-from engine.daw.expressions import evaluate, words
+from engine.daw.compiler import evaluate
+from engine.daw.expressions import words
 from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.syntax import Node, columns_in

@@ -20,7 +20,7 @@ from engine.core.errors import UserError
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import counted, listing, percent
-from engine.daw.expressions import evaluate
+from engine.daw.compiler import evaluate
 from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.work import Scene, Selection, Work
