@@ -11,6 +11,7 @@ from sqlalchemy import select, update
 from bot.messages import Channel, Delivery, Gone, Place, Reply, Unreachable
 from engine.core.report import SavedFile
 from engine.runtime.store.database import Store
+from engine.runtime.store.files import Damaged
 from engine.runtime.store.models import Message
 from nlu.project import project_file
 
@@ -97,7 +98,7 @@ class Postman:
     def _at_hand(self, file: SavedFile, copies: ExitStack) -> SavedFile:
         try:
             return SavedFile(path=copies.enter_context(self._store.files.local(file.path.as_posix())), title=file.title)
-        except FileNotFoundError:
+        except (Damaged, FileNotFoundError):
             raise
         except Exception as error:
             raise Unreachable("The storage cannot be reached") from error

@@ -18,6 +18,11 @@ class UnreadableFile(UserError):
     """A file that holds no table we can read, or that is past a limit."""
 
 
+class DiskFull(UserError):
+    def __init__(self) -> None:
+        super().__init__(DISK_FULL)
+
+
 class Fault(Exception):
     """Something for the operator. Its message holds nothing from a table and no secret, so the log may have it."""
 
@@ -27,7 +32,8 @@ def is_disk_full(error: BaseException | None) -> bool:
         return False
     return (
         getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        # The second is what opening a database gives, when its index of the write-ahead log cannot be made.
+        or getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
         or getattr(error, "sqlstate", None) == "53100"  # PostgreSQL's disk_full
         or is_disk_full(error.__cause__ or error.__context__)
     )
@@ -35,7 +41,7 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 def for_the_person(error: BaseException) -> UserError | None:
     """The error as it can be told in chat, unless it was not foreseen."""
-    return error if isinstance(error, UserError) else UserError(DISK_FULL) if is_disk_full(error) else None
+    return error if isinstance(error, UserError) else DiskFull() if is_disk_full(error) else None
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:

@@ -18,6 +18,7 @@ from engine.runtime.jobs import warmup
 from engine.runtime.store import datasets, fitted
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import Origin, StoredFiles
+from engine.runtime.store.files import Damaged
 from engine.runtime.store.models import Dataset
 
 
@@ -40,8 +41,11 @@ def warm() -> None:
 
 
 def _read_source(store: Store, dataset: Dataset, options: ReadOptions) -> tuple[Table, Origin]:
-    with store.files.local(datasets.source_key(dataset)) as path:
-        return _read(path, dataset.name, options)
+    try:
+        with store.files.local(datasets.source_key(dataset)) as path:
+            return _read(path, dataset.name, options)
+    except FileNotFoundError:
+        raise Damaged from None
 
 
 def ingest(store: Store, conversation_id: str, user: str, name: str, source_hash: str, upload: str | None) -> str:
@@ -75,7 +79,7 @@ def correct(store: Store, file_ids: dict[str, str], name: str, user: str, correc
                 raise UserError(redone.question.text)
             table = redone.work.table
     except UserError as error:
-        if not changes:
+        if not changes or isinstance(error, Damaged):
             raise
         raise UserError(
             f'That reading doesn\'t fit the changes made to the table since. {error} Say "undo" first.'

@@ -19,7 +19,7 @@ from engine.daw.work import NewFile, Scene
 from engine.files.options import Doubt, ReadOptions
 from engine.runtime.store import fitted
 from engine.runtime.store.database import Store
-from engine.runtime.store.files import key_of
+from engine.runtime.store.files import Damaged, key_of
 from engine.runtime.store.models import TERMINAL, Conversation, Dataset
 from engine.runtime.store.services import StoredMemos, as_they_were, registered
 from engine.services.description import Service
@@ -85,6 +85,11 @@ def successor(dataset: Dataset, user: str, *, corrections: str, changes: str) ->
     )
 
 
+def keep_table(store: Store, conversation_id: str, table: Table) -> str:
+    """Stores the table's file, and returns its hash."""
+    return _kept(store, table, key_of(conversation_id, "tables"), ".parquet")
+
+
 def _kept(store: Store, table: Table, prefix: str, suffix: str = "") -> str:
     with store.files.scratch() as folder:
         table.frame.to_parquet(folder / "table", index=False)
@@ -93,7 +98,7 @@ def _kept(store: Store, table: Table, prefix: str, suffix: str = "") -> str:
 
 def written(store: Store, dataset: Dataset, table: Table, origin: Origin) -> Dataset:
     """Stores the table's file, and fills in the row, which is left for the caller to add."""
-    dataset.content_hash = _kept(store, table, key_of(dataset.conversation_id, "tables"), ".parquet")
+    dataset.content_hash = keep_table(store, dataset.conversation_id, table)
     profile = Profile(layout=table.schema, characteristics=characteristics(table), origin=origin)
     dataset.profile = profile.model_dump(mode="json")
     return dataset
@@ -117,12 +122,22 @@ def blank(store: Store, conversation_id: str, user: str) -> Dataset:
     return found or store.add(written_new(store, conversation_id, user, NewFile(NO_FILE, Table(pd.DataFrame(), {}))))
 
 
+def _frame(store: Store, dataset: Dataset) -> pd.DataFrame:
+    with store.files.local(table_key(dataset)) as path:
+        return pd.read_parquet(path)
+
+
 @lru_cache(maxsize=1)
 def load(store: Store, dataset_id: str) -> Table:
     dataset = store.get(Dataset, dataset_id)
     schema = profile_of(dataset).layout
-    with store.files.local(table_key(dataset)) as path:
-        frame = pd.read_parquet(path)
+    try:
+        frame = _frame(store, dataset)
+    except (Damaged, FileNotFoundError):
+        # Rebuilding runs sentences on stored files, and so imports this module.
+        from engine.runtime.store.rebuilding import rebuild
+
+        frame = _frame(store, rebuild(store, dataset))
     # Parquet gives back a category of numbers as plain numbers.
     for name in schema.names(Kind.CATEGORY):
         frame[name] = frame[name].astype("category")

@@ -16,7 +16,7 @@ from sqlalchemy import select
 from engine.core.versions import versions
 from engine.daw.work import OutdatedModel
 from engine.runtime.store.database import Store
-from engine.runtime.store.files import key_of
+from engine.runtime.store.files import Damaged, key_of
 from engine.runtime.store.models import Dataset, StoredModel
 
 
@@ -60,10 +60,9 @@ def _content(store: Store, row: StoredModel | None) -> bytes | None:
     if row is None or row.fingerprint != fingerprint():
         return None
     try:
-        content = store.files.read(model_key(row))
-    except FileNotFoundError:
+        return store.files.read(model_key(row))
+    except (Damaged, FileNotFoundError):
         return None
-    return content if hashlib.sha256(content).hexdigest() == row.content_hash else None
 
 
 def is_ready(store: Store, dataset: Dataset, key: str) -> bool:
