@@ -50,6 +50,7 @@ slots:
   awaited: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   withheld: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   cleared: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  addressed: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   column: {type: list, influence_conversation: false, mappings: [{type: from_entity, entity: column}]}
   number: {type: any, influence_conversation: false, mappings: [{type: from_entity, entity: number}]}
   choice: {type: list, influence_conversation: false, mappings: [{type: from_entity, entity: choice}]}
@@ -163,6 +164,8 @@ responses:
     - text: >-
         I deleted {what}. Your attachment and what I have posted are still in this chat: delete those there if you need
         to.
+  utter_deleted_here:
+    - text: "I deleted {what}, and the messages about {them}."
   utter_deleted_too:
     - text: "The file was deleted here, so I deleted my copy too: {what}. What I have posted is still in this chat."
   utter_interrupted:

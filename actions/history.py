@@ -27,4 +27,5 @@ def answers(turn: Turn) -> list[Record]:
 def last_answer(turn: Turn) -> Record:
     if not (found := answers(turn)):
         raise UserError("I haven't answered anything in this thread yet. Ask a question about the table first.")
+    turn.about.add(found[-1].job.id)
     return found[-1]

@@ -92,7 +92,14 @@ class Memory(BaseModel):
     """The runs that tell of single people, and wait for someone to agree to their being posted."""
     cleared: list[str] = []
     """The files for which that has been agreed."""
+    addressed: dict[str, str] = {}
+    """For each file, the dataset that a program last named. Naming it again goes on from where the thread is."""
     column: list[str] | None = None
     number: int | None = None
     choice: list[str] | None = None
     """These three hold the latest message's entities."""
+
+    @property
+    def current_version(self) -> list[str]:
+        """The dataset that questions go to, if there is one."""
+        return [self.files[self.current_file]] if self.current_file in self.files else []

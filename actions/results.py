@@ -30,6 +30,7 @@ class ShowProgress(TurnAction):
         progress = job.progress or "This is taking longer than usual."
         if not (job.progress or change_job(turn.store, job.id, progress=progress)):
             return
+        turn.about.add(job.id)
         about = {"job": job.id, "topic": job.id, "rewrite": True}
         if place and job.status == JobStatus.QUEUED:
             turn.say(response="utter_waiting", place="next" if place == 1 else f"number {place}", **about)
@@ -52,6 +53,7 @@ class StopJobs(TurnAction):
 
 def _as_planned(turn: Turn, job: Job) -> tuple[Request, Plan, Dataset]:
     dataset = turn.store.get(Dataset, job.dataset_id)
+    turn.about.add(job.id)
     request = Request(question=job.question, file=dataset.name, asked=job.asked, daw=job.daw)
     plan = plan_of_job(turn.store, job, dataset)
     return request, replace(plan, fitted=job.quick and bool(model_steps(plan.sentence).steps)), dataset

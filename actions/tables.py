@@ -67,11 +67,15 @@ class LoadFile(TurnAction):
 
 class UseDataset(TurnAction):
     def act(self, turn: Turn) -> None:
-        dataset = turn.store.get(Dataset, turn.entities["dataset"])
+        dataset, memory = turn.store.get(Dataset, turn.entities["dataset"]), turn.memory
         assert dataset.conversation_id == turn.conversation_id
-        if turn.memory.files.get(turn.file) != dataset.id:
-            turn.memory.files = turn.memory.files | {dataset.name: dataset.id}
-            turn.memory.current_file, turn.memory.pending = dataset.name, None
+        before, last_named = memory.current_version, memory.addressed.get(dataset.name)
+        goes_on = dataset.id == last_named if last_named else dataset.parent_id is None
+        if not goes_on or dataset.name not in memory.files:
+            memory.files = memory.files | {dataset.name: dataset.id}
+        memory.current_file, memory.addressed = dataset.name, memory.addressed | {dataset.name: dataset.id}
+        if memory.current_version != before:
+            memory.pending = None
 
 
 class Undo(TurnAction):

@@ -60,6 +60,7 @@ def _recap(turn: Turn, points: int = 3) -> dict:
         if plan.goal not in NO_FINDINGS:
             named = (name for each in plan.asked.sentence.steps if each.name != "ignore" for name in each.columns)
             findings[plan.goal, frozenset(named)] = answer.report.headline
+            turn.about.add(answer.job.id)
     if not (found := list(dict.fromkeys(findings.values()))):
         raise UserError("There is nothing to sum up yet. Ask a question about the table first.")
     # The question that opened the thread is usually its point.

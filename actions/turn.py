@@ -10,11 +10,12 @@ from rasa_sdk.events import SlotSet
 from rasa_sdk.executor import CollectingDispatcher
 from sqlalchemy.orm import Session
 
-from actions.memory import Memory
+from actions.memory import Memory, Request
 from actions.outcome import Outcome
 from engine.core.errors import UnreadableFile, UserError
 from engine.core.report import Suggestion
 from engine.core.settings import Settings
+from engine.daw.syntax import Constant
 from engine.daw.work import Scene
 from engine.runtime.jobs.supervisor import Supervisor
 from engine.runtime.store.database import Store
@@ -39,6 +40,8 @@ class Effects:
     afterwards: list[Callable[[], object]] = field(default_factory=list)
     deleted: bool = False
     """Whether it leaves files that no row points to."""
+    about: set[str] = field(default_factory=set)
+    """The datasets and jobs that its actions may have quoted."""
 
     def add(self, row: Base) -> None:
         self.writes.append(lambda session: session.add(row))
@@ -66,6 +69,8 @@ class Turn:
         """Whether the message may have been meant for a colleague."""
         self.effects: Effects = tracker.latest_message["metadata"]["effects"]
         self.entities: dict[str, Any] = {each["entity"]: each["value"] for each in tracker.latest_message["entities"]}
+        self.about: set[str] = set()
+        """The datasets and jobs that this action has looked at. What it says is deleted with any of them."""
         self.say = dispatcher.utter_message
         """Takes a `response` of the domain with its variables, or a `text`; any field of a reply; and a `topic`, which
         is the prompt or the job that it is about. With `rewrite`, it replaces the topic's earlier message."""
@@ -78,6 +83,7 @@ class Turn:
     def dataset(self, file: str) -> Dataset:
         if file == NO_FILE:
             return blank(self.store, self.conversation_id, self.user)
+        self.about.add(self.memory.files[file])
         return self.store.get(Dataset, self.memory.files[file])
 
     def call(self, task: Callable[..., Any], *arguments: Any, quick: bool = True) -> Any:
@@ -89,7 +95,13 @@ class Turn:
         return StoredFiles(self.store, self.memory.files)
 
     def scene(self, file: str) -> Scene:
+        if file in self.memory.files:
+            self.about.add(self.memory.files[file])
         return self.files.scene(file)
+
+
+def _requests(memory: Memory) -> set[Request]:
+    return {each for each in (memory.last, memory.pending and memory.pending.request) if each}
 
 
 class TurnAction(Action):
@@ -105,6 +117,7 @@ class TurnAction(Action):
 
     async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> list[dict[str, Any]]:
         turn = Turn(self._services, dispatcher, tracker)
+        said, requests = len(dispatcher.messages), _requests(turn.memory)
         try:
             self.act(turn)
         except UserError as error:
@@ -112,6 +125,13 @@ class TurnAction(Action):
                 text=str(error),
                 outcome=Outcome(status="unreadable" if isinstance(error, UnreadableFile) else "declined"),
             )
+        for request in _requests(turn.memory) - requests:
+            named = [name for name in turn.memory.files if name == request.file or str(Constant(name)) in request.asked]
+            turn.about.update(turn.memory.files[name] for name in named)
+        about = sorted(turn.about) or turn.memory.current_version
+        turn.effects.about.update(about)
+        for message in dispatcher.messages[said:]:
+            message.setdefault("about", about)
         slots = turn.memory.model_dump(mode="json")
         return [SlotSet(key, value) for key, value in slots.items() if value != tracker.slots.get(key)]
 

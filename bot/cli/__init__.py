@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from engine.core.errors import UserError
+from engine.core.errors import DiskFull, for_the_person
 
 app = typer.Typer(
     help="A data analyst for your team's chat: attach a table, ask in English, get figures, models and charts.",
@@ -205,6 +205,8 @@ def doctor() -> None:
 def main() -> None:
     try:
         app()
-    except UserError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    except Exception as error:
+        if (told := for_the_person(error)) is None:
+            raise
+        print(told, file=sys.stderr)
+        sys.exit(1 if isinstance(told, DiskFull) else 2)

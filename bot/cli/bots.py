@@ -89,10 +89,11 @@ def serve_http(host: str, port: int, only: ServiceKind | None, source: str | Non
         else:
             from bot.dialogue.desk import Desk
             from bot.http.api.app import api
-            from bot.http.api.centre import PLATFORM, Mailbox
+            from bot.http.api.centre import Mailbox
+            from engine.runtime.store.models import API
 
             desk = stack.enter_context(Desk(settings, Mailbox()))
-            if not desk.resume(PLATFORM, None, stop):
+            if not desk.resume(API, None, stop):
                 return
             app = api(settings, desk)
         port = stack.enter_context(serving(app, host, port))

@@ -53,7 +53,8 @@ def rerun(run_id: str, target: str | None, out: Path | None, *, as_json: bool, p
 def _repeated(desk: Desk, record: Record) -> Reply:
     job = desk.store.add(runs.repetition(desk.jobs, getpass.getuser(), record, headless=True))
     desk.jobs.start(job)
-    desk.settle()
+    while not desk.settle(seconds=1):
+        desk.store.files.require_room()
     if (job := desk.store.get(Job, job.id)).status == JobStatus.ANSWERED:
         return Reply(**runs.answer_of(again := record_of(desk.store, job.id), again.plan))
     reason = job.ending.get("reason", f"The rerun failed. The log has it under {job.id}.")

@@ -30,8 +30,11 @@ class Session:
     def send(self, **fields: Any) -> list[Reply]:
         """Sends an event, waits for all that it starts, and returns the replies."""
         seen = len(self._terminal.replies)
-        self._desk.receive(Event(self._place, new_id(), getpass.getuser(), **fields))
+        if conversation_id := self._desk.accept(Event(self._place, new_id(), getpass.getuser(), **fields)):
+            self._desk.wait_for(conversation_id, jobs=True)
         self._desk.settle()
+        if self._desk.has_unsent(conversation_id):
+            self._desk.store.files.require_room()
         return self._terminal.replies[seen:]
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
 from functools import partial
@@ -22,7 +23,7 @@ from bot.dialogue.queues import Queues
 from bot.dialogue.understanding import Meaning
 from bot.dialogue.upkeep import Upkeep
 from bot.messages import Channel, Event, Place
-from engine.core.errors import DISK_FULL, is_disk_full
+from engine.core.errors import DISK_FULL, DiskFull, is_disk_full
 from engine.core.settings import Settings
 from engine.daw.parser import parse
 from engine.daw.registry import symbols
@@ -36,6 +37,8 @@ from nlu.intents.server import Interpreter
 from nlu.project import project_file
 
 TICK_SECONDS = 0.5
+NO_ROOM_BYTES = 1_000_000
+"""With less than this free, a job may be unable even to record that it has failed."""
 DIRECT = "dm"
 NOT_HERE = "I'm not switched on here. Whoever runs me can add this channel to DAWBOT_CHANNELS."
 
@@ -56,6 +59,9 @@ class Desk:
         self._interpreter = Interpreter(str(settings.rasa_url or ""), token)
         self._upkeep = Upkeep(settings, self.store, self.jobs)
         self._receiving = threading.Lock()
+        self._stalled: set[str] = set()
+        """The conversations whose turn is waiting for room on the disk."""
+        self._deletions_owed: deque[Event] = deque()
         self._closed = threading.Event()
         self._held = ExitStack()
 
@@ -88,13 +94,25 @@ class Desk:
                 self._tell(event.place, NOT_HERE)
             return
         try:
+            self.accept(event)
+        except DiskFull:
+            if event.deleted:
+                # Nobody can be asked to delete it again.
+                self._deletions_owed.append(event)
+            else:
+                self._tell(event.place, DISK_FULL)
+
+    def accept(self, event: Event) -> str | None:
+        """Stores the event and queues its turn, or raises `DiskFull`. Returns its conversation, if it was wanted."""
+        try:
             with self._receiving:
                 if accepted := inbox.accept(self.store, event):
                     self._take(accepted)
         except OperationalError as error:
-            if not is_disk_full(error):
-                raise
-            self._tell(event.place, DISK_FULL)
+            if is_disk_full(error):
+                raise DiskFull from error
+            raise
+        return accepted.conversation_id if accepted else None
 
     def withdraw(self, platform: str, workspace: str, upload: str) -> None:
         there = select(Conversation).filter_by(platform=platform, workspace=workspace)
@@ -118,8 +136,20 @@ class Desk:
         """Whether a turn is in hand there, or a job that will be presented there."""
         return not self._queues.wait_until(partial(self._is_idle, conversation_id, True), 0)
 
+    def has_unsent(self, conversation_id: str | None) -> bool:
+        unsent = select(Message.id).filter_by(conversation_id=conversation_id, waiting=True)
+        with self.store.reading() as session:
+            return session.scalar(unsent.limit(1)) is not None
+
     def wait_for(self, conversation_id: str, *, jobs: bool) -> None:
-        self._queues.wait_until(lambda busy: self._closed.is_set() or self._is_idle(conversation_id, jobs, busy))
+        """Waits for the conversation's turns, and perhaps its jobs. Raises `DiskFull` if they cannot end."""
+
+        def is_over(busy: set[Hashable]) -> bool:
+            return self._closed.is_set() or self._is_idle(conversation_id, jobs, busy)
+
+        while not self._queues.wait_until(is_over, TICK_SECONDS):
+            if conversation_id in self._stalled or self.store.files.free_bytes() < NO_ROOM_BYTES:
+                raise DiskFull
 
     def _is_idle(self, conversation_id: str, jobs: bool, busy: set[Hashable]) -> bool:
         waited = (job for job in self.jobs.running() if jobs and not job.headless)
@@ -168,7 +198,7 @@ class Desk:
 
     def _turn(self, conversation_id: str, user: str, act: Callable[[Exchange], None], overheard: bool) -> None:
         """Nothing of a turn counts until its commit, so it is taken again for as long as the database refuses that."""
-        place, told, pause = None, False, 0.5
+        place, pause = None, 0.5
         while not self._closed.is_set():
             try:
                 conversation = self.store.get(Conversation, conversation_id)
@@ -189,11 +219,12 @@ class Desk:
                 exchange.deliver()
             except OperationalError as error:
                 log.exception("The database refused a turn", extra={"conversation": conversation_id})
-                if place and is_disk_full(error) and not told:
+                if place and is_disk_full(error) and conversation_id not in self._stalled:
+                    self._stalled.add(conversation_id)
                     self._tell(place, "The disk where I keep files is full. I will answer once there is room again.")
-                    told = True
                 self._closed.wait(pause := min(pause * 2, 10))
             else:
+                self._stalled.discard(conversation_id)
                 if exchange.effects.deleted:
                     self._upkeep.sweep(conversation_id, again=True)
                 flush()
@@ -219,6 +250,8 @@ class Desk:
     def _tick(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
             try:
+                for _ in range(len(self._deletions_owed)):
+                    self.receive(self._deletions_owed.popleft())
                 for conversation_id, place in self._postman.due().items():
                     self._flush(conversation_id, place)
                 for job, place_in_queue in self._upkeep.news():

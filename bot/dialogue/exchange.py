@@ -18,7 +18,7 @@ from bot.dialogue.machine import Dialogue
 from bot.dialogue.understanding import Meaning
 from engine.core.errors import for_the_person
 from engine.runtime.store.database import Store
-from engine.runtime.store.models import Conversation, new_id, now
+from engine.runtime.store.models import Conversation, Message, new_id, now
 from nlu.intents.server import Interpreter
 from nlu.project import project_file
 
@@ -42,6 +42,8 @@ class Exchange:
         self.state = conversation.state
         self.slots = dict(conversation.slots)
         self.effects = Effects()
+        self.heard: Message | None = None
+        """What the person said, if the conversation is kept here."""
         self._flush = flush
         self._store = store
         self._actions = actions
@@ -100,21 +102,28 @@ class Exchange:
     def announce(self, **message: Any) -> None:
         """Says something at once, ahead of the turn's own replies."""
         with self._store.transaction() as session:
-            outbox.enqueue(session, self.conversation.id, message, None)
+            outbox.enqueue(session, self.conversation.id, {"about": []} | message, None)
         self._flush()
 
     def deliver(self) -> None:
         """Commits the state, the replies and the turn's other effects together."""
         conversation = self.conversation
         before, after = _prompt(conversation.slots), _prompt(self.slots)
+        messages = [{"about": self.memory.current_version} | each for each in self._dispatcher.messages]
         with self._store.transaction() as session:
             session.add(conversation)
             conversation.state, conversation.slots, conversation.active_at = self.state, dict(self.slots), now()
+            if self.heard:
+                # Before the turn's own writes, so that a deletion takes the words that asked for it too.
+                self.heard.about = sorted(
+                    {each for message in messages for each in message["about"]} | self.effects.about
+                )
+                session.add(self.heard)
             for write in self.effects.writes:
                 write(session)
             if before and before != after:
                 outbox.retire(session, conversation.id, before)
-            for message in self._dispatcher.messages:
+            for message in messages:
                 outbox.enqueue(session, conversation.id, message, after)
         for then in self.effects.afterwards:
             then()

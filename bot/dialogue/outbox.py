@@ -32,20 +32,21 @@ def enqueue(session: Session, conversation_id: str, message: dict[str, Any], pro
             StoredButton(
                 id=shown[-1].id,
                 conversation_id=conversation_id,
+                label=each["title"],
                 payload=each["payload"],
                 prompt=topic if topic == prompt else None,
             )
         )
     reply = Reply.model_validate(message | {"text": text, "buttons": shown})
     earlier = _about(session, conversation_id, topic) if message.get("rewrite") else []
-    _add(session, conversation_id, reply, topic, earlier[0] if earlier else None)
+    _add(session, conversation_id, reply, topic, earlier[0] if earlier else None, message.get("about"))
 
 
 def retire(session: Session, conversation_id: str, prompt: str) -> None:
     """Takes the buttons off the messages of a prompt that is over."""
     for message in _about(session, conversation_id, prompt):
         bare = Reply.model_validate(message.reply | {"buttons": (), "options": (), "outcome": None})
-        _add(session, conversation_id, bare, prompt, message)
+        _add(session, conversation_id, bare, prompt, message, message.about)
 
 
 def _about(session: Session, conversation_id: str, topic: str | None) -> list[Message]:
@@ -53,7 +54,14 @@ def _about(session: Session, conversation_id: str, topic: str | None) -> list[Me
     return list(session.scalars(posts.order_by(Message.id)))
 
 
-def _add(session: Session, conversation_id: str, reply: Reply, topic: str | None, replaces: Message | None) -> None:
+def _add(
+    session: Session,
+    conversation_id: str,
+    reply: Reply,
+    topic: str | None,
+    replaces: Message | None,
+    about: list[str] | None,
+) -> None:
     if replaces:
         # Only the latest wording matters, so progress does not pile up during an outage.
         session.execute(delete(Message).filter_by(conversation_id=conversation_id, replaces_id=replaces.id, attempts=0))
@@ -62,6 +70,7 @@ def _add(session: Session, conversation_id: str, reply: Reply, topic: str | None
             conversation_id=conversation_id,
             reply=reply.model_dump(mode="json"),
             topic=topic,
+            about=about,
             replaces_id=replaces.id if replaces else None,
         )
     )

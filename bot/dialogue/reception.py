@@ -12,6 +12,7 @@ from actions.outcome import Outcome
 from bot.dialogue import understanding
 from bot.dialogue.exchange import Exchange
 from bot.dialogue.inbox import Accepted
+from bot.dialogue.transcript import persons_message
 from bot.dialogue.understanding import Meaning
 from bot.messages import Attachment, Event
 from engine.core.schema import Schema
@@ -60,18 +61,22 @@ def _take_press(store: Store, exchange: Exchange, event: Event) -> None:
         exchange.say(response="utter_stale_button")
     else:
         meaning = understanding.of_payload(button.payload)
+        ticked = [label for place, label in enumerate(pending.labels if pending else ()) if place in event.selected]
         if pending and meaning == Meaning("choose"):
-            ticked = [label for place, label in enumerate(pending.labels) if place in event.selected]
             meaning = Meaning("choose", {"choices": ticked})
         elif pending and pending.guide and pending.guide.fork == "columns" and meaning.intent == "choose":
-            ticked = [label for place, label in enumerate(pending.labels) if place in event.selected]
             meaning = Meaning("choose", meaning.entities | {"column": ticked})
+        said = f"{button.label}: {', '.join(ticked)}" if ticked else button.label
+        exchange.heard = persons_message(exchange.conversation, said, [])
         exchange.send(meaning)
         pressed = update(StoredButton).filter_by(id=button.id).values(pressed=True)
         exchange.effects.writes.append(lambda session: session.execute(pressed))
 
 
 def _take_message(store: Store, exchange: Exchange, event: Event) -> None:
+    exchange.heard = persons_message(
+        exchange.conversation, event.text, [_storable(each.name) for each in event.attachments]
+    )
     if event.dataset:
         exchange.send(Meaning("use_dataset", {"dataset": event.dataset}))
     text, attachments = event.text.strip(), _wanted(event, _schema(store, exchange))

@@ -10,15 +10,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.http.health import health_route
 from bot.http.tokens import owner_of
-from engine.core.errors import UserError, for_the_person
+from engine.core.errors import DiskFull, UserError, for_the_person, is_disk_full
 from engine.core.settings import Settings
 from engine.files.limits import MAX_BYTES
 from engine.runtime.store.database import Store
@@ -50,6 +52,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         413: "The body is too large",
         422: "The request is understood but cannot be done; `detail` says why",
         429: "This token has too many requests open",
+        507: "The server's disk is full",
     }.items()
 }
 
@@ -98,8 +101,9 @@ def application(title: str, settings: Settings, store: Store, most_json_bytes: i
     app.add_middleware(Gate, lambda token: owner_of(settings, store, token), most_json_bytes)
     app.router.routes.append(health_route(store, {}))
     app.add_exception_handler(RequestValidationError, _invalid)
+    app.add_exception_handler(400, _unparsed)
     app.add_exception_handler(405, _not_allowed)
-    for foreseen in (UserError, OSError):
+    for foreseen in (UserError, OSError, OperationalError):
         app.add_exception_handler(foreseen, _refused)
     app.add_exception_handler(Exception, _refused)
     return app
@@ -112,6 +116,12 @@ def _invalid(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": "; ".join(faults).encode(errors="replace").decode()}, 422)
 
 
+def _unparsed(request: Request, error: Exception) -> JSONResponse:
+    """FastAPI blames the body when there was no room to hold it."""
+    assert isinstance(error, HTTPException)
+    return _refused(request, error) if is_disk_full(error) else JSONResponse({"detail": error.detail}, 400)
+
+
 def _not_allowed(request: Request, _: Exception) -> JSONResponse:
     """FastAPI would list only the methods of the path's first route."""
     paths = request.app.openapi()["paths"].items()
@@ -121,6 +131,6 @@ def _not_allowed(request: Request, _: Exception) -> JSONResponse:
 
 def _refused(_: Request, error: Exception) -> JSONResponse:
     if told := for_the_person(error):
-        return JSONResponse({"detail": str(told)}, 422)
+        return JSONResponse({"detail": str(told)}, 507 if isinstance(told, DiskFull) else 422)
     log.error("A request failed", exc_info=error, extra={"reference": (reference := new_id())})
     return JSONResponse({"detail": f"Something went wrong on my side. The log has it under {reference}."}, 500)

@@ -14,7 +14,7 @@ def operator(tmp_path_factory, no_proxy_or_tokens):
     settings = Settings(home=tmp_path_factory.mktemp("home"), api_token=OPERATOR_TOKEN)
     with Desk(settings, Mailbox(), in_process=True) as desk, serving(api(settings, desk), "127.0.0.1", 0) as port:
         client = Client(f"http://127.0.0.1:{port}", OPERATOR_TOKEN)
-        client.home = settings.home
+        client.home, client.store = settings.home, desk.store
         yield client
 
 

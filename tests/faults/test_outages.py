@@ -1,10 +1,12 @@
 """A platform that is away, a full disk, and a process that ends at an awkward moment."""
 
+import errno
 import threading
 from pathlib import Path
 
 import pytest
 from sqlalchemy import event, select
+from sqlalchemy.exc import OperationalError
 
 from bot.channels.slack.app import Slack
 from bot.dialogue import inbox, postman
@@ -126,6 +128,19 @@ def test_a_full_database_is_named_too(thread):
     assert "disk where I keep files is full" in thread.say("count() " + " " * 100_000).text
     limit = 2**30
     assert thread.say("count()").outcome.value == 400
+
+
+def test_a_file_that_is_deleted_while_the_database_is_full_is_forgotten_later(thread):
+    def no_more_pages(connection):
+        if full and not connection.get_execution_options().get("reading"):
+            raise OperationalError("BEGIN", None, full) from full
+
+    thread.say("", file("more.csv", "a,b\n1,2\n"), id="more")
+    full = OSError(errno.ENOSPC, "No space left on device")
+    event.listen(thread.desk.store.engine, "begin", no_more_pages, insert=True)
+    thread.desk.withdraw("test", "W", "more")
+    full = None
+    wait_for(lambda: "I deleted my copy too" in thread.heard.text)
 
 
 def restarted(settings, thread):

@@ -14,15 +14,15 @@ from pydantic import Field
 from sqlalchemy import Select, select
 
 from bot.dialogue.desk import Desk
+from bot.dialogue.transcript import PERSON
 from bot.http.base import Owner
 from bot.http.tokens import OPERATOR
 from bot.messages import Attachment, Delivery, Event, Place, Reply
 from engine.core.errors import UserError
 from engine.core.settings import Settings
 from engine.runtime.store.database import Store
-from engine.runtime.store.models import Conversation, InConversation, Message, new_id, now
+from engine.runtime.store.models import API, Conversation, InConversation, Message, new_id, now
 
-PLATFORM = "api"
 MOST_WAITING = 8
 GROUP = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
 ID = r"^[0-9a-f]{16}$"
@@ -68,7 +68,7 @@ class _Centre:
 
     def mine(self, table: type[Row]) -> Select[Row, str]:
         """The owner's rows of a table, each with its group."""
-        own = (Conversation.platform == PLATFORM, Conversation.workspace == self.owner)
+        own = (Conversation.platform == API, Conversation.workspace == self.owner)
         return (
             select(table, Conversation.channel).join(Conversation, Conversation.id == table.conversation_id).where(*own)
         )
@@ -85,7 +85,7 @@ class _Centre:
             return session.scalar(select(Conversation.id).filter_by(**vars(self._place(group))))
 
     def _place(self, group: str) -> Place:
-        return Place(PLATFORM, self.owner, group, "")
+        return Place(API, self.owner, group, "")
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
@@ -114,14 +114,13 @@ class _Centre:
     def send(self, group: str, *, jobs: bool, key: str | None = None, **fields: Any) -> list[Reply]:
         """Hands an event to the dialogue, waits for its turn or for its jobs too, and returns the new replies."""
         started = now()
-        self.desk.receive(Event(self._place(group), key or new_id(), self.owner, **fields))
-        if (conversation_id := self.conversation_id(group)) is None:
-            return []
+        conversation_id = self.desk.accept(Event(self._place(group), key or new_id(), self.owner, **fields))
+        assert conversation_id is not None, "each request is a new event, addressed to the bot"
         self.desk.wait_for(conversation_id, jobs=jobs)
         new = (
             select(Message.reply)
             .filter_by(conversation_id=conversation_id, replaces_id=None)
-            .where(Message.created_at >= started)
+            .where(Message.created_at >= started, Message.topic.is_distinct_from(PERSON))
         )
         with self.store.reading() as session:
             return [Reply.model_validate(each) for each in session.scalars(new.order_by(Message.id))]
@@ -133,6 +132,8 @@ Centre = Annotated[_Centre, Depends(_Centre)]
 def attachments(files: Sequence[UploadFile]) -> tuple[Attachment, ...]:
     def attachment(file: UploadFile) -> Attachment:
         def fetch(path: Any) -> None:
+            if file.file.closed:
+                raise UserError("That upload was cut short. Please send it again.")
             file.file.seek(0)
             with path.open("wb") as out:
                 shutil.copyfileobj(file.file, out)

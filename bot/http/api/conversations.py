@@ -7,15 +7,16 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from actions.outcome import Outcome
+from bot.dialogue.transcript import PERSON
 from bot.dialogue.unattended import as_text, outcome_in, through_to_the_end
-from bot.http.api.centre import ID, PAGE, PLATFORM, Centre, Group, Offset, Text, attachments
+from bot.http.api.centre import ID, PAGE, Centre, Group, Offset, Text, attachments
 from bot.http.api.runs import FileOut, OnDataset, file_out
 from bot.messages import Button, Reply
 from engine.core.report import Grid
-from engine.runtime.store.models import Conversation, Dataset, Message, now
+from engine.runtime.store.models import API, Conversation, Dataset, Message
 
 router = APIRouter(tags=["questions"])
-PERSON, MOST_SHOWN = "person", 400
+MOST_SHOWN = 400
 
 
 class Asking(OnDataset):
@@ -62,7 +63,7 @@ def ask(centre: Centre, given: Asking) -> Answer:
 @router.get("/groups")
 def list_groups(centre: Centre, offset: Offset = 0) -> list[str]:
     """The newest first, a hundred at a time."""
-    own = select(Conversation.channel).filter_by(platform=PLATFORM, workspace=centre.owner)
+    own = select(Conversation.channel).filter_by(platform=API, workspace=centre.owner)
     with centre.store.reading() as session:
         return list(session.scalars(own.order_by(Conversation.created_at.desc()).offset(offset).limit(PAGE)))
 
@@ -104,19 +105,7 @@ def send_message(
     """Words, files or a press. It returns once that is taken in; fetch the messages again while they are `busy`."""
     if not (text.strip() or files or button):
         raise HTTPException(422, "Send text, files or a button.")
-    sent, attached = now(), attachments(files or ())
+    attached = attachments(files or ())
     with centre.waiting():
-        replies = centre.send(
-            group, jobs=False, text=text, attachments=attached, button=button, selected=tuple(selected or ())
-        )
-    # Not after a deletion, which is to leave no word of the file.
-    deleted = any(
-        each.outcome and each.outcome.status == "answered" and each.outcome.daw in ("forget", "forgetAll")
-        for each in replies
-    )
-    if (conversation_id := centre.conversation_id(group)) and not (button or deleted):
-        said = Reply(text=text[:2_000], notes=tuple(repr(each.name)[1:-1] for each in attached)).model_dump(mode="json")
-        centre.store.add(
-            Message(conversation_id=conversation_id, reply=said, topic=PERSON, waiting=False, created_at=sent)
-        )
+        centre.send(group, jobs=False, text=text, attachments=attached, button=button, selected=tuple(selected or ()))
     return get_messages(centre, group)

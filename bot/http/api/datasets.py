@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, HTTPException, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from bot.http.api.centre import GROUP, PAGE, Centre, IdInPath, Offset, attachments
+from engine.core.errors import DISK_FULL
 from engine.runtime.store.datasets import NO_FILE, profile_of
 from engine.runtime.store.models import Conversation, Dataset, new_id
 
@@ -55,13 +56,14 @@ def upload(
     centre: Centre, files: list[UploadFile], group: Annotated[str, Form(pattern=GROUP)] = "default"
 ) -> list[DatasetOut]:
     """Each table or zip becomes a dataset, as do loose pictures together. Those of a group can name one another."""
+    centre.store.files.require_room()
     with centre.alone_in(group):
         replies = centre.send(group, jobs=False, key=(key := new_id()), attachments=attachments(files))
     with centre.store.reading() as session:
         made = session.execute(centre.mine(Dataset).where(Dataset.upload == key).order_by(Dataset.created_at)).all()
     if refused := [each.text for each in replies if each.outcome and each.outcome.status != "answered"]:
         kept = f" Kept: {', '.join(row.id for row, _ in made)}." if made else ""
-        raise HTTPException(422, " ".join(refused) + kept)
+        raise HTTPException(507 if DISK_FULL in refused else 422, " ".join(refused) + kept)
     return [described(*row) for row in made]
 
 
@@ -90,4 +92,6 @@ def delete_dataset(centre: Centre, id: IdInPath) -> None:
     if any(job.conversation_id == dataset.conversation_id for job in centre.desk.jobs.running()):
         raise HTTPException(409, "Its group has runs that have not ended. Stop them or wait for them first.")
     with centre.alone_in(group):
-        centre.send(group, jobs=False, deleted=id)
+        replies = centre.send(group, jobs=False, deleted=id)
+    if centre.store.find(Dataset, id):
+        raise HTTPException(500, " ".join(["It has not been deleted.", *(each.text for each in replies)]))

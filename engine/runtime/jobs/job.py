@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.analyses.models.prediction.training import Trained
 from engine.analyses.models.using.subject import Subject
 from engine.core.answer import Answer
-from engine.core.errors import for_the_person
+from engine.core.errors import DiskFull, for_the_person
 from engine.core.report import Report
 from engine.core.versions import versions
 from engine.daw.checker import Checked, CheckedStep, check
@@ -38,7 +38,8 @@ def run_job(store: Store, job_id: str) -> None:
         _answer(store, store.get(Job, job_id))
     except Exception as error:
         if told := for_the_person(error):
-            change_job(store, job_id, status=JobStatus.REFUSED, ending={"reason": str(told)})
+            status = JobStatus.FAILED if isinstance(told, DiskFull) else JobStatus.REFUSED
+            change_job(store, job_id, status=status, ending={"reason": str(told)})
         elif change_job(store, job_id, status=JobStatus.FAILED):
             log.exception("Reference %s: the job failed", job_id, extra={"reference": job_id})
 

@@ -1,6 +1,9 @@
 """Scores a file with the model of an earlier run."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
 
 from engine.analyses.models.bag import Model
 from engine.analyses.models.prediction.training import REFITTED, Trained
@@ -33,6 +36,16 @@ def model_of(store: Store, run_id: str) -> tuple[Model, list[str]]:
     return ran.work.get(Trained).model, [REFITTED] if REFITTED in ran.work.answer.remarks else []
 
 
+def _write_whole(rows: pd.DataFrame, out: Path) -> None:
+    """A full disk must not leave half of the rows, nor spoil a file that was there."""
+    if out.is_symlink() or (out.exists() and not out.is_file()):
+        export.write(rows, out)
+        return
+    with TemporaryDirectory(dir=out.parent) as folder:
+        export.write(rows, Path(folder, out.name))
+        Path(folder, out.name).replace(out)
+
+
 def predict(store: Store, run_id: str, file: Path, options: ReadOptions, out: Path) -> list[str]:
     """Writes the file's rows with their predictions, and returns what the person should know."""
     model, refitted = model_of(store, run_id)
@@ -45,7 +58,7 @@ def predict(store: Store, run_id: str, file: Path, options: ReadOptions, out: Pa
             raise UnreadableFile(f"{doubt.question} Say which with --day-first, --month-first or --decimal.")
     subject, remarks = file_subject(model, reading.table, file.name)
     try:
-        export.write(with_predictions(subject), out)
+        _write_whole(with_predictions(subject), out)
     except OSError as error:
         raise UserError(f"I can't write {out}: {error.strerror or error}.") from None
     return [

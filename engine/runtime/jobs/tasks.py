@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engine.core.errors import Fault, UnreadableFile, UserError, for_the_person
+from engine.core.errors import DISK_FULL, DiskFull, Fault, UnreadableFile, UserError, for_the_person
 from engine.runtime.store.database import Store
 from engine.runtime.store.models import new_id
 
@@ -40,6 +40,8 @@ def failure(error: Exception) -> Result:
 
 
 def value_of(result: Result) -> Any:
+    if result.get("refusal") == DISK_FULL:
+        raise DiskFull
     if "refusal" in result:
         raise (UnreadableFile if result["unreadable"] else UserError)(result["refusal"])
     if "reference" in result:

@@ -32,7 +32,8 @@ class Store:
             self.database = Postgres(database_url) if database_url else Sqlite(self.home)
             self.files = Bucket(self.home, storage_url) if storage_url else Folder(self.home)
         except OSError as error:
-            raise UserError(f"I can't keep my files in {home}: {error.strerror}. Set DAWBOT_HOME.") from None
+            problem = f"I can't keep my files in {home}: {error.strerror}. Set DAWBOT_HOME."
+            raise for_the_person(error) or UserError(problem) from None
         except ImportError:
             raise UserError(NO_CLUSTER_EXTRA) from None
         self.engine = self.database.engine

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
@@ -33,6 +34,8 @@ class Doomed:
     datasets: dict[str, Dataset]
     jobs: set[str]
     runs: set[str]
+    names: set[str]
+    """The files of which no version stays."""
     models: list[StoredModel]
 
     def survivor(self, dataset_id: str | None) -> str | None:
@@ -70,28 +73,56 @@ def derived_from(session: Session, conversation_id: str, names: Collection[str] 
         datasets={each.id: each for each in tables if each.id in ids},
         jobs=using | {job.id for job in jobs if job.status in UNFINISHED},
         runs=using & {run.id for run in runs},
+        names={each.name for each in tables if each.id in ids and each.parent_id is None and each.name},
         models=[each for each in models if each.dataset_id in ids or not ids.isdisjoint(each.daw.split())],
     )
 
 
 def delete_rows(session: Session, doomed: Doomed, open_topics: Collection[str] = ()) -> None:
-    """Earlier replies and buttons quote cells, so all go. Those on `open_topics` are kept, to be rewritten."""
+    """With the messages that may quote them. Those on `open_topics` are kept, to be rewritten."""
     here = {"conversation_id": doomed.conversation_id}
     session.execute(delete(StoredModel).where(StoredModel.id.in_(each.id for each in doomed.models)))
     session.execute(delete(Job).where(Job.id.in_(doomed.jobs)))
     session.execute(delete(Dataset).where(Dataset.id.in_(doomed.datasets)))
-    session.execute(delete(StoredButton).filter_by(**here))
-    staying = {job.id: job for job in session.scalars(select(Job).filter_by(**here))}
-    for job in staying.values():
+    for job in session.scalars(select(Job).filter_by(**here)):
         job.files = {name: kept for name, old in job.files.items() if (kept := doomed.survivor(old))}
-    spent = []
-    for message in session.scalars(select(Message).filter_by(**here)):
+    _delete_messages(session, doomed, open_topics)
+    session.execute(update(Conversation).filter_by(id=doomed.conversation_id).values(unswept=True))
+
+
+def _delete_messages(session: Session, doomed: Doomed, open_topics: Collection[str]) -> None:
+    here = {"conversation_id": doomed.conversation_id}
+    gone = doomed.jobs | doomed.datasets.keys()
+    runs = set(session.scalars(select(Run.id).filter_by(**here)))
+    files = set(session.scalars(select(Dataset.name).filter_by(**here))) - {datasets.NO_FILE}
+
+    def stays(message: Message) -> bool:
+        if not files or message.topic in gone or _names_any(message.reply, doomed.names, files):
+            return False
+        if message.about is None:
+            return (message.reply.get("outcome") or {}).get("run") in runs
+        return gone.isdisjoint(message.about)
+
+    spent, buttons = set[int](), set[str]()
+    for message in session.scalars(select(Message).filter_by(**here).order_by(Message.id)):
         if message.topic in open_topics and message.replaces_id is None:
             message.reply = {"text": "…"} if message.topic in doomed.jobs else message.reply
-        elif not (message.waiting and (message.reply.get("outcome") or {}).get("run") in staying):
-            spent.append(message.id)
+        elif message.replaces_id in spent or not stays(message):
+            spent.add(message.id)
+        else:
+            buttons.update(each["id"] for each in message.reply.get("buttons", ()))
     session.execute(delete(Message).where(Message.id.in_(spent)))
-    session.execute(update(Conversation).filter_by(id=doomed.conversation_id).values(unswept=True))
+    session.execute(delete(StoredButton).filter_by(**here).where(StoredButton.id.not_in(buttons)))
+
+
+def _names_any(reply: dict[str, Any], names: set[str], others: set[str]) -> bool:
+    """Whether the reply has one of these files' names, other than as a part of a longer name among the others."""
+    words = " ".join([reply["text"], *reply.get("notes", ()), reply.get("footer", "")]).lower()
+    for name in map(str.lower, names):
+        longer = [other.lower() for other in others if name in other.lower()]
+        if words.count(name) > sum(words.count(other) for other in longer):
+            return True
+    return False
 
 
 def sweep(store: Store, conversation_id: str) -> bool:

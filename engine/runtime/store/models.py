@@ -10,6 +10,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 TERMINAL = "terminal"
 """The platform of the command line's conversations."""
+API = "api"
+"""The platform of the API and its web page, whose conversations are kept nowhere but here."""
 
 
 def new_id() -> str:
@@ -96,6 +98,8 @@ class Message(InConversation):
     reply: Mapped[dict[str, Any]]
     topic: Mapped[str | None]
     """The prompt or job that it is about."""
+    about: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True))
+    """The ids of the datasets and jobs that it may quote, and is deleted with. None if they were not recorded."""
     replaces_id: Mapped[int | None] = mapped_column(ForeignKey("messages.id", ondelete="CASCADE"))
     handle: Mapped[str | None]
     parts: Mapped[list[Any]] = mapped_column(default=list, server_default="[]")
@@ -110,6 +114,7 @@ class StoredButton(InConversation):
     __tablename__ = "buttons"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    label: Mapped[str] = mapped_column(default="", server_default="")
     payload: Mapped[str]
     prompt: Mapped[str | None]
     """If set, the button works only while the conversation waits on this prompt."""
