@@ -7,8 +7,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from engine.analyses.changes.join_keys import our_key, their_key
-from engine.analyses.changes.matching import key_codes, namesakes, schema_of_file
 from engine.analyses.changes.version import changed, previewed, size_of, unused, with_columns
 from engine.core.answer import Pause, Question
 from engine.core.errors import UserError, unknown
@@ -20,6 +18,8 @@ from engine.daw.registry import operation
 from engine.daw.syntax import Name
 from engine.daw.work import Scene, Work
 from engine.files.limits import MAX_ROWS
+from engine.query.joins.keys import our_key, their_key
+from engine.query.joins.matching import key_codes, namesakes, schema_of_file
 
 Repeats = Literal["first", "all"]
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from engine.analyses.changes.matching import key_codes, schema_of_file
 from engine.analyses.models.prediction.training import Trained
 from engine.analyses.models.using import views
 from engine.analyses.models.using.scoring import file_subject
@@ -23,6 +22,7 @@ from engine.daw.functions import Type
 from engine.daw.registry import family, operation
 from engine.daw.syntax import columns_in
 from engine.daw.work import Scene, Work
+from engine.query.joins.matching import key_codes, schema_of_file
 
 Count = Annotated[int, Field(ge=1)]
 

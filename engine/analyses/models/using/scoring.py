@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.analyses.changes.matching import key_codes, namesakes
 from engine.analyses.models.bag import Model
 from engine.analyses.models.using.reconciling import like
 from engine.analyses.models.using.subject import UNTESTED, Subject
@@ -18,6 +17,7 @@ from engine.core.table import Table
 from engine.core.wording import counted, label, listing
 from engine.files.options import ReadOptions
 from engine.files.reader import Reading, read_file
+from engine.query.joins.matching import key_codes, namesakes
 
 MOST_CLASSES_NAMED = 4
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from engine.analyses.changes.matching import namesakes
 from engine.analyses.models.prediction.automatic import Predicts
 from engine.analyses.models.prediction.training import again
 from engine.analyses.models.prediction.verdict import class_name
@@ -20,6 +19,7 @@ from engine.daw.functions import Type
 from engine.daw.registry import symbol
 from engine.daw.syntax import Node, Step, columns_in
 from engine.daw.work import Scene, Work
+from engine.query.joins.matching import namesakes
 
 PREDICTION, PROBABILITY = "prediction", "probability"
 CONDITION = ExpressionOf("a condition", (Type.TRUTH,))

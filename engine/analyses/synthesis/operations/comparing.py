@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from engine.analyses.changes.matching import namesakes, schema_of_file
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
 from engine.core.wording import counted, listing, percent
 from engine.daw.registry import Goal, operation
 from engine.daw.work import Scene, Work
+from engine.query.joins.matching import namesakes, schema_of_file
 
 SORTS = {Kind.NUMBER: "number", Kind.DATE: "date", Kind.CATEGORY: "group", Kind.YES_NO: "group"}
 HELD_EVERY = 3

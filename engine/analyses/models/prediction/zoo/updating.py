@@ -8,7 +8,6 @@ from typing import Any, Literal
 import pandas as pd
 
 from engine.analyses.changes.appending import append_file
-from engine.analyses.changes.matching import namesakes, schema_of_file
 from engine.analyses.models.prediction.reports.judged import planning
 from engine.analyses.models.prediction.training import MOST_ROWS, Trained, train
 from engine.analyses.models.prediction.verdict import amount
@@ -24,6 +23,7 @@ from engine.daw.compiler import evaluate
 from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.work import Scene, Selection, Work
+from engine.query.joins.matching import namesakes, schema_of_file
 
 HOW = {
     "batch": "It learns from all the rows at once, and afresh with each new file.",

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.analyses.changes.matching import key_codes, namesakes
 from engine.core.answer import Pause, Question
 from engine.core.errors import UserError
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.daw.syntax import Constant, Name
+from engine.query.joins.matching import key_codes, namesakes
 
 CLEAR_OVERLAP = 0.5
 MOST_CHOICES = 8

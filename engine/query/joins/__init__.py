@@ -1,0 +1,1 @@
+"""Queries across the tables of a thread."""
