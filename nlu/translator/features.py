@@ -16,7 +16,8 @@ from nlu.translator.words import SLIGHT, Word
 FEW = 15
 """A column of numbers with no more distinct values than this can serve as groups."""
 SHAPES = [re.compile(shape) for shape in (r"-?[\d.,]*\d\w*", r"(19|20)\d\d", r"\d+[-/]\d.*", r".+\.[a-z]{3,7}")]
-SORTS = [*Kind, "few", "year", "date part"]
+SORTS = [*(kind for kind in Kind if kind is not Kind.SEVERAL), "few", "year", "date part"]
+"""Those that the network was trained on."""
 MATCH = 4
 SHAPE_CLUES = len(SHAPES) + 3
 CLUES = 2 * MATCH + len(SORTS) + SHAPE_CLUES
@@ -86,5 +87,5 @@ def _sort(target: Target) -> str:
     if not isinstance(target.node, Name):
         return "date part"
     if facts.kind is not Kind.NUMBER:
-        return facts.kind
+        return Kind.CATEGORY if facts.kind is Kind.SEVERAL else facts.kind
     return "year" if is_year(facts) else "few" if (facts.distinct or FEW + 1) <= FEW else facts.kind
