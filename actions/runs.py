@@ -22,6 +22,7 @@ from engine.runtime.store.models import Dataset, Job, Run, new_id
 from engine.services.calling import require_within_cap
 
 MOST_JOBS_EACH = 100
+MOST_CAVEATS = 2
 
 
 def plan_on(settings: Settings, files: StoredFiles, dataset: Dataset, daw: str) -> Plan:
@@ -50,9 +51,26 @@ def first_doubt(files: StoredFiles, file: str, plan: Plan) -> tuple[str, Doubt] 
     """An open question on how a file is read, with the file's name, if the answer may depend on it."""
     for name in filter(None, dict.fromkeys([file, *files.named_in(plan.sentence)])):
         for doubt in profile_of(files.store.get(Dataset, files.ids[name])).origin.doubts:
-            if name != file or plan.may_read(doubt.columns):
+            if name != file or _depends_on(plan, doubt):
                 return name, doubt
     return None
+
+
+def _depends_on(plan: Plan, doubt: Doubt) -> bool:
+    named = set(plan.asked.sentence.columns)
+    if doubt.of_a_few_cells:
+        return not named.isdisjoint(doubt.columns)
+    return doubt.harmless_with not in named and plan.may_read(doubt.columns)
+
+
+def _caveats(dataset: Dataset, plan: Plan) -> list[str]:
+    """What the answer must say of how the file was read. Those on the columns that it names come first."""
+    profile, named = profile_of(dataset), set(plan.asked.sentence.columns)
+    caveats = [each for each in profile.origin.caveats if plan.may_read(each.columns)]
+    texts = [each.text for each in sorted(caveats, key=lambda each: named.isdisjoint(each.columns))]
+    if len(texts) > MOST_CAVEATS:
+        texts[MOST_CAVEATS:] = [f"The like holds for {counted(len(texts) - MOST_CAVEATS, 'more column')}."]
+    return [" ".join(texts)] if texts else []
 
 
 def calls_in_words(plan: Plan) -> str:
@@ -130,7 +148,7 @@ def answer_of(record: Record, plan: Plan) -> dict[str, Any]:
         compared = [figures_in_words(first, record), libraries_in_words(first, record)]
     return {
         "text": report.headline,
-        "notes": [*filter(None, compared), *report.notes],
+        "notes": [*filter(None, compared), *report.notes, *_caveats(record.dataset, plan)],
         "grids": report.grids,
         "files": report.files,
         "footer": " · ".join(filter(None, [f"Read as: {plan.in_words}", record.dataset.name, f"run {run.id}"])),

@@ -22,7 +22,8 @@ def inspect_file(file: Path, options: ReadOptions, *, as_csv: bool) -> None:
     if reading.sheets:
         notes.append(f"This is {reading.sheet}, of {listing(reading.sheets)}. Choose with --sheet.")
     notes += [
-        f"{doubt.question} I took: {next(iter(doubt.choices))}. Settle it with {SETTLED_BY[doubt.option]}."
+        f"{doubt.question} I took: {next(iter(doubt.choices))}. "
+        f"Settle it with {SETTLED_BY.get(doubt.option, 'the buttons in a conversation')}."
         for doubt in reading.doubts
     ]
     console = Console(stderr=as_csv, highlight=False)

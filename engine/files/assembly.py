@@ -8,27 +8,28 @@ import pyarrow as pa
 from engine.core.errors import unknown
 from engine.core.schema import Kind
 from engine.core.table import Table
-from engine.files.cautions import note_cautions
 from engine.files.grid import cells_of, sample_of
 from engine.files.kinds import table_of
 from engine.files.layout.columns import Column, unique_names
 from engine.files.options import ReadOptions
 from engine.files.remarks import Remarks
-from engine.files.values.columns import read_column
+from engine.files.tidying.stand_ins import without_stand_ins
+from engine.files.tidying.total_rows import without_total_rows
+from engine.files.values.columns import Values, read_column
 from engine.files.values.context import Context
+from engine.files.values.zones import on_one_clock
 
 
 def table_of_columns(columns: list[Column], delimiter: str, options: ReadOptions, remarks: Remarks) -> Table:
     """Empties `columns` as it goes, so that a column's text is freed as soon as it has been read."""
     _check_names([column.name for column in columns], options)
     context = Context(options, remarks, delimiter, [sample_of(column.cells.texts) for column in columns])
-    values, units = {}, {}
+    read = {}
     while columns:
         column = columns.pop(0)
-        name = column.name
-        values[name], unit = read_column(name, column.cells, column.shown_as, context)
-        units[name] = unit or column.unit
-    return _table(values, units, context)
+        values = read_column(column.name, column.cells, column.shown_as, context)
+        read[column.name] = replace(values, unit=values.unit or column.unit)
+    return _table(read, context)
 
 
 def table_of_typed(typed: pa.Table, options: ReadOptions, remarks: Remarks) -> Table:
@@ -40,15 +41,22 @@ def table_of_typed(typed: pa.Table, options: ReadOptions, remarks: Remarks) -> T
     names = unique_names(given, remarks)
     _check_names(names, options)
     context = Context(options, remarks, "", [])
-    values, units = {}, {}
+    read = {}
     for name, column in zip(names, typed.columns, strict=True):
         huge = pa.types.is_int64(column.type) and column.null_count
         if pa.types.is_string(column.type) or name in options.kinds or huge:
             cells = cells_of(column.cast(pa.string()).fill_null("").combine_chunks())
-            values[name], units[name] = read_column(name, cells, "", context)
+            read[name] = read_column(name, cells, "", context)
+        elif pa.types.is_timestamp(column.type) and column.type.tz and column.null_count < len(column):
+            read[name] = _zoned(column.to_pandas())
         else:
-            values[name] = column.to_pandas()
-    return _table(values, units, context)
+            read[name] = Values(column.to_pandas())
+    return _table(read, context)
+
+
+def _zoned(times: pd.Series) -> Values:
+    clocks = times.dt.tz_localize(None)
+    return Values(clocks, offsets=((clocks - times.dt.tz_convert(None)) / pd.Timedelta(minutes=1)).to_numpy())
 
 
 def _check_names(names: list[str], options: ReadOptions) -> None:
@@ -57,7 +65,13 @@ def _check_names(names: list[str], options: ReadOptions) -> None:
             raise unknown("a column", name, names)
 
 
-def _table(values: dict[str, pd.Series], units: dict[str, str], context: Context) -> Table:
-    table = table_of(pd.DataFrame(values, copy=False), context.options.kinds)
-    note_cautions(table, context.remarks)
-    return replace(table, units={name: unit for name in table.names(Kind.NUMBER) if (unit := units.get(name))})
+def _table(read: dict[str, Values], context: Context) -> Table:
+    options, remarks = context.options, context.remarks
+    cells = {name: without_stand_ins(name, each.cells, each.unit, options, remarks) for name, each in read.items()}
+    offsets = {name: each.offsets for name, each in read.items() if each.offsets is not None}
+    cells |= on_one_clock(cells, offsets, remarks)
+    table = without_total_rows(table_of(pd.DataFrame(cells, copy=False), options.kinds), options, remarks)
+    for name in table.names(Kind.TEXT):
+        if not table.frame[name].count():
+            remarks.note("found no values in", name)
+    return replace(table, units={name: read[name].unit for name in table.names(Kind.NUMBER) if read[name].unit})

@@ -14,6 +14,9 @@ STRINGS = pd.StringDtype("pyarrow", na_value=np.nan)
 FEW = 20
 MOST_CATEGORIES = 1000
 SAMPLE = 500
+DRAWN = 20_000
+# These codes name a class that many rows may share, where an id names one thing.
+CLASS_CODES = {"code", "sku", "zip", "zipcode", "postcode", "fips"}
 # These count 1, 2, 3 as a row number does, and are measurements all the same.
 STEP_WORDS = {"year", "quarter", "month", "week", "day", "hour", "minute", "time", "t", "period", "step", "epoch"}
 STEP_WORDS |= {"age", "rank", "x", "dose", "round", "level", "size", "count"}
@@ -72,22 +75,24 @@ def _kind(name: str, cells: pd.Series) -> Kind:
     present = int(cells.count())
     if not present:
         return Kind.TEXT
-    sample = cells.iloc[:: max(1, len(cells) // SAMPLE)].dropna().astype(STRINGS)
-    # With no repeat in a sample of a long column, counting all its values would only confirm it.
-    unrepeated = len(sample) >= SAMPLE and sample.is_unique and present > 100_000
-    distinct = present if unrepeated else distinct_count(cells)
-    if distinct == 2 and _is_yes_no(cells):
+    filled = cells.dropna() if present < len(cells) else cells
+    drawn = filled.iloc[np.random.default_rng(0).choice(present, DRAWN, replace=False)] if present > DRAWN else filled
+    counts = drawn.value_counts(sort=False).to_numpy()
+    distinct = int(np.count_nonzero(counts))
+    if distinct <= 2 and _is_yes_no(cells) and distinct_count(cells) == 2:
         return Kind.YES_NO
-    wordy = len(sample) and sample.str.count(r"\s+").mean() >= 4
-    if wordy and (distinct > MOST_CATEGORIES or distinct > max(FEW, 0.5 * present) or _are_sentences(sample)):
+    # How often two rows agree does not depend on the table's length, as the number of different values does.
+    pairs = len(drawn) * (len(drawn) - 1)
+    scattered = distinct > FEW and (
+        MOST_CATEGORIES * (counts * (counts - 1)).sum() < pairs or distinct > 0.9 * len(drawn)
+    )
+    sample = drawn.iloc[:: max(1, len(drawn) // SAMPLE)].astype(STRINGS)
+    wordy = sample.str.count(r"\s+").mean() >= 4
+    if wordy and (distinct > MOST_CATEGORIES or distinct > max(FEW, 0.5 * len(drawn)) or _are_sentences(sample)):
         return Kind.TEXT
-    if distinct == present > 1 and is_code_name(name):
+    if is_code_name(name) and (distinct == present > 1 or (distinct > FEW and words_of(name)[-1] not in CLASS_CODES)):
         return Kind.IDENTIFIER
-    if distinct > FEW and (
-        distinct > 0.9 * present or (is_code_name(name) and distinct > min(MOST_CATEGORIES, present / 2))
-    ):
-        return Kind.IDENTIFIER
-    return Kind.CATEGORY
+    return Kind.IDENTIFIER if scattered else Kind.CATEGORY
 
 
 def _are_sentences(sample: pd.Series) -> bool:

@@ -20,7 +20,7 @@ from engine.files.grid import Grid
 from engine.files.layout.columns import Column, columns_under, named_columns
 from engine.files.layout.header import header_of
 from engine.files.layout.tables import main_span, spans_of
-from engine.files.options import Doubt, ReadOptions
+from engine.files.options import Caveat, Doubt, ReadOptions
 from engine.files.pictures import read_pictures
 from engine.files.remarks import Remarks, counted
 
@@ -43,6 +43,7 @@ class Reading:
     """The file's sheets, members or tables, when it has several."""
     sheet: str | None = None
     """The one of them that was read."""
+    caveats: tuple[Caveat, ...] = ()
 
 
 class _NoTable(UnreadableFile):
@@ -124,7 +125,7 @@ class _File:
         stacked = [f"{part.name}, table {n}" if several else f"Table {n}" for n in range(1, tables + 1)] * (tables > 1)
         sheets = (*(other.name for other in self.parts if several), *stacked)
         sheet = stacked[chosen - 1] if stacked else part.name if several else None
-        return Reading(table, remarks.notes, remarks.doubts, sheets, sheet)
+        return Reading(table, remarks.notes, remarks.doubts, sheets, sheet, remarks.caveats)
 
     def _columns(self, grid: Grid, number: int | None, where: str, remarks: Remarks) -> tuple[list[Column], int, int]:
         """The columns of one table, how many tables the grid has, and which this is."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from engine.files.options import Doubt
+from engine.files.options import Caveat, Doubt
 
 
 def counted(count: int, noun: str) -> str:
@@ -26,7 +26,8 @@ class Remarks:
 
     def __init__(self) -> None:
         self._notes: dict[tuple[str, str], list[str]] = defaultdict(list)
-        self._doubts: dict[str, Doubt] = {}
+        self._doubts: dict[tuple[str, ...], Doubt] = {}
+        self.caveats: tuple[Caveat, ...] = ()
 
     def note(self, clause: str, column: str = "", ending: str = "") -> None:
         """Adds `clause`, followed by the columns that it is said of and by `ending`."""
@@ -37,14 +38,19 @@ class Remarks:
             self.note(f"skipped {counted(count, noun)} {where}".strip())
 
     def doubt(self, doubt: Doubt) -> None:
-        first = self._doubts.get(doubt.option)
-        self._doubts[doubt.option] = (
-            first.model_copy(update={"columns": first.columns + doubt.columns}) if first else doubt
-        )
+        key = (doubt.option, *doubt.columns) if doubt.of_one_column else (doubt.option,)
+        if first := self._doubts.get(key):
+            harmless = first.harmless_with if first.harmless_with == doubt.harmless_with else None
+            doubt = first.model_copy(update={"columns": first.columns + doubt.columns, "harmless_with": harmless})
+        self._doubts[key] = doubt
+
+    def caveat(self, text: str, *columns: str) -> None:
+        self.caveats += (Caveat(columns=columns, text=text),)
 
     def assumed(self, option: str) -> bool | str | None:
         """The first choice of an open doubt: one answer will settle every column, so all must assume the same."""
-        return next(iter(self._doubts[option].choices.values())) if option in self._doubts else None
+        doubt = self._doubts.get((option,))
+        return next(iter(doubt.choices.values())) if doubt else None
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -107,3 +107,19 @@ def test_an_answer_off_the_scale_has_no_place_in_its_order():
     levels = ["Low", "High", "Don't know"]
     cells = pd.Categorical(levels[::-1], levels, ordered=True)
     assert table_of(pd.DataFrame({"risk": cells})).schema["risk"].order == ("Low", "High")
+
+
+@pytest.mark.parametrize(
+    ("name", "different", "kind"),
+    [
+        ("customer", 300, Kind.CATEGORY),
+        ("customer", 3_000, Kind.IDENTIFIER),
+        ("customer", 60_000, Kind.IDENTIFIER),
+        ("order_id", 300, Kind.IDENTIFIER),
+        ("product code", 300, Kind.CATEGORY),
+    ],
+)
+def test_a_kind_does_not_depend_on_the_length(name, different, kind):
+    words = np.array([f"C{number}" for number in range(different)])
+    for rows in (500, 5_000, 150_000):
+        assert table_of(pd.DataFrame({name: words[random.integers(0, different, rows)]})).kinds[name] is kind

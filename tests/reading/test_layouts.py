@@ -30,11 +30,6 @@ def test_notes_say_what_was_skipped_and_converted(read):
     )
 
 
-def test_totals_that_stay_are_pointed_out(read):
-    (note,) = read(FILES["Total as a category of long data"]).notes
-    assert note == 'kept the "Total" rows of sex among the data, so sums include them'
-
-
 def test_a_units_row_gives_the_units(read):
     assert read(FILES["units row"]).table.units == {"time": "s", "speed": "m/s", "temperature": "°C"}
 

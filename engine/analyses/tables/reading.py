@@ -8,9 +8,11 @@ from engine.core.errors import UserError, unknown
 from engine.core.schema import Kind
 from engine.daw.arguments import Column
 from engine.daw.registry import Goal, family, operation
-from engine.daw.syntax import Step, step
+from engine.daw.syntax import Name, Step, step
 from engine.daw.work import Scene, Work
-from engine.files.options import Doubt, ReadOptions
+from engine.files.options import Bounds, Doubt, ReadOptions
+
+SETTLED_BY = {"decimal": "decimalMark", "stand_ins": "standIns", "bounds": "boundedValues", "total_rows": "totalRows"}
 
 
 def _comes_first(scene: Scene, **_: object) -> None:
@@ -68,6 +70,37 @@ def decimal_mark(work: Work, mark: Literal[".", ","]) -> Work:
     return _set(work, decimal=mark)
 
 
+@operation(
+    parent="rereading",
+    description="take the likes of -999 in {column} as {are}",
+    explanation="Says whether a column's lowest or highest value, such as -999, -1 or 9999, means missing.",
+    example='standIns(age, "missing")',
+)
+def stand_ins(work: Work, column: Column, are: Literal["missing", "real"]) -> Work:
+    return _set(work, stand_ins=_options(work).stand_ins | {column: are})
+
+
+@operation(
+    parent="rereading",
+    description='count values like "<5" as {counted}',
+    explanation='Says what "<5" counts as: missing, zero, half of the limit, or the limit. ">5" counts as its limit, '
+    "unless they are missing.",
+    example='boundedValues("half")',
+)
+def bounded_values(work: Work, counted: Bounds) -> Work:
+    return _set(work, bounds=counted)
+
+
+@operation(
+    parent="rereading",
+    description="{action} the rows that sum up others",
+    explanation='Rows of a category such as "Total" are skipped when they add up. This overrules that.',
+    example='totalRows("keep")',
+)
+def total_rows(work: Work, action: Literal["skip", "keep"]) -> Work:
+    return _set(work, total_rows=action)
+
+
 def _is_shared(scene: Scene, name: str) -> None:
     if name not in scene.files:
         raise unknown("a file", name, scene.files)
@@ -87,6 +120,7 @@ def use_file(work: Work, name: str) -> Work:
 def settling(doubt: Doubt, choice: str) -> Step:
     """The correction that settles a doubt with one of its choices."""
     value = doubt.choices[choice]
-    if doubt.option == "decimal":
-        return step("decimalMark", value)
-    return step("dateOrder", "day first" if value else "month first")
+    if doubt.option == "day_first":
+        return step("dateOrder", "day first" if value else "month first")
+    column = [Name(doubt.columns[0])] if doubt.of_one_column else []
+    return step(SETTLED_BY[doubt.option], *column, value)

@@ -26,3 +26,8 @@ def cell_text(value: Any) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str) if value else ""
     return str(value)
+
+
+def percentage_text(share: float) -> str:
+    """Rounding takes off what multiplying adds."""
+    return f"{cell_text(round(share * 100.0, 12))}%"

@@ -8,9 +8,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Merg
 from python_calamine import SheetTypeEnum as SheetType
 from python_calamine import SheetVisibleEnum as Visibility
 
+from engine.files.formats.looks import Looks, looks_of
+from engine.files.formats.older_looks import ods_looks, xls_looks, xlsb_looks
 from engine.files.formats.sheet_xml import SheetXml
 from engine.files.formats.source import Part, Source, locked, not_a_table
-from engine.files.formats.typed_cells import cell_text
+from engine.files.formats.typed_cells import cell_text, percentage_text
 from engine.files.grid import Grid
 from engine.files.grid_builder import GridBuilder
 from engine.files.limits import MAX_SHEET_CELLS, check_shape
@@ -32,31 +34,41 @@ def workbook_parts(source: Source, archive: ZipFile | None) -> list[Part]:
         raise not_a_table(source.name, "is damaged, protected by a password, or not a workbook") from error
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetType.WorkSheet]
     shown = [sheet for sheet in sheets if sheet.visible == Visibility.Visible] or sheets
-    xlsx = archive if archive and "xl/workbook.xml" in archive.namelist() else None
-    return [Part(sheet.name, partial(_grid, source.name, book, xlsx, sheet.name)) for sheet in shown]
+    return [Part(sheet.name, partial(_grid, source, book, archive, sheet.name)) for sheet in shown]
 
 
-def _grid(name: str, book: CalamineWorkbook, xlsx: ZipFile | None, title: str, _: Remarks) -> Grid:
-    xml = SheetXml(xlsx, title) if xlsx else None
-    if xml:
+def _grid(source: Source, book: CalamineWorkbook, archive: ZipFile | None, title: str, _: Remarks) -> Grid:
+    name = source.name
+    if archive is None:
+        cells = xls_looks(source.seekable(), title)
+    elif "xl/workbook.xml" in archive.namelist():
+        xml = SheetXml(archive, title)
         xml.check_extent(name)
+        cells = xml.looks()
+    else:
+        cells = xlsb_looks(archive, title) if "xl/workbook.bin" in archive.namelist() else ods_looks(archive, title)
     try:
         sheet = book.get_sheet_by_name(title, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
     builder = GridBuilder(name)
-    if sheet.start and sheet.end:
-        check_shape(name, sheet.height, sheet.width, MAX_SHEET_CELLS)
-        _add_rows(builder, sheet, merged, left=sheet.start[1])
+    if not sheet.start or not sheet.end:
+        return builder.grid()
+    check_shape(name, sheet.height, sheet.width, MAX_SHEET_CELLS)
+    looks, left = looks_of(cells), sheet.start[1]
+    _add_rows(builder, sheet, merged, looks, left)
     grid = builder.grid()
-    if xml and sheet.start:
-        grid.formats = {place - sheet.start[1]: shown for place, shown in xml.column_formats().items()}
+    grid.formats = {place - left: shown for place, shown in looks.formats.items()}
     return grid
 
 
 def _add_rows(
-    builder: GridBuilder, sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]], left: int
+    builder: GridBuilder,
+    sheet: CalamineSheet,
+    merged: list[tuple[tuple[int, int], tuple[int, int]]],
+    looks: Looks,
+    left: int,
 ) -> None:
     """Adds the rows from the sheet's first, with a label that is merged down several rows repeated in each."""
     tall = {(top, column - left): bottom for (top, column), (bottom, _) in merged if bottom > top and column >= left}
@@ -66,6 +78,9 @@ def _add_rows(
     while batch := list(islice(rows, BATCH)):
         texts = [[cell_text(value) for value in row] for _, row in batch]
         for (place, values), row in zip(batch, texts, strict=True):
+            for column in looks.percentages.get(place, ()):
+                if isinstance(share := values[column - left], int | float):
+                    row[column - left] = percentage_text(share)
             for column in columns:
                 # An amount is not repeated, as it would then be counted twice.
                 if (place, column) in tall and (column == 0 or not isinstance(values[column], int | float)):

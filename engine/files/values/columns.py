@@ -1,5 +1,7 @@
 """Reads one column as numbers, dates or words."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -17,38 +19,45 @@ from engine.files.values.shapes import Shape, shapes_of
 from engine.files.values.word_columns import words
 
 
-def read_column(name: str, cells: Cells, shown_as: str, context: Context) -> tuple[pd.Series, str]:
-    """The column's values and their unit. `shown_as` is how a sheet displays its numbers, if that matters."""
+@dataclass(frozen=True)
+class Values:
+    cells: pd.Series
+    unit: str = ""
+    offsets: np.ndarray | None = None
+    """Where times state their zone: the minutes that each is ahead of UTC."""
+
+
+def read_column(name: str, cells: Cells, shown_as: str, context: Context) -> Values:
+    """`shown_as` is how a sheet displays the column's numbers, if that matters."""
     wanted = context.options.kinds.get(name)
     if wanted not in (None, Kind.NUMBER) or is_date_name(name):
         cells = cells.spelt_out()
     if shown_as.startswith("0") and wanted is not Kind.NUMBER:
         cells, shown_as = _padded(cells, len(shown_as)), ""
     if wanted in (Kind.CATEGORY, Kind.IDENTIFIER, Kind.TEXT):
-        return words(name, cells, context.remarks), ""
+        return Values(words(name, cells, context.remarks))
     texts = blanked(cells.texts)
-    if texts.null_count < len(texts) and (figures := _figures(name, texts, cells, wanted, context)):
-        values, unit = figures
-        if shown_as == "%" and values.dtype.kind != "M":
-            values, unit = _as_percentages(values, texts), "%"
-        return pd.Series(cells.numbers(values), copy=False), unit or shown_as.strip("0")
+    if texts.null_count < len(texts) and (figures := _figures(name, texts, cells, shown_as, context)):
+        return figures
     if wanted in (Kind.NUMBER, Kind.DATE):
         raise UserError(f"I can't read {name} as {wanted}s: none of its values looks like one.")
-    return words(name, cells.spelt_out(), context.remarks), ""
+    return Values(words(name, cells.spelt_out(), context.remarks))
 
 
-def _figures(
-    name: str, texts: pa.Array, cells: Cells, wanted: Kind | None, context: Context
-) -> tuple[np.ndarray, str] | None:
+def _figures(name: str, texts: pa.Array, cells: Cells, shown_as: str, context: Context) -> Values | None:
+    def spread(per_text: np.ndarray) -> pd.Series:
+        return pd.Series(cells.numbers(per_text), copy=False)
+
+    wanted = context.options.kinds.get(name)
     values, unit = plain_numbers(name, texts), ""
     if values is None:
         counts = cells.counts
         shapes = shapes_of(sample_of(texts))
         could_be = {shape for shape, count in shapes.items() if count >= 0.1 * (shapes.total() - shapes[Shape.EMPTY])}
-        if wanted is Kind.DATE or (wanted is None and Shape.DATE in could_be):
-            dates = written_dates(name, texts, counts, context, insist=wanted is Kind.DATE)
-            if dates is not None:
-                return dates, ""
+        may_be_dates = wanted is Kind.DATE or (wanted is None and Shape.DATE in could_be)
+        if may_be_dates and (written := written_dates(name, texts, counts, context, insist=wanted is Kind.DATE)):
+            clocks, offsets = written
+            return Values(spread(clocks), offsets=None if offsets is None else cells.spread(offsets))
         insist = wanted in (Kind.NUMBER, Kind.DATE)
         numbers = written_numbers(name, texts, counts, context, insist) if insist or Shape.NUMBER in could_be else None
         if numbers is None:
@@ -57,8 +66,10 @@ def _figures(
     if wanted is Kind.DATE or (wanted is None and not unit):
         dates = numbered_dates(name, values, context, insist=wanted is Kind.DATE)
         if dates is not None or wanted is Kind.DATE:
-            return None if dates is None else (dates, "")
-    return values, unit
+            return None if dates is None else Values(spread(dates))
+    if shown_as == "%":
+        values, unit = _as_percentages(values, texts), "%"
+    return Values(spread(values), unit or shown_as.strip("0"))
 
 
 def _padded(cells: Cells, width: int) -> Cells:

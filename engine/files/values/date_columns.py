@@ -19,12 +19,14 @@ UNIX_SECONDS = (6e8, 2.6e9)
 FEW_QUARTERS = 8
 
 
-def written_dates(name: str, texts: pa.Array, counts: np.ndarray, context: Context, insist: bool) -> np.ndarray | None:
-    """The dates, or None where the column is better left as words."""
+def written_dates(
+    name: str, texts: pa.Array, counts: np.ndarray, context: Context, insist: bool
+) -> tuple[np.ndarray, np.ndarray | None] | None:
+    """The dates and, if any states its zone, their offsets from UTC. None where the column is better left as words."""
     sample = sample_of(texts)
     if matching(sample, r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?").all():
         try:
-            return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+            return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False), None
         except pa.ArrowInvalid:
             pass  # Some cell further on is of another form.
     if not insist and (is_code_name(name) or _are_periods(sample)):
@@ -39,10 +41,8 @@ def written_dates(name: str, texts: pa.Array, counts: np.ndarray, context: Conte
         return None
     if day_first is not None:
         context.remarks.note("read the dates in", name, "day first" if day_first else "month first")
-    if dates.in_utc:
-        context.remarks.note("put the times in", name, "into UTC")
     note_strays(name, texts, counts, strays, context)
-    return values
+    return values, None if np.isnan(dates.offsets).all() else dates.offsets
 
 
 def _are_dates(texts: pa.Array, counts: np.ndarray, found: np.ndarray, strays: np.ndarray, insist: bool) -> bool:

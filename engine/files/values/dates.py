@@ -23,12 +23,16 @@ MONTHS = (
     "december décembre dezember diciembre dezembro dicembre déc dez dic",
 )
 MONTH_NUMBERS = {name: place for place, names in enumerate(MONTHS, 1) for name in (*names.split(), names[:3])}
+# Hours ahead of UTC. IST is left out: it is India's, Ireland's and Israel's.
+ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3}
+ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "hst": -10, "brt": -3}
+ZONES |= {"sgt": 8, "hkt": 8, "awst": 8, "jst": 9, "kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "sast": 2}
 
 _NAME = rf"(?P<name>{'|'.join(sorted(MONTH_NUMBERS, key=len, reverse=True))})\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _CLOCK = (
     r"(?P<hour>\d\d?)[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]\.?m\.?)?"
-    r" ?(?:[a-z]{1,4} ?)?(?P<offset>[-+]\d\d?(?::?\d\d)?)?"
+    r" ?(?:(?P<zone>[a-z]{1,4}) ?)?(?P<offset>[-+]\d\d?(?::?\d\d)?)?"
 )
 _TIME = rf"(?:(?:t|,? +(?:at |- )?|[:_]){_CLOCK})?"
 _YEAR = r"(?P<year>[12]\d{3}|9999)"
@@ -65,7 +69,8 @@ class Dates:
     only_day_first: int
     only_month_first: int
     """How many texts can be read in that order alone."""
-    in_utc: bool
+    offsets: np.ndarray
+    """Minutes ahead of UTC; NaN where no zone is stated."""
 
     @property
     def found(self) -> np.ndarray:
@@ -80,7 +85,7 @@ def dates_in(texts: pa.Array, last_year: int = 2049) -> Dates:
     """The texts as dates. A year of two digits is the latest that is not after `last_year`."""
     texts = pc.utf8_lower(texts)
     readings = np.full((2, len(texts)), NOT_A_DATE)
-    offsets = np.zeros(len(texts))
+    offsets = np.full(len(texts), np.nan, np.float32)
     left = np.flatnonzero(texts.is_valid().to_numpy(zero_copy_only=False))
     for form in FORMS:
         fits = matching(texts.take(left), form) if len(left) else np.zeros(0, bool)
@@ -90,15 +95,13 @@ def dates_in(texts: pa.Array, last_year: int = 2049) -> Dates:
             part = {entry.name: column for entry, column in zip(parts.type, parts.flatten(), strict=True)}
             readings[:, places] = _readings(part, last_year)
             offsets[places] = _offset_minutes(part)
-    # Summer time aside, clocks in different zones cannot be compared as they are written.
-    in_utc = bool(np.ptp(offsets[~np.isnat(readings).all(axis=0)].tolist() or [0]) > 60)
-    day, month = readings - offsets.astype("timedelta64[m]") if in_utc else readings
+    day, month = readings
     return Dates(
         day_first=np.where(np.isnat(day), month, day),
         month_first=np.where(np.isnat(month), day, month),
         only_day_first=int(np.count_nonzero(np.isnat(month) & ~np.isnat(day))),
         only_month_first=int(np.count_nonzero(np.isnat(day) & ~np.isnat(month))),
-        in_utc=in_utc,
+        offsets=offsets,
     )
 
 
@@ -151,7 +154,9 @@ def _time_of_day(part: dict[str, pa.Array]) -> np.ndarray:
 
 def _offset_minutes(part: dict[str, pa.Array]) -> np.ndarray:
     if "offset" not in part:
-        return np.zeros(1)
+        return np.full(1, np.nan)
     offset = _numbers(pc.replace_substring_regex(part["offset"], "[+:]", ""))
     size = np.abs(offset)
-    return np.sign(offset) * np.where(size < 24, size * 60, size // 100 * 60 + size % 100)
+    stated = np.sign(offset) * np.where(size < 24, size * 60, size // 100 * 60 + size % 100)
+    named = pa.array(list(ZONES.values()), pa.float64()).take(pc.index_in(part["zone"], pa.array(list(ZONES))))
+    return np.where(matching(part["offset"], ".+"), stated, named.to_numpy(zero_copy_only=False) * 60)

@@ -5,22 +5,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core.names import is_code_name, words_of
+from engine.core.table import NO_ANSWER
 from engine.files.grid import flags, matching, sample_of
 from engine.files.options import Doubt
 from engine.files.remarks import counted, quoted
+from engine.files.values.bounds import bounded_values, limits_in
 from engine.files.values.context import Context
 from engine.files.values.numbers import Numbers, numbers_in
 
 WHOLE = r"-?\d+(?:\.0+)?"
 PADDED_CODE = r"0\d+|0x\w+|\+\d{9,}"
 PADDED_MEASURES = {"month", "day", "hour", "minute", "second", "week", "hh", "mm", "dd", "age", "amount", "quantity"}
-NO_ANSWER = (
-    "(?i)(?:do not|don.?t) know|not sure|unsure|no (?:answer|opinion|response)|refused|prefer not.*|skipped|absent"
+EXCUSE = (
+    f"(?i){NO_ANSWER}|absent"
     "|closed|pending|suppressed|withheld|confidential|redacted|not (?:stated|recorded|reported|known)|error|-?inf"
     r"|\[\w{1,3}\]|\([a-z]{1,2}\)"
 )
 LARGEST_EXACT = 2**53
 FEW = 25
+FEWEST_MEASURED = 6
 
 
 def plain_numbers(name: str, texts: pa.Array) -> np.ndarray | None:
@@ -62,9 +65,13 @@ def written_numbers(
     written = texts.filter(numbers.found)
     if not len(written):
         return None
+    bounded = strays & ~np.isnan(limits_in(texts, None)) if strays.any() else strays
+    # Beside a few whole numbers, as in 1, 2, 3 and ">3", a bound is one more level.
+    values = np.unique(numbers.with_point[numbers.found]) if bounded.any() else np.zeros(0)
+    measured = len(values) > FEWEST_MEASURED or (values % 1).any() or values.max(initial=0) > 2 * FEWEST_MEASURED
     if not insist and (
         _only_look_like_numbers(name, written, numbers, context)
-        or not _are_strays(name, texts, counts, numbers, strays)
+        or not _are_strays(name, texts, counts, numbers, strays & ~bounded if measured else strays)
     ):
         return None
     if len(numbers.units) > 1 and not insist:
@@ -76,14 +83,23 @@ def written_numbers(
         context.remarks.note("read decimal commas in", name)
     elif not matching(written, r"[-+]?\d*\.?\d*(?:[eE][-+]?\d+)?").all() or (mark == "," and numbers.unsure.any()):
         context.remarks.note("turned", name, "into plain numbers")
-    note_strays(name, texts, counts, strays, context)
-    return numbers.values(mark), numbers.units[0] if len(numbers.units) == 1 else ""
+    note_strays(name, texts, counts, strays & ~bounded, context)
+    values = numbers.values(mark)
+    if bounded.any():
+        bounds = texts.filter(bounded)
+        values[bounded] = bounded_values(name, bounds, counts[bounded], limits_in(bounds, mark), context)
+    return values, numbers.units[0] if len(numbers.units) == 1 else ""
 
 
 def note_strays(name: str, texts: pa.Array, counts: np.ndarray, strays: np.ndarray, context: Context) -> None:
     if strays.any():
         example = quoted(texts[int(strays.argmax())].as_py())
         context.remarks.note(f"treated {counted(int(counts[strays].sum()), 'cell')} like {example} as missing in", name)
+        if (figured := strays & matching(texts, r"(?s).*\d.*")).any():
+            cells = (
+                f"{counted(int(counts[figured].sum()), 'value')} like {quoted(texts[int(figured.argmax())].as_py())}"
+            )
+            context.remarks.caveat(f"This leaves out {cells} in {name}, which I couldn't read.", name)
 
 
 def _only_look_like_numbers(name: str, written: pa.Array, numbers: Numbers, context: Context) -> bool:
@@ -101,7 +117,7 @@ def _only_look_like_numbers(name: str, written: pa.Array, numbers: Numbers, cont
 
 def _are_strays(name: str, texts: pa.Array, counts: np.ndarray, numbers: Numbers, strays: np.ndarray) -> bool:
     """Whether the cells that are no numbers are slips and excuses, which the column can do without."""
-    worded = strays & matching(texts, r"(?s).*[\pL\pN].*") & ~matching(texts, NO_ANSWER)
+    worded = strays & matching(texts, r"(?s).*[\pL\pN].*") & ~matching(texts, EXCUSE)
     if not worded.any():
         return True
     words, values = texts.filter(worded).unique(), np.unique(numbers.with_point[numbers.found])

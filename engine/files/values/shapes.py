@@ -37,7 +37,7 @@ def shape_of(text: str) -> Shape:
     if DATE.fullmatch(text.lower()):
         return Shape.DATE
     plain = re.sub("[−–‐]", "-", unicodedata.normalize("NFKC", text)).replace("’", "'")
-    return Shape.NUMBER if A_NUMBER.fullmatch(re.sub(r"^'|[.,]-+$| (?= )", "", plain)) else Shape.WORD
+    return Shape.NUMBER if A_NUMBER.fullmatch(re.sub(r"^'|^[<>≤≥]=?|[.,]-+$| (?= )", "", plain)) else Shape.WORD
 
 
 def shapes_of(sample: pa.Array) -> Counter[Shape]:

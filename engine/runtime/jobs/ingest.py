@@ -25,7 +25,12 @@ from engine.runtime.store.models import Dataset
 def _read(path: Path, name: str, options: ReadOptions) -> tuple[Table, Origin]:
     read = read_file(path, name, options)
     return read.table, Origin(
-        options=options, notes=read.notes, doubts=read.doubts, sheets=read.sheets, sheet=read.sheet
+        options=options,
+        notes=read.notes,
+        doubts=read.doubts,
+        sheets=read.sheets,
+        sheet=read.sheet,
+        caveats=read.caveats,
     )
 
 

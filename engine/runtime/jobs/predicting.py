@@ -22,6 +22,9 @@ from engine.runtime.provenance.record import record_of
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import StoredFiles, profile_of
 
+OF_ANY_FILE = ("day_first", "decimal", "stand_ins", "bounds", "times")
+"""What was said of reading the model's own file that holds for new rows too."""
+
 
 def model_of(store: Store, run_id: str) -> tuple[Model, list[str]]:
     """The run's model, and a remark if it had to be fitted again."""
@@ -51,10 +54,10 @@ def predict(store: Store, run_id: str, file: Path, options: ReadOptions, out: Pa
     model, refitted = model_of(store, run_id)
     dataset = record_of(store, run_id).dataset
     told = profile_of(dataset).origin.options
-    as_before = {name: getattr(told, name) for name in ("day_first", "decimal") if getattr(options, name) is None}
+    as_before = {name: getattr(told, name) for name in OF_ANY_FILE if getattr(options, name) in (None, {})}
     reading = read_for(model, file, options.model_copy(update=as_before))
     for doubt in reading.doubts:
-        if set(doubt.columns) & set(model.problem.columns):
+        if doubt.option in ("day_first", "decimal") and set(doubt.columns) & set(model.problem.columns):
             raise UnreadableFile(f"{doubt.question} Say which with --day-first, --month-first or --decimal.")
     subject, remarks = file_subject(model, reading.table, file.name)
     try:

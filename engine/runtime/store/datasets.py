@@ -16,7 +16,7 @@ from engine.core.schema import Kind, Schema
 from engine.core.table import Table
 from engine.daw.syntax import Constant, Sentence
 from engine.daw.work import NewFile, Scene
-from engine.files.options import Doubt, ReadOptions
+from engine.files.options import Caveat, Doubt, ReadOptions
 from engine.runtime.store import fitted
 from engine.runtime.store.database import Store
 from engine.runtime.store.files import Damaged, key_of
@@ -37,6 +37,7 @@ class Origin(BaseModel, frozen=True):
     doubts: tuple[Doubt, ...] = ()
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+    caveats: tuple[Caveat, ...] = ()
 
 
 class Profile(BaseModel, frozen=True):
