@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from engine.core.estimates import ALPHA, NORMAL_QUANTILE, Estimate
+from engine.analyses.statistics.clustered import score_test, totals
+from engine.core.estimates import ALPHA, NORMAL_QUANTILE, Estimate, wald
 
 FEWEST_ROWS = 4
 SPARSE_CELL = 5
 RANDOM_TABLES = 2000
 MOST_RANDOM_CELLS = 1000
+MOST_SCORES = 2_000_000
 
 
 def coefficients(left: pd.DataFrame, right: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -61,6 +63,22 @@ def correlation(r: float, rows: float, ranked: bool = False) -> Estimate:
     return Estimate(float(r), float(np.tanh(centre - half)), float(np.tanh(centre + half)), float(chance(r, rows)))
 
 
+def clustered_correlation(x: np.ndarray, y: np.ndarray, clusters: np.ndarray) -> Estimate:
+    """Pearson's r, with the error of Fisher's z from leaving out each cluster in turn."""
+    x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
+    r, count = float(np.clip(np.mean(x * y), -1 + 1e-15, 1 - 1e-15)), clusters.max() + 1
+    parts = (np.bincount(clusters, each) for each in (np.ones(len(x)), x, y, x * x, y * y, x * y))
+    rows, sum_x, sum_y, xx, yy, xy = (part.sum() - part for part in parts)
+    with np.errstate(all="ignore"):
+        spreads = np.array([xx - sum_x**2 / rows, yy - sum_y**2 / rows])
+        without = (xy - sum_x * sum_y / rows) / np.sqrt(spreads.prod(axis=0))
+    if count < FEWEST_ROWS - 1 or not (spreads > 1e-9).all():
+        # All the variation is in one cluster.
+        return Estimate(r, -1, 1, 1)
+    error = np.sqrt((count - 1) * np.arctanh(np.clip(without, -1 + 1e-15, 1 - 1e-15)).var())
+    return wald(np.arctanh(r), error, count - 1).mapped(np.tanh)
+
+
 def correlation_ratio(values: pd.Series, groups: pd.Series) -> Estimate:
     """The root of the share of the values' variance that lies between groups, less what chance would put there."""
     rows, between = len(values), groups.nunique() - 1
@@ -99,9 +117,14 @@ def independence(counts: np.ndarray, seed: int) -> tuple[Estimate, str]:
         tail = scipy.special.gammaincc(simulated.mean() / scale, statistic / scale)
         p = (as_large + 1) / (RANDOM_TABLES + 1) if as_large else min(tail, 1 / (RANDOM_TABLES + 1))
         test = "chi-squared test, simulated because some counts are small"
+    return _strength(statistic, freedom, most, p), test
+
+
+def _strength(statistic: float, freedom: int, most: float, p: float) -> Estimate:
+    """From a chi-squared statistic, and the `most` that it could be."""
     ends = _noncentralities(lambda n: scipy.special.chndtr(statistic, freedom, n))
     value, low, high = np.sqrt(np.clip([(statistic - freedom) / max(most - freedom, 1), *np.divide(ends, most)], 0, 1))
-    return Estimate(float(value), min(low, value), max(high, value), float(p)), test
+    return Estimate(float(value), min(low, value), max(high, value), float(p))
 
 
 def _noncentralities(below: Callable[[float], float]) -> list[float]:
@@ -118,11 +141,55 @@ def _noncentralities(below: Callable[[float], float]) -> list[float]:
     return ends
 
 
-def association(first: pd.Series, second: pd.Series, seed: int) -> tuple[Estimate, str]:
+def association(first: pd.Series, second: pd.Series, seed: int, clusters: np.ndarray | None) -> tuple[Estimate, str]:
     """A strength from 0 to 1 and its name, for complete variables of which the second holds groups."""
-    if isinstance(first.dtype, pd.CategoricalDtype) or first.isin([0, 1]).all():
-        return independence(cross_counts(first, second).to_numpy(), seed)[0], "Cramér's V"
-    return correlation_ratio(first, second), "correlation ratio"
+    counted = isinstance(first.dtype, pd.CategoricalDtype) or first.isin([0, 1]).all()
+    if clusters is not None:
+        estimate = clustered_association(first.astype("category") if counted else first, second, clusters)
+    else:
+        estimate = (
+            independence(cross_counts(first, second).to_numpy(), seed)[0]
+            if counted
+            else correlation_ratio(first, second)
+        )
+    return estimate, "Cramér's V" if counted else "correlation ratio"
+
+
+def clustered_association(first: pd.Series, groups: pd.Series, clusters: np.ndarray) -> Estimate:
+    """Cramér's V or the correlation ratio, by Rao and Scott's correction of the chi-squared statistic."""
+    across, columns = _indicators(groups)
+    if isinstance(first.dtype, pd.CategoricalDtype):
+        down, rows = _indicators(first)
+        freedom, most = (len(rows) - 1) * (len(columns) - 1), min(len(rows), len(columns)) - 1
+    else:
+        standard = (first.to_numpy() - first.mean()) / first.std(ddof=0)
+        down = scipy.sparse.csr_array((standard, np.zeros(len(first), int), np.arange(len(first) + 1)))
+        rows = np.zeros(1)
+        freedom, most = len(columns) - 1, 1
+    # Clusters that are pooled are still independent, and take less room.
+    clusters = clusters % max(MOST_SCORES // (len(rows) * len(columns)), 100)
+    sizes = np.bincount(clusters)
+    cells = down.indices * len(columns) + across.indices
+    shape = (len(sizes), len(rows) * len(columns))
+    joint = scipy.sparse.coo_array((down.data * across.data, (clusters, cells)), shape).toarray()
+    own_rows, own_columns = (totals(each, clusters).toarray() for each in (down, across))
+    # Each cluster's sum of the products of the two variables' deviations from their means.
+    scores = (
+        joint.reshape(-1, len(rows), len(columns))
+        - own_rows[:, :, None] * columns
+        - rows[:, None] * (own_columns - sizes[:, None] * columns)[:, None, :]
+    ).reshape(shape)
+    p, variance = score_test(scores)
+    inflation = max(1, variance / len(first) / freedom)
+    statistic = (scores.sum(axis=0) ** 2).sum() / len(first)
+    return _strength(statistic / inflation, freedom, len(first) * most / inflation, p)
+
+
+def _indicators(groups: pd.Series) -> tuple[Any, np.ndarray]:
+    """A sparse column for each group, scaled as chi-squared weighs it, and the columns' means."""
+    codes = pd.factorize(groups)[0]
+    roots = np.sqrt(np.bincount(codes) / len(codes))
+    return scipy.sparse.csr_array((1 / roots[codes], codes, np.arange(len(codes) + 1))), roots
 
 
 def strength(size: float) -> str:

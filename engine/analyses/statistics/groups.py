@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from engine.analyses.statistics.correlation import correlation_ratio, cross_counts, independence
-from engine.analyses.statistics.regression import Fit
-from engine.core.estimates import HIGH, LOW, Estimate, holm, margin, wald, wilson
+from engine.analyses.statistics.clustered import Sandwich, design_effect
+from engine.analyses.statistics.correlation import association, correlation_ratio, cross_counts, independence
+from engine.analyses.statistics.regression import Coefficients, Fit
+from engine.core.estimates import HIGH, LOW, NORMAL_QUANTILE, Estimate, holm, margin, wald, wilson
 
 FEWEST_FOR_WELCH = 5
+FEWEST_WITH_EVENT = 5
+FEW_GROUPS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,26 @@ class Comparison:
     """How closely the outcome goes with the groups, from 0 to 1."""
 
 
-def compare_averages(values: pd.Series, groups: pd.Series) -> Comparison:
+def average(values: pd.Series, clusters: np.ndarray | None) -> Estimate:
+    """With the p value of a t-test against zero."""
+    if clusters is None:
+        return wald(values.mean(), values.sem(), len(values) - 1)
+    sandwich = Sandwich(np.ones((len(values), 1)), values.to_numpy() - values.mean(), clusters)
+    return wald(values.mean(), np.sqrt(sandwich.covariance.item()), sandwich.freedom(np.ones(1)))
+
+
+def compare_groups(
+    values: pd.Series, groups: pd.Series, clusters: np.ndarray | None, *, share: bool = False, seed: int = 0
+) -> Comparison:
+    """By the test that fits. A share's values are 0 and 1."""
+    if clusters is not None:
+        return _compare_clustered(values, groups, clusters, share, seed)
+    if share:
+        return _compare_counts(cross_counts(groups, values).to_numpy(), groups, seed)
+    return _compare_averages(values, groups)
+
+
+def _compare_averages(values: pd.Series, groups: pd.Series) -> Comparison:
     """Welch's tests, which do not take the groups' spreads to be equal."""
     grouped = values.groupby(groups, observed=True)
     rows, means, variances = (part.to_numpy() for part in (grouped.size(), grouped.mean(), grouped.var()))
@@ -53,11 +75,11 @@ def compare_averages(values: pd.Series, groups: pd.Series) -> Comparison:
     return Comparison(table, gaps, float(p), test, correlation_ratio(values, groups))
 
 
-def compare_shares(values: pd.Series, groups: pd.Series, seed: int) -> Comparison:
+def _compare_counts(counts: np.ndarray, groups: pd.Series, seed: int) -> Comparison:
     """Tests on the counts, with Wilson's interval for each share and Newcombe's for each gap."""
-    counts = cross_counts(groups, values).to_numpy()
     shares = counts[:, 1] / counts.sum(axis=1)
     low, high = wilson(shares, counts.sum(axis=1))
+    whole = np.ceil(counts).astype(int)
 
     def gap(i: int, j: int) -> Estimate:
         size = shares[i] - shares[j]
@@ -65,25 +87,79 @@ def compare_shares(values: pd.Series, groups: pd.Series, seed: int) -> Compariso
             np.hypot(shares[i] - low[i], high[j] - shares[j]),
             np.hypot(high[i] - shares[i], shares[j] - low[j]),
         )
-        return Estimate(size, size - below, size + above, independence(counts[[i, j]], seed)[0].p if size else 1)
+        return Estimate(size, size - below, size + above, independence(whole[[i, j]], seed)[0].p if size else 1)
 
-    overall, test = independence(counts, seed)
+    overall, test = independence(whole, seed)
     return Comparison(*_tabulated(groups, shares, (low, high), gap), overall.p, test, overall)
+
+
+def _compare_clustered(
+    values: pd.Series, groups: pd.Series, clusters: np.ndarray, share: bool, seed: int
+) -> Comparison:
+    """A regression on the groups, of which each cluster's average in each group is all that is needed."""
+    cells = values.groupby([clusters, groups.cat.codes.to_numpy()]).agg(["size", "mean"])
+    cluster, group = (cells.index.get_level_values(level).to_numpy() for level in (0, 1))
+    means, roots = values.groupby(groups, observed=True).mean().to_numpy(), np.sqrt(cells["size"].to_numpy())
+    each = np.eye(len(means))
+    sandwich = Sandwich(each[group] * roots[:, None], (cells["mean"].to_numpy() - means[group]) * roots, cluster)
+    found = Coefficients(means, sandwich.covariance, sandwich=sandwich)
+
+    freedom = np.array([sandwich.freedom(contrast) for contrast in each])
+    half = margin(np.sqrt(np.diag(sandwich.covariance)), freedom)
+    ends = (means - half, means + half)
+    if share:
+        # Korn and Graubard: the rows that would give so wide an interval if they were independent.
+        worth = np.divide(means * (1 - means) * NORMAL_QUANTILE**2, half**2, np.bincount(group) * 1.0, where=half > 0)
+        ends = wilson(means, np.minimum(worth, np.bincount(groups.cat.codes)))
+    table, gaps = _tabulated(groups, means, ends, _gaps(found, means, each, freedom))
+    p = _overall_p(gaps, lambda: sandwich.joint_p(_from_the_rest(len(means)), means))
+    test = "t-test" if len(means) == 2 else "F-test"
+    result = Comparison(table, gaps, p, f"cluster-robust {test}", association(values, groups, seed, clusters)[0])
+
+    telling = [np.bincount(group, cells["mean"] != end).min() for end in (0, 1)]
+    if not share or min(telling) >= FEWEST_WITH_EVENT:
+        return result
+    # A group with hardly any events has hardly any spread, so it would pass for precisely known.
+    counts = cross_counts(groups, values).to_numpy() / design_effect(values.to_numpy(), clusters)
+    cautious = _compare_counts(counts, groups, seed)
+    gaps = {pair: max(gap, cautious.gaps.get(pair, gap), key=lambda each: each.p) for pair, gap in gaps.items()}
+    return replace(result, gaps=gaps, p=max(p, cautious.p))
+
+
+def _from_the_rest(count: int) -> np.ndarray:
+    """Contrasts of each group but the first with the average of all."""
+    return (np.eye(count) - 1 / count)[1:]
+
+
+def _overall_p(gaps: dict[tuple[str, str], Estimate], joint: Callable[[], float]) -> float:
+    return next(iter(gaps.values())).p if len(gaps) == 1 else joint()
+
+
+def _gaps(
+    found: Coefficients, levels: np.ndarray, gradients: np.ndarray, freedom: np.ndarray
+) -> Callable[[int, int], Estimate]:
+    covariance = gradients @ found.covariance @ gradients.T
+
+    def gap(i: int, j: int) -> Estimate:
+        if len(levels) <= FEW_GROUPS:
+            return found.estimate(gradients[i] - gradients[j], levels[i] - levels[j])
+        # Each pair's own degrees of freedom would take a pass over the rows, and are seldom below these.
+        variance = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
+        return wald(levels[i] - levels[j], np.sqrt(max(variance, 0)), min(freedom[i], freedom[j]))
+
+    return gap
 
 
 def compare_adjusted(fit: Fit, groups: pd.Series) -> Comparison:
     """The groups as they would be if all had the same mix of the other columns."""
-    averages, covariance = fit.group_averages()
-
-    def gap(i: int, j: int) -> Estimate:
-        variance = covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
-        return wald(averages[i] - averages[j], np.sqrt(max(variance, 0)), fit.freedom)
-
-    half = margin(np.sqrt(np.diag(covariance)), fit.freedom)
+    found, (averages, gradients) = fit.coefficients, fit.group_averages()
+    freedom = np.array([found.freedom_of(gradient) for gradient in gradients])
+    half = margin(np.sqrt(np.diag(gradients @ found.covariance @ gradients.T)), freedom)
     ends = np.array([averages - half, averages + half])
-    table, gaps = _tabulated(groups, averages, tuple(ends.clip(0, 1) if fit.logistic else ends), gap)
-    p = gap(0, 1).p if len(averages) == 2 else fit.joint_p()
-    return Comparison(table, gaps, p, "logistic regression" if fit.logistic else "linear regression")
+    ends = ends.clip(0, 1) if fit.logistic else ends
+    table, gaps = _tabulated(groups, averages, tuple(ends), _gaps(found, averages, gradients, freedom))
+    test = f"{'cluster-robust ' if found.sandwich else ''}{'logistic' if fit.logistic else 'linear'} regression"
+    return Comparison(table, gaps, _overall_p(gaps, lambda: found.joint_p(fit.key)), test)
 
 
 def _tabulated(
@@ -95,6 +171,13 @@ def _tabulated(
     gaps = {(names[i], names[j]): gap(i, j) for i, j in combinations(order, 2)}
     corrected = holm([each.p for each in gaps.values()])
     return table, {pair: replace(each, p=float(p)) for (pair, each), p in zip(gaps.items(), corrected, strict=True)}
+
+
+def rank_p(values: pd.Series, groups: pd.Series, clusters: np.ndarray | None) -> float:
+    """The p value for the groups differing by rank order."""
+    if clusters is not None:
+        return compare_groups(values.rank(), groups, clusters).p
+    return float(scipy.stats.kruskal(*(sample for _, sample in values.groupby(groups, observed=True))).pvalue)
 
 
 def standard_gap(first: pd.Series, second: pd.Series) -> float:

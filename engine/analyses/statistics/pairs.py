@@ -9,10 +9,12 @@ from engine.analyses.statistics.correlation import (
     FEWEST_ROWS,
     association,
     chance,
+    clustered_correlation,
     coefficients,
     correlation,
     rank_coefficient,
 )
+from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import complete, is_grouped
 from engine.core.estimates import ALPHA, Estimate, holm
 
@@ -40,7 +42,7 @@ class Survey:
     """Every pair's coefficient."""
 
 
-def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, seed: int) -> Survey:
+def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, seed: int, units: Units) -> Survey:
     """Every pair that can be measured, or only those with the focus."""
     names = pd.Index(list(variables))
     numbers = pd.DataFrame({name: each for name, each in variables.items() if not is_grouped(each)})
@@ -54,7 +56,8 @@ def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, see
     if focus is not None:
         wanted = np.outer(names == focus, names != focus)
 
-    mixed = _with_groups(list(variables.values()), wanted, seed) if numbers.shape[1] < len(names) else {}
+    clusters = units.clusters(units.table.frame.index)
+    mixed = _with_groups(list(variables.values()), wanted, seed, clusters) if numbers.shape[1] < len(names) else {}
     for place, (estimate, _, count) in mixed.items():
         r[place], rows[place], p[place] = estimate.value, count, estimate.p
     i, j = np.nonzero(wanted & ~np.isnan(r))
@@ -63,7 +66,15 @@ def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, see
             if (i[k], j[k]) not in mixed and rows[i[k], j[k]] < len(numbers):
                 r[i[k], j[k]] = rank_coefficient(numbers[names[i[k]]].to_numpy(), numbers[names[j[k]]].to_numpy())
     r[j, i] = r[i, j]
-    corrected = holm(np.where(np.isnan(p[i, j]), chance(r[i, j], rows[i, j]), p[i, j]))
+    robust = {}
+    if clusters is not None:
+        # Each takes a pass over the rows. The weaker ones that are left untested count as not clear.
+        for k in np.argsort(-np.abs(r[i, j]))[:MOST_KEPT]:
+            if (place := (i[k], j[k])) not in mixed:
+                robust[place] = _clustered(numbers[names[i[k]]], numbers[names[j[k]]], ranked, clusters)
+                p[place] = robust[place].p
+    untested = chance(r[i, j], rows[i, j]) if clusters is None else 1
+    corrected = holm(np.where(np.isnan(p[i, j]), untested, p[i, j]))
 
     pairs = []
     for k in np.lexsort((-np.abs(r[i, j]), corrected >= ALPHA))[:MOST_KEPT]:
@@ -71,7 +82,10 @@ def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, see
         estimate, measure = (
             mixed[place][:2]
             if place in mixed
-            else (correlation(r[place], rows[place], ranked), "rank correlation" if ranked else "r")
+            else (
+                robust.get(place) or correlation(r[place], rows[place], ranked),
+                "rank correlation" if ranked else "r",
+            )
         )
         estimate = Estimate(estimate.value, estimate.low, estimate.high, float(corrected[k]))
         pairs.append(Pair(names[i[k]], names[j[k]], int(rows[place]), estimate, measure, place not in mixed))
@@ -79,13 +93,28 @@ def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, see
     return Survey(pairs, len(i), int((corrected < ALPHA).sum()), pd.DataFrame(r, names, names))
 
 
+def _among(clusters: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    return clusters if kept.all() else pd.factorize(clusters[kept])[0]
+
+
+def _clustered(first: pd.Series, second: pd.Series, ranked: bool, clusters: np.ndarray) -> Estimate:
+    x, y = first.to_numpy(), second.to_numpy()
+    both = ~np.isnan(x + y)
+    if ranked and not both.all():
+        x, y = (each.where(both).rank().to_numpy() for each in (first, second))
+    return clustered_correlation(x[both], y[both], _among(clusters, both))
+
+
 def _with_groups(
-    variables: list[pd.Series], wanted: np.ndarray, seed: int
+    variables: list[pd.Series], wanted: np.ndarray, seed: int, clusters: np.ndarray | None
 ) -> dict[tuple[int, int], tuple[Estimate, str, int]]:
     grouped = np.array([is_grouped(each) for each in variables])
     measured = {}
     for i, j in np.argwhere(wanted & (grouped | grouped[:, None])):
         (first, second), _ = complete(*sorted([variables[i], variables[j]], key=is_grouped))
         if len(first) >= FEWEST_ROWS and first.nunique() > 1 and second.nunique() > 1:
-            measured[i, j] = (*association(first, second, seed), len(first))
+            own = (
+                None if clusters is None else _among(clusters, (variables[i].notna() & variables[j].notna()).to_numpy())
+            )
+            measured[i, j] = (*association(first, second, seed, own), len(first))
     return measured

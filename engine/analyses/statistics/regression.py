@@ -1,17 +1,20 @@
-"""Linear and logistic regression, for trends and for differences with other columns held equal."""
+"""Linear, logistic and count regression, for trends and for differences with other columns held equal."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 import scipy
 
+from engine.analyses.statistics.clustered import Sandwich
 from engine.analyses.statistics.variables import is_grouped, require_rows
 from engine.core.errors import UserError
 from engine.core.estimates import Estimate, wald
 
+Family = Literal["linear", "logistic", "poisson"]
 MOST_TERMS = 300
 RUNAWAY_ERROR = 50
 RANDOM_WALK_REJECTED = 21
@@ -51,36 +54,55 @@ def design(variables: Sequence[pd.Series]) -> Design:
 
 
 @dataclass(frozen=True, eq=False)
+class Coefficients:
+    values: np.ndarray
+    covariance: np.ndarray
+    freedom: float = np.inf
+    sandwich: Sandwich | None = None
+    """For clustered rows. It gives each contrast degrees of freedom of its own."""
+
+    def freedom_of(self, contrast: np.ndarray) -> float:
+        return self.sandwich.freedom(contrast) if self.sandwich else self.freedom
+
+    def estimate(self, contrast: np.ndarray, value: float | None = None) -> Estimate:
+        """A combination of the coefficients, or a `value` of which it is the gradient."""
+        error = np.sqrt(max(contrast @ self.covariance @ contrast, 0))
+        return wald(contrast @ self.values if value is None else value, error, self.freedom_of(contrast))
+
+    def joint_p(self, places: np.ndarray) -> float:
+        """The p value for these coefficients all being zero."""
+        if self.sandwich:
+            return self.sandwich.joint_p(np.eye(len(self.values))[places], self.values)
+        effects = self.values[places]
+        statistic = effects @ np.linalg.pinv(self.covariance[np.ix_(places, places)]) @ effects
+        if np.isinf(self.freedom):
+            return float(scipy.special.chdtrc(len(effects), statistic))
+        return float(scipy.special.fdtrc(len(effects), self.freedom, statistic / len(effects)))
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     matrix: np.ndarray
     """The constant, then the other columns, then the key's."""
     key: np.ndarray
     """The places of the key's columns."""
     scale: float
-    coefficients: np.ndarray
-    covariance: np.ndarray
-    freedom: float
+    coefficients: Coefficients
     logistic: bool
 
     def slope(self, inflation: float = 1) -> Estimate:
         """The change in the outcome, or in its log odds, for one unit of a key of numbers or of two groups."""
-        error = np.sqrt(self.covariance[-1, -1] * inflation)
-        return wald(self.coefficients[-1] / self.scale, error / self.scale, self.freedom)
-
-    def joint_p(self) -> float:
-        """The p value for the key as a whole."""
-        effects = self.coefficients[self.key]
-        statistic = effects @ np.linalg.pinv(self.covariance[np.ix_(self.key, self.key)]) @ effects
-        if self.logistic:
-            return float(scipy.special.chdtrc(len(effects), statistic))
-        return float(scipy.special.fdtrc(len(effects), self.freedom, statistic / len(effects)))
+        found = self.coefficients
+        error = np.sqrt(found.covariance[-1, -1] * inflation)
+        freedom = found.freedom_of(np.eye(len(found.values))[-1])
+        return wald(found.values[-1] / self.scale, error / self.scale, freedom)
 
     def expected(self, matrix: np.ndarray) -> np.ndarray:
-        linear = matrix @ self.coefficients
+        linear = matrix @ self.coefficients.values
         return scipy.special.expit(linear) if self.logistic else linear
 
     def group_averages(self) -> tuple[np.ndarray, np.ndarray]:
-        """The average outcome if every row were in each group in turn, and the covariance of those averages."""
+        """The average outcome if every row were in each group in turn, and the gradients of those averages."""
         averages, gradients = [], []
         moved = self.matrix.copy()
         for indicators in np.eye(len(self.key) + 1)[:, 1:]:
@@ -88,10 +110,12 @@ class Fit:
             expected = self.expected(moved)
             averages.append(expected.mean())
             gradients.append(expected * (1 - expected) @ moved / len(moved) if self.logistic else moved.mean(axis=0))
-        return np.array(averages), np.array(gradients) @ self.covariance @ np.array(gradients).T
+        return np.array(averages), np.array(gradients)
 
 
-def regress(outcome: pd.Series, key: pd.Series, others: Sequence[pd.Series], logistic: bool) -> Fit:
+def regress(
+    outcome: pd.Series, key: pd.Series, others: Sequence[pd.Series], logistic: bool, clusters: np.ndarray | None = None
+) -> Fit:
     """Raises `UserError` where the key's effect cannot be told apart from the others' or has no finite estimate."""
     layout = design([*others, key])
     places = layout.places(len(others)) + 1
@@ -101,33 +125,49 @@ def regress(outcome: pd.Series, key: pd.Series, others: Sequence[pd.Series], log
             "rows left to compare. Adjust for fewer columns."
         )
     matrix = np.column_stack([np.ones(len(outcome)), layout.matrix])
-    coefficients, covariance = (_logistic if logistic else _linear)(matrix, outcome.to_numpy())
-    if logistic and not (np.diag(covariance)[places] < RUNAWAY_ERROR**2).all():
+    found, runaway = fit_model(matrix, outcome.to_numpy(), "logistic" if logistic else "linear", clusters)
+    if runaway[places].any():
         raise UserError(
             f"For some values of {key.name}, {outcome.name} is always the same, so the size of the effect has no "
             "finite estimate. Compare broader groups, or adjust for fewer columns."
         )
-    freedom = np.inf if logistic else len(matrix) - matrix.shape[1]
-    return Fit(matrix, places, layout.terms["scale"].iloc[-1], coefficients, covariance, freedom, logistic)
+    return Fit(matrix, places, layout.terms["scale"].iloc[-1], found, logistic)
 
 
-def _linear(matrix: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Least squares with HC3 errors, which hold when the spread differs between rows."""
-    inverse = np.linalg.pinv(matrix)
-    coefficients = inverse @ outcome
-    # A row alone in its category has a leverage of 1 and no residual; the floor keeps rounding from passing for one.
-    room = np.maximum(1 - np.einsum("ij,ji->i", matrix, inverse), 1e-6)
-    errors = np.maximum(np.abs(outcome - matrix @ coefficients) / room, 1e-9 * outcome.std())
-    return coefficients, (inverse * errors) @ (inverse * errors).T
-
-
-def _logistic(matrix: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit_model(
+    matrix: np.ndarray, outcome: np.ndarray, family: Family, clusters: np.ndarray | None
+) -> tuple[Coefficients, np.ndarray]:
+    """The coefficients, and which of them have no finite estimate."""
+    if family == "linear":
+        return _linear(matrix, outcome, clusters), np.zeros(matrix.shape[1], bool)
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
     with warnings.catch_warnings(action="ignore"):  # Separation is caught by its runaway errors.
         fit = GLM(outcome, matrix, Binomial()).fit()
-    return fit.params, fit.cov_params()
+    runaway = ~(fit.bse < RUNAWAY_ERROR)
+    if clusters is None:
+        return Coefficients(fit.params, fit.cov_params()), runaway
+    roots = np.sqrt(fit.family.weights(fit.mu))
+    return _clustered(fit.params, Sandwich(matrix * roots[:, None], fit.resid_pearson, clusters)), runaway
+
+
+def _clustered(values: np.ndarray, sandwich: Sandwich) -> Coefficients:
+    return Coefficients(values, sandwich.covariance, sandwich=sandwich)
+
+
+def _linear(matrix: np.ndarray, outcome: np.ndarray, clusters: np.ndarray | None) -> Coefficients:
+    """Least squares with errors that hold when the spread differs between rows."""
+    from statsmodels.regression.linear_model import OLS
+
+    fit = OLS(outcome, matrix).fit()
+    if clusters is not None:
+        return _clustered(fit.params, Sandwich(matrix, fit.resid, clusters))
+    # HC3. A row alone in its category has a leverage of 1 and no residual, and statsmodels' own then divides 0 by 0.
+    inverse = fit.model.pinv_wexog
+    room = np.maximum(1 - np.einsum("ij,ji->i", matrix, inverse), 1e-6)
+    errors = np.maximum(np.abs(fit.resid) / room, 1e-9 * outcome.std())
+    return Coefficients(fit.params, (inverse * errors) @ (inverse * errors).T, fit.df_resid)
 
 
 def serial_inflation(fit: Fit, outcome: pd.Series, times: pd.Series) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.analyses.statistics.clustered import design_effect
 from engine.analyses.statistics.correlation import chance
 from engine.analyses.statistics.variables import groups_of
 from engine.core.estimates import ALPHA
@@ -41,8 +42,11 @@ def groupings(table: Table) -> list[pd.Series]:
     return [groups_of(Name(name), table) for name in few[:MOST_GROUPINGS]]
 
 
-def find_reversal(x: pd.Series, y: pd.Series, among: list[pd.Series], besides: Collection[str]) -> Reversal | None:
+def find_reversal(
+    x: pd.Series, y: pd.Series, among: list[pd.Series], besides: Collection[str], clusters: np.ndarray | None = None
+) -> Reversal | None:
     """The grouping that most turns round the relation of two complete variables, if any does."""
+    inflation = 1 if clusters is None else design_effect(((x - x.mean()) * (y - y.mean())).to_numpy(), clusters)
     found, largest, both = None, 0.0, np.stack([x.to_numpy(), y.to_numpy()])
     for grouping in (each for each in among if each.name not in besides):
         codes = grouping.cat.codes.loc[x.index].to_numpy(np.intp)
@@ -60,11 +64,12 @@ def find_reversal(x: pd.Series, y: pd.Series, among: list[pd.Series], besides: C
         if len(telling) < 2 or against <= len(telling) / 2:
             continue
         within = np.clip(xy.sum() / np.sqrt(xx.sum() * yy.sum()), -1, 1)
-        clear = chance(within, len(codes) - len(rows) + 1) < ALPHA / len(among)
+        worth = len(codes) / inflation
+        clear = chance(within, max(3, worth - len(rows) + 1)) < ALPHA / len(among)
         # Signs flip at random around zero, so the grouping must move the correlation by more than its own error.
         shift = abs(overall - within)
-        notable = clear or against == len(telling) or chance(overall, len(codes)) < ALPHA
-        if within * overall < 0 and notable and shift > max(largest, 2 / np.sqrt(len(codes))):
+        notable = clear or against == len(telling) or chance(overall, max(3, worth)) < ALPHA
+        if within * overall < 0 and notable and shift > max(largest, 2 / np.sqrt(worth)):
             xy, xx, yy = xy[telling], xx[telling], yy[telling]
             each = pd.DataFrame({"r": xy / np.sqrt(xx * yy), "slope": xy / xx}, grouping.cat.categories[telling])
             found, largest = Reversal(str(grouping.name), each, against, bool(clear)), shift

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.statistics.regression import RUNAWAY_ERROR, Design, design
+from engine.analyses.statistics.units import Cluster
 from engine.analyses.statistics.variables import group_name, groups_of, is_grouped, round_step, variable_of
 from engine.analyses.survival.estimators import CoxFit, cox_fit
-from engine.analyses.survival.follow_up import check_follow_up, follow_up
+from engine.analyses.survival.follow_up import check_follow_up, follow_up, follow_up_units
 from engine.analyses.survival.proportional import TEST, assumption, drift
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
@@ -58,7 +59,8 @@ def _inputs(schema: Schema, time: Node, status: str, columns: tuple[str, ...]) -
         if each.kind in (Kind.NUMBER, Kind.YES_NO)
         or (each.kind is Kind.CATEGORY and (each.distinct or 0) <= MOST_LEVELS)
     ]
-    return list(dict.fromkeys(columns)) or [name for name in usable if name not in (*columns_in(time), status)]
+    keys = [entity.key for entity in schema.grain.entities]
+    return list(dict.fromkeys(columns)) or [name for name in usable if name not in (*columns_in(time), status, *keys)]
 
 
 def _check(scene: Scene, time: Node, status: str, columns: tuple[str, ...], **_: object) -> Scene:
@@ -76,14 +78,21 @@ def _check(scene: Scene, time: Node, status: str, columns: tuple[str, ...], **_:
     check=_check,
 )
 def cox(
-    work: Work, time: Quantity, status: Column, *columns: Column, event: Value | None = None, unit: str = ""
+    work: Work,
+    time: Quantity,
+    status: Column,
+    *columns: Column,
+    event: Value | None = None,
+    unit: str = "",
+    cluster: Cluster = None,
 ) -> Work:
     names = _inputs(work.table.schema, time, status, columns)
-    work, rows = follow_up(work, time, status, event, [_variable(name, work.table) for name in names])
+    work, units = follow_up_units(work, time, status, names, cluster)
+    work, rows = follow_up(work, units, time, status, event, [_variable(name, units.table) for name in names])
     layout = design(rows.others)
     if layout.terms.empty or rows.events.sum() <= len(layout.terms):
         raise UserError(f"With {rows.size}, there is too little to size these effects. Use more rows or other columns.")
-    fit = cox_fit(rows.times, rows.events, layout.matrix)
+    fit = cox_fit(rows.times, rows.events, layout.matrix, rows.clusters)
     effects, unbounded = _effects(fit, layout, rows.others)
     if not effects:
         raise UserError(f"The effect of {listing(unbounded)} has no finite estimate. Try the log-rank test instead.")
@@ -154,7 +163,9 @@ def _variable(name: str, table: Table) -> pd.Series:
 
 def _effects(fit: CoxFit, layout: Design, variables: list[pd.Series]) -> tuple[list[_Effect], list[str]]:
     effects, unbounded = [], []
-    for term, coefficient, error in zip(layout.terms.itertuples(), fit.coefficients, fit.errors, strict=True):
+    for term, coefficient, error, freedom in zip(
+        layout.terms.itertuples(), fit.coefficients, fit.errors, fit.freedom, strict=True
+    ):
         variable = variables[term.variable]
         if is_grouped(variable):
             step, contrast = 1.0, f"{group_name(variable.name, term.group)} against {variable.cat.categories[0]}"
@@ -162,7 +173,7 @@ def _effects(fit: CoxFit, layout: Design, variables: list[pd.Series]) -> tuple[l
             step = round_step(variable)
             contrast = f"each extra {number(step)} of {variable.name}"
         if error < RUNAWAY_ERROR:
-            ratio = wald(coefficient * step / term.scale, error * step / term.scale).mapped(np.exp)
+            ratio = wald(coefficient * step / term.scale, error * step / term.scale, freedom).mapped(np.exp)
             effects.append(_Effect(str(variable.name), contrast, ratio))
         else:
             unbounded.append(contrast)

@@ -7,19 +7,22 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from engine.analyses.statistics.telling import brief
+from engine.analyses.statistics.units import Cluster
 from engine.analyses.statistics.variables import few_groups, group_name, require_variety
 from engine.analyses.survival import estimators
 from engine.analyses.survival.clock import TimeUnit, clock_of
-from engine.analyses.survival.follow_up import FollowUp, check_follow_up, follow_up
+from engine.analyses.survival.follow_up import FollowUp, check_follow_up, follow_up, follow_up_units
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.estimates import ALPHA, HIGH, LOW
 from engine.core.schema import Value
+from engine.core.table import Table
 from engine.core.wording import listing, number, p_value, percent
 from engine.daw.arguments import Column, Expression, Quantity
 from engine.daw.registry import operation
-from engine.daw.syntax import Node
+from engine.daw.syntax import Node, columns_in
 from engine.daw.work import Scene, Work
 
 MOST_CURVES = 10
@@ -48,8 +51,10 @@ def kaplan_meier(
     at: Annotated[float, Field(gt=0)] | None = None,
     unit: str = "",
     kept_in: TimeUnit | None = None,
+    cluster: Cluster = None,
 ) -> Work:
-    work, rows = follow_up(work, time, status, event, [_groups(work, by)] if by else [])
+    work, units = follow_up_units(work, time, status, columns_in(by) if by else [], cluster)
+    work, rows = follow_up(work, units, time, status, event, [_groups(units.table, by)] if by else [])
     work, clock = clock_of(work, time, unit, kept_in)
     return _tell(
         work, replace(rows, times=rows.times * clock.factor), at and at * clock.factor, clock.unit, testing=False
@@ -73,15 +78,17 @@ def log_rank(
     event: Value | None = None,
     unit: str = "",
     kept_in: TimeUnit | None = None,
+    cluster: Cluster = None,
 ) -> Work:
-    work, rows = follow_up(work, time, status, event, [_groups(work, by)])
+    work, units = follow_up_units(work, time, status, columns_in(by), cluster)
+    work, rows = follow_up(work, units, time, status, event, [_groups(units.table, by)])
     require_variety(*rows.others)
     work, clock = clock_of(work, time, unit, kept_in)
     return _tell(work, replace(rows, times=rows.times * clock.factor), None, clock.unit, testing=True)
 
 
-def _groups(work: Work, by: Node) -> pd.Series:
-    groups = few_groups(by, work.table, MOST_CURVES)
+def _groups(table: Table, by: Node) -> pd.Series:
+    groups = few_groups(by, table, MOST_CURVES)
     if groups.nunique() > MOST_CURVES:
         raise UserError(
             f"{groups.name} has {groups.nunique():,} groups, and I can draw up to {MOST_CURVES} curves. "
@@ -93,7 +100,10 @@ def _groups(work: Work, by: Node) -> pd.Series:
 def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool) -> Work:
     groups = rows.others[0] if rows.others else pd.Series(ALL, rows.times.index, "category", "group")
     parts = {group_name(groups.name, group): times for group, times in rows.times.groupby(groups, observed=True)}
-    curves = {name: estimators.curve(times, rows.events[times.index]) for name, times in parts.items()}
+    curves = {
+        name: estimators.curve(times, rows.events[times.index], rows.units.clusters(times.index))
+        for name, times in parts.items()
+    }
     summary = pd.DataFrame(
         [
             (len(times), rows.events[times.index].sum(), *curves[name].apply(estimators.median_time))
@@ -125,7 +135,7 @@ def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool
         f"log scale), on {rows.size}; the other {(~rows.events).sum():,} were censored."
     )
     if len(parts) > 1:
-        statistic, p = estimators.log_rank(rows.times, rows.events, groups)
+        statistic, p = estimators.log_rank(rows.times, rows.events, groups, rows.clusters)
         differs = f"{subject} differs by {groups.name}"
         verdict = f"The {differs}" if p < ALPHA else f"There is no clear evidence that the {differs}"
         told = f"{verdict} (log-rank test, {p_value(p)})."
@@ -150,7 +160,7 @@ def _tell(work: Work, rows: FollowUp, at: float | None, unit: str, testing: bool
     work = work.show(_chart(curves, rows, str(groups.name), finding, subtitle, unit))
     if rows.others:
         work = work.show(Listing(f"Median {subject}", summary.reset_index(names="group")))
-    return work.show(_at_risk(parts, rows.times))
+    return brief(work.show(_at_risk(parts, rows.times)))
 
 
 def _at(curve: pd.DataFrame, time: float) -> pd.Series:

@@ -1,10 +1,14 @@
 """Each row's time and whether it ended in the event, asking which code is the event where that is not evident."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
+from engine.analyses.statistics.telling import event_noun
+from engine.analyses.statistics.units import Cluster, Units, units_for
 from engine.analyses.statistics.variables import complete, groups_of, numbers_of, require_rows, scale_of
 from engine.core.answer import Pause, Question
 from engine.core.errors import UserError
@@ -30,12 +34,17 @@ class FollowUp:
     events: pd.Series
     others: list[pd.Series]
     event: str
-    """In words, such as "status = 2"."""
+    """In words, such as "death" or "status 2"."""
     lost: str
+    units: Units
+
+    @property
+    def clusters(self) -> np.ndarray | None:
+        return self.units.clusters(self.times.index)
 
     @property
     def size(self) -> str:
-        return f"{counted(len(self.times), 'row')}, {self.events.sum():,} with {self.event}"
+        return f"{self.units.size(self.times.index)}, {counted(int(self.events.sum()), 'event')}"
 
 
 def check_follow_up(scene: Scene, time: Node, status: str, others: list[Node], chart: str) -> Scene:
@@ -52,19 +61,26 @@ def check_follow_up(scene: Scene, time: Node, status: str, others: list[Node], c
     return replace(scene, label=next(iter(columns_in(time)), status)).put(plan)
 
 
+def follow_up_units(work: Work, time: Node, status: str, others: Sequence[str], cluster: Cluster) -> tuple[Work, Units]:
+    """A follow-up that is repeated on each of a patient's visits counts once: or else survivors would count most."""
+    outcome = [*columns_in(time), status]
+    return units_for(work, [*outcome, *others], cluster, deciding=outcome)
+
+
 def follow_up(
-    work: Work, time: Node, status: str, event: Value | None, others: list[pd.Series]
+    work: Work, units: Units, time: Node, status: str, event: Value | None, others: list[pd.Series]
 ) -> tuple[Work, FollowUp]:
-    times, codes = numbers_of(time, work.table), groups_of(Name(status), work.table)
+    times, codes = numbers_of(time, units.table), groups_of(Name(status), units.table)
     if negative := int((times < 0).sum()):
         work = work.remark(f"Counted {counted(negative, 'negative value')} of {times.name} as missing.")
     (times, codes, *others), lost = complete(times.where(times >= 0), codes, *others)
     require_rows(len(times), FEWEST_ROWS, "follow over time")
+    units.require_enough(times.index)
     facts = work.table.schema[status]
     event = _evident(facts) if event is None else facts.yes if event is True and facts.yes else event
     if event is None:
-        counts = work.table.frame[status].value_counts()
-        choices = {f"{label(v)} ({counted(counts[v], 'row')})": str(Constant(_plain(v))) for v in facts.values}
+        counts = units.table.frame[status].value_counts()
+        choices = {f"{label(v)} ({units.counted(counts[v])})": str(Constant(_plain(v))) for v in facts.values}
         text = f"Which value of {status} means that the event, such as a death or a cancellation, has happened?"
         raise Pause(Question(text=text, argument="event", choices=choices))
     spelt = next((code for code in codes.cat.categories if code.casefold() == label(event).casefold()), None)
@@ -75,8 +91,16 @@ def follow_up(
         )
     if waiting := listing((code for code in codes.cat.categories if code != spelt), "or"):
         work = work.remark(f"Took {status} = {spelt} as the event, and {waiting} as no event by the end of follow-up.")
-    rows = FollowUp(times, codes == spelt, others, f"{status} = {spelt}", lost)
+    rows = FollowUp(times, codes == spelt, others, _in_words(facts, spelt), lost, units)
     return work.decide(event=_plain(event)).put(rows), rows
+
+
+def _in_words(status: ColumnFacts, value: str) -> str:
+    is_yes = status.kind is Kind.YES_NO and not status.codes and value == label(status.yes)
+    word = status.name if is_yes else value
+    if event_noun(word) != word or (_has_ended(word) and not word.endswith("ed")):
+        return event_noun(word)
+    return f"{status.name} = {value}"
 
 
 def _plain(value: Value) -> Value:

@@ -54,7 +54,7 @@ def hazards_check(work: Work) -> Work:
     names = [str(each.name) for each in rows.others]
     if not names or (layout := design(rows.others)).terms.empty:
         raise UserError(NOTHING_TO_CHECK)
-    overall, by_column = drift(cox_fit(rows.times, rows.events, layout.matrix), layout, names)
+    overall, by_column = drift(cox_fit(rows.times, rows.events, layout.matrix, rows.clusters), layout, names)
     frame = pd.DataFrame({"column": [*by_column.index, "all together"], "p": [*by_column, overall]})
     work = work.tell(headline=assumption(overall, by_column), notes=(), charts=(), listings=(), value=overall)
     work = work.note(

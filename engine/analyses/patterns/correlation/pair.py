@@ -1,5 +1,6 @@
 """The answer for one pair of columns."""
 
+import numpy as np
 import pandas as pd
 
 from engine.analyses.patterns.correlation.telling import (
@@ -12,9 +13,11 @@ from engine.analyses.patterns.correlation.telling import (
     with_reversal,
 )
 from engine.analyses.statistics.charts import shares_chart
-from engine.analyses.statistics.correlation import correlation_ratio
+from engine.analyses.statistics.correlation import association
 from engine.analyses.statistics.pairs import Pair
 from engine.analyses.statistics.reversal import groupings
+from engine.analyses.statistics.telling import rate_name
+from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import complete, group_name, groups_of
 from engine.core.chart import Axis, Chart
 from engine.core.schema import Kind, Schema
@@ -35,20 +38,23 @@ def plan_for_pair(schema: Schema, names: tuple[str, ...]) -> ChartPlan:
     return ChartPlan(kind=kind, columns=names)
 
 
-def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: bool) -> Work:
+def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: bool, units: Units) -> Work:
     (x, y), lost = complete(variables[pair.first], variables[pair.second])
-    estimate = pair.estimate
-    reversal = reversal_of(x, y, groupings(work.table), ranked) if pair.signed else None
-    curve = _curve(x, y) if pair.signed and not reversal and abs(estimate.value) < WEAK else 0
-    said = f"{x.name} and {y.name} are related, but not in a straight line" if curve else finding(pair, work.table)
-    work = work.lead(f"{said}{work.scope}: {figures(pair)}.").remark(lost)
+    estimate, size = pair.estimate, units.size(x.index)
+    reversal = reversal_of(x, y, groupings(work.table), ranked, units) if pair.signed else None
+    curve = _curve(x, y, units.clusters(x.index)) if pair.signed and not reversal and abs(estimate.value) < WEAK else 0
+    said = (
+        f"{x.name} and {y.name} are related, but not in a straight line"
+        if curve
+        else finding(pair, work.table, opening=True)
+    )
+    work = work.lead(f"{said}{work.scope}: {figures(pair, size)}.").remark(lost)
     work = work.tell(value=estimate.value, metrics=estimate.metrics("r" if pair.signed else "strength"))
-    work = work.used(f"{x.name} and {y.name} were related by {pair.measure}, with a 95% interval (n = {pair.rows:,}).")
+    work = work.used(f"{x.name} and {y.name} were related by {pair.measure}, with a 95% interval ({size}).")
     if reversal:
         work = with_reversal(work, pair, reversal)
-    work = work.note(_ends(x, y, work.table))
     if not pair.signed:
-        work = work.note("A category has no direction, so this is a strength from 0 (unrelated) to 1.")
+        work = work.remark("A category has no direction, so this is a strength from 0 (unrelated) to 1.")
     elif not ranked:
         work = work.note(_rank_warning(x, y))
     if curve:
@@ -61,18 +67,18 @@ def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: b
     else:
         drift = drift_warning(x, y, work.table) if pair.signed else ""
         verdict = f"{drift or on_chance(p_value(estimate.p), clear=True) + '.'} {CAUTION}"
-    subtitle = f"{pair.measure} = {decimals(estimate.value)}, {pair.rows:,} rows"
+    subtitle = f"{pair.measure} = {decimals(estimate.value)}, {size}"
     title = said + work.scope + (f", but that reverses {reversal.where}" if reversal else "")
-    return work.note(verdict).show(_chart(work, x, y, title, subtitle, trend=not curve))
+    return work.note(verdict, _ends(x, y, units.table)).show(_chart(work, x, y, title, subtitle, trend=not curve))
 
 
-def _curve(x: pd.Series, y: pd.Series) -> float:
+def _curve(x: pd.Series, y: pd.Series, clusters: np.ndarray | None) -> float:
     """The strength of a relation of any shape, in either direction; 0 unless it far exceeds the correlation."""
     bands = min(10, len(x) // ROWS_A_BAND)
     if bands < 3 or min(x.nunique(), y.nunique()) < 3:
         return 0
     cuts = [(b, pd.qcut(a, bands, labels=False, duplicates="drop")) for a, b in ((x, y), (y, x))]
-    ratios = [correlation_ratio(values, cut) for values, cut in cuts if cut.nunique() > 2]
+    ratios = [association(values, cut, 0, clusters)[0] for values, cut in cuts if cut.nunique() > 2]
     straight = max(abs(x.corr(y)), abs(x.rank().corr(y.rank())))
     return max((each.value for each in ratios if each.p < 0.001 and each.value > straight + NOTABLE_GAP), default=0)
 
@@ -96,7 +102,7 @@ def _ends(x: pd.Series, y: pd.Series, table: Table) -> str:
         return ""
     means = values.groupby(groups_of(Name(by), table), observed=True).mean()
     if table.kinds[name] is Kind.YES_NO:
-        what, written = f"The share with {name} = {table.schema[name].yes}", means.map(percent)
+        what, written = f"The {rate_name(name, table)}", means.map(percent)
     else:
         what, written = f"Average {name}", means.map(lambda mean: number(mean, table.units.get(name, "")))
     low, high = (f"{written[group]} for {group_name(by, group)}" for group in (means.idxmin(), means.idxmax()))

@@ -5,6 +5,7 @@ import pandas as pd
 from engine.analyses.patterns.correlation.pair import plan_for_pair, tell_pair
 from engine.analyses.patterns.correlation.telling import (
     CAUTION,
+    coefficient,
     decimals,
     drift_warning,
     figures,
@@ -16,6 +17,8 @@ from engine.analyses.patterns.products import Correlations
 from engine.analyses.statistics.correlation import FEWEST_ROWS
 from engine.analyses.statistics.pairs import MOST_KEPT, Pair, Survey, survey
 from engine.analyses.statistics.reversal import groupings
+from engine.analyses.statistics.telling import brief
+from engine.analyses.statistics.units import Cluster, Units, units_for
 from engine.analyses.statistics.variables import complete, require_rows, require_variety, scale_of, variable_of
 from engine.core.answer import Listing
 from engine.core.characteristics import uninformative
@@ -47,7 +50,7 @@ def _compared(schema: Schema, columns: tuple[str, ...]) -> tuple[list[str], list
     return list(dict.fromkeys(named + numbers + categories[:taken])), categories[taken:]
 
 
-def _check(scene: Scene, columns: tuple[str, ...]) -> Scene:
+def _check(scene: Scene, columns: tuple[str, ...], **_: object) -> Scene:
     for name in columns:
         scale_of(Name(name), scene.schema)
     names = _compared(scene.schema, columns)[0]
@@ -64,8 +67,8 @@ def _check(scene: Scene, columns: tuple[str, ...]) -> Scene:
     example="pearson(age, income)",
     check=_check,
 )
-def pearson(work: Work, *columns: Column) -> Work:
-    return _correlate(work, columns, ranked=False)
+def pearson(work: Work, *columns: Column, cluster: Cluster = None) -> Work:
+    return _correlate(work, columns, cluster, ranked=False)
 
 
 @operation(
@@ -76,55 +79,67 @@ def pearson(work: Work, *columns: Column) -> Work:
     example="spearman(spend)",
     check=_check,
 )
-def spearman(work: Work, *columns: Column) -> Work:
-    return _correlate(work, columns, ranked=True)
+def spearman(work: Work, *columns: Column, cluster: Cluster = None) -> Work:
+    return _correlate(work, columns, cluster, ranked=True)
 
 
-def _correlate(work: Work, columns: tuple[str, ...], ranked: bool) -> Work:
+def _correlate(work: Work, columns: tuple[str, ...], cluster: Cluster, ranked: bool) -> Work:
     names, left_out = _compared(work.table.schema, columns)
+    keys = {*(cluster or ()), *(each.key for each in work.table.grain.entities)} - set(columns)
+    if len(set(names) - keys) > 1:
+        names = [name for name in names if name not in keys]
     require_rows(len(work.table), FEWEST_ROWS, "measure a correlation")
-    variables = {name: variable_of(Name(name), work.table) for name in names}
+    work, units = units_for(work, names, cluster)
+    variables = {name: variable_of(Name(name), units.table) for name in names}
     if len(names) == 2 or len(columns) == 1:
         essential, _ = complete(*(variables[name] for name in (names if len(names) == 2 else columns)))
         require_rows(len(essential[0]), FEWEST_ROWS, "measure a correlation")
         require_variety(*essential)
+        units.require_enough(essential[0].index)
     focus = columns[0] if len(columns) == 1 else None
-    found = survey(variables, focus, ranked, work.seed)
+    found = survey(variables, focus, ranked, work.seed, units)
     if not found.pairs:
         raise UserError("No two columns both vary in the rows I can use. Try fewer conditions, or other columns.")
     if left_out:
         work = work.remark(f"Left out the categories {listing(left_out)}; name one to see what goes with it.")
     if len(names) == 2:
-        return tell_pair(work, found.pairs[0], variables, ranked).put(Correlations(None, ""))
+        return brief(tell_pair(work, found.pairs[0], variables, ranked, units)).put(Correlations(None, ""))
     if len(unmeasured := found.matrix.index[found.matrix.count() < 2]):
         work = work.remark(f"Left out {listing(unmeasured)}: too few values, or always the same one.")
-    work = _tell_many(work, found, variables, focus, ranked)
+    work = brief(_tell_many(work, found, variables, focus, ranked, units))
     if focus:
         return work.show(_bars(work, found, focus)).put(Correlations(None, ""))
     strongest = dict.fromkeys(name for pair in found.pairs for name in (pair.first, pair.second))
     drawn = list(strongest)[:MOST_DRAWN]
     part = f"the {len(drawn)} most closely linked of {len(names):,} columns" if len(strongest) > len(drawn) else ""
-    title = finding(found.pairs[0], work.table) if found.clear else "No two columns clearly go together"
+    title = finding(found.pairs[0], work.table, opening=True) if found.clear else "No two columns clearly go together"
     return work.put(Correlations(found.matrix.loc[drawn, drawn], title + work.scope, part))
 
 
-def _tell_many(work: Work, found: Survey, variables: dict[str, pd.Series], focus: str | None, ranked: bool) -> Work:
+def _tell_many(
+    work: Work, found: Survey, variables: dict[str, pd.Series], focus: str | None, ranked: bool, units: Units
+) -> Work:
     top, clear = found.pairs[0], found.pairs[: found.clear]
     if clear:
-        work = work.lead(f"The strongest link{work.scope}: {finding(top, work.table)}; {figures(top)}.")
+        work = work.lead(
+            f"The strongest link{work.scope}: {finding(top, work.table)}; {figures(top, units.counted(top.rows))}."
+        )
     else:
         subject = f"any column goes with {focus}" if focus else "any two columns go together"
         work = work.lead(f"There is no clear evidence that {subject}{work.scope}.")
-        work = work.note(f"The nearest is {top.first} with {top.second}, {figures(top)}.")
+        work = work.note(f"The nearest is {top.first} with {top.second}, {figures(top, units.counted(top.rows))}.")
     collinear = [pair for pair in clear if abs(pair.estimate.value) >= SAME_FACT]
     rest = [pair for pair in clear[1:] if abs(pair.estimate.value) < SAME_FACT]
     if collinear:
         which = listing((f"{pair.first} with {pair.second}" for pair in collinear), most=MOST_TOLD)
         work = work.note(f"Probably one fact recorded twice, since they match almost exactly: {which}.")
-    work = work.note(*(f"{finding(pair, work.table)}: {figures(pair)}." for pair in rest[: MOST_TOLD - 1]))
-    work = _warned(work, [pair for pair in clear if pair.signed][:PAIRS_SCRUTINISED], variables, ranked)
+    if others := [f"{finding(pair, work.table)} ({coefficient(pair)})" for pair in rest[: MOST_TOLD - 1]]:
+        work = work.note(f"Next: {'; '.join(others)}.")
+    work = _warned(work, [pair for pair in clear if pair.signed][:PAIRS_SCRUTINISED], variables, ranked, units)
+    # With clusters, only the strongest pairs are tested.
+    count = f"at least {found.clear:,}" if units.entity and found.clear >= MOST_KEPT else f"{found.clear:,}"
     work = work.note(
-        f"Of {counted(found.tried, 'pair')}, {found.clear:,} {'is' if found.clear == 1 else 'are'} beyond chance "
+        f"Of {counted(found.tried, 'pair')}, {count} {'is' if found.clear == 1 else 'are'} beyond chance "
         f"after allowing for how many I tried. {CAUTION if clear else 'Weak links may still exist.'}"
     )
     if found.tried > MOST_KEPT:
@@ -137,13 +152,15 @@ def _tell_many(work: Work, found: Survey, variables: dict[str, pd.Series], focus
     return work.show(Listing("Correlations", pd.DataFrame(rows, columns=header), file="csv", in_chat=False))
 
 
-def _warned(work: Work, pairs: list[Pair], variables: dict[str, pd.Series], ranked: bool) -> Work:
+def _warned(work: Work, pairs: list[Pair], variables: dict[str, pd.Series], ranked: bool, units: Units) -> Work:
     among = groupings(work.table)
-    found = [(p, turn) for p in pairs if (turn := reversal_of(variables[p.first], variables[p.second], among, ranked))]
+    found = [
+        (p, turn) for p in pairs if (turn := reversal_of(variables[p.first], variables[p.second], among, ranked, units))
+    ]
     if found:
         work = with_reversal(work, *found[0])
     if others := listing((f"{p.first} with {p.second} (by {turn.column})" for p, turn in found[1:]), most=MOST_TOLD):
-        work = work.note(f"The sign also reverses within groups for {others}.")
+        work = work.remark(f"The sign also reverses within groups for {others}.")
     return work.note(*(drift_warning(variables[p.first], variables[p.second], work.table) for p in pairs[:1]))
 
 

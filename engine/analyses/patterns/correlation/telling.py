@@ -5,10 +5,12 @@ import pandas as pd
 from engine.analyses.statistics.correlation import strength
 from engine.analyses.statistics.pairs import Pair
 from engine.analyses.statistics.reversal import Reversal, find_reversal
+from engine.analyses.statistics.telling import rate_name
+from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import complete, group_name
 from engine.core.schema import Kind
 from engine.core.table import Table
-from engine.core.wording import counted, listing
+from engine.core.wording import having, listing
 from engine.daw.syntax import Name, step
 from engine.daw.work import Work
 
@@ -21,37 +23,38 @@ def decimals(value: float) -> str:
     return f"{value:z.2f}"
 
 
-def finding(pair: Pair, table: Table) -> str:
-    """What the pair shows, as a clause without figures."""
+def finding(pair: Pair, table: Table, *, opening: bool = False) -> str:
+    """What the pair shows, as a clause without figures: the `opening` one of a sentence, or a later one."""
     first, second = pair.first, pair.second
     if not pair.estimate.clear:
         return f"There is no clear evidence that {first} and {second} go together"
     if not pair.signed:
         return f"{first} and {second} are related"
-    rises = pair.estimate.value > 0
+    rises, the = pair.estimate.value > 0, "The" if opening else "the"
     if table.kinds[first] is not Kind.YES_NO:
         first, second = (second, first) if table.kinds[second] is Kind.YES_NO else (first, second)
     if table.kinds[first] is not Kind.YES_NO:
         return f"{second} tends to {'rise' if rises else 'fall'} as {first} rises"
     if table.kinds[second] is Kind.YES_NO:
-        return f"{_yes(first, table)} is {'more' if rises else 'less'} common with {_yes(second, table)}"
-    return f"{second} tends to be {'higher' if rises else 'lower'} with {_yes(first, table)}"
+        where = having(first, table.schema[first].yes)
+        return f"{the} {rate_name(second, table)} is {'higher' if rises else 'lower'} where {where}"
+    return f"{the} {rate_name(first, table)} {'rises' if rises else 'falls'} as {second} rises"
 
 
-def _yes(name: str, table: Table) -> str:
-    return f"{name} = {table.schema[name].yes}"
+def coefficient(pair: Pair) -> str:
+    return f"{pair.measure} = {decimals(pair.estimate.value)}"
 
 
-def figures(pair: Pair) -> str:
+def figures(pair: Pair, size: str) -> str:
     """Such as "a weak link, r = -0.24 (95% interval -0.33 to -0.13, 342 rows)"."""
-    size = f"a {strength(pair.estimate.value)} link, " if pair.estimate.clear else ""
-    support = f"{pair.estimate.interval(decimals)}, {counted(pair.rows, 'row')}"
-    return f"{size}{pair.measure} = {decimals(pair.estimate.value)} ({support})"
+    word = f"a {strength(pair.estimate.value)} link, " if pair.estimate.clear else ""
+    return f"{word}{coefficient(pair)} ({pair.estimate.interval(decimals)}, {size})"
 
 
-def reversal_of(x: pd.Series, y: pd.Series, among: list[pd.Series], ranked: bool) -> Reversal | None:
+def reversal_of(x: pd.Series, y: pd.Series, among: list[pd.Series], ranked: bool, units: Units) -> Reversal | None:
     (x, y), _ = complete(x, y)
-    return find_reversal(x.rank() if ranked else x, y.rank() if ranked else y, among, (str(x.name), str(y.name)))
+    x, y = (x.rank(), y.rank()) if ranked else (x, y)
+    return find_reversal(x, y, among, (str(x.name), str(y.name)), units.clusters(x.index))
 
 
 def with_reversal(work: Work, pair: Pair, reversal: Reversal) -> Work:

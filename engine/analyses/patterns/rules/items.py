@@ -27,6 +27,8 @@ class Items:
     """Items with the same source never occur together."""
     left_out: str
     """What there was no room for, if anything."""
+    rows: pd.Index
+    """The table's rows, or the first row of each basket."""
 
 
 def basket_columns(schema: Schema, columns: tuple[str, ...], basket: str | None) -> tuple[str, str] | None:
@@ -49,7 +51,9 @@ def of_baskets(table: Table, basket: str, item: str, support: float) -> Items:
     held = np.zeros((len(distinct), len(kept)), bool)
     held[baskets[places >= 0], places[places >= 0]] = True
     left_out = counted(len(frequent) - len(kept), "rarer item") if len(frequent) > len(kept) else ""
-    return Items(held, [f"it has {name}" for name in kept], np.arange(len(kept)), left_out)
+    return Items(
+        held, [f"it has {name}" for name in kept], np.arange(len(kept)), left_out, pairs.drop_duplicates("basket").index
+    )
 
 
 def of_rows(table: Table, columns: list[str], support: float) -> Items:
@@ -71,4 +75,6 @@ def of_rows(table: Table, columns: list[str], support: float) -> Items:
         codes = groups.cat.codes.to_numpy()
         found += [(having(name, counts.index[code]), name, codes == code) for code in np.flatnonzero(wanted)]
     held = np.column_stack([np.empty((len(table), 0), bool), *(each[2] for each in found)])
-    return Items(held, [each[0] for each in found], np.array([each[1] for each in found], object), left_out)
+    return Items(
+        held, [each[0] for each in found], np.array([each[1] for each in found], object), left_out, table.frame.index
+    )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from engine.analyses.statistics.clustered import likeness
 from engine.core.estimates import ALPHA
 
 LEAST_LIFT = 1.1
@@ -12,7 +13,12 @@ NONE = -1
 
 
 def mine(
-    held: np.ndarray, sources: np.ndarray, outcomes: np.ndarray, least_rows: int, confidence: float
+    held: np.ndarray,
+    sources: np.ndarray,
+    outcomes: np.ndarray,
+    least_rows: int,
+    confidence: float,
+    clusters: np.ndarray | None,
 ) -> pd.DataFrame:
     """The rules, those beyond chance first and then by lift, one for each set of items.
 
@@ -49,7 +55,27 @@ def mine(
     gains = (rules["second"] == NONE) | (rules["confidence"] >= rules["known"] + LEAST_GAIN)
     rules = rules[gains & (rules["confidence"] >= confidence) & (rules["lift"] >= LEAST_LIFT)]
     # A rule must beat the best that fewer conditions already give, by more than chance among all the rules tried.
-    p = scipy.special.bdtrc(*(each.to_numpy() for each in (rules["rows"] - 1, rules["out_of"], rules["known"])))
+    p = _chance(rules, 1)
+    if clusters is not None:
+        likely = p * tried < ALPHA
+        p[likely] = _chance(rules[likely], _design_effects(rules[likely], held, clusters))
     rules = rules.assign(clear=p * tried < ALPHA).sort_values(["clear", "confidence"], ascending=False, kind="stable")
     repeats = pd.DataFrame(np.sort(rules[["first", "second", "then"]].to_numpy(), axis=1)).duplicated().to_numpy()
     return rules[~repeats].sort_values(["clear", "lift", "rows"], ascending=False, kind="stable")
+
+
+def _chance(rules: pd.DataFrame, inflation: np.ndarray | float) -> np.ndarray:
+    """The binomial test's p value, on counts that are shrunk to what they are worth."""
+    hits, misses = (each.to_numpy() / inflation for each in (rules["rows"], rules["out_of"] - rules["rows"]))
+    return scipy.special.betainc(hits, misses + 1, rules["known"].to_numpy())
+
+
+def _design_effects(rules: pd.DataFrame, held: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Kish's, from how alike a cluster's rows are in the conclusion, and how many of them meet the conditions."""
+    alike = {item: likeness(pd.Series(held[:, item]), clusters) for item in set(rules["then"])}
+    conditions = list(zip(rules["first"], rules["second"], strict=True))
+    columns, typical = np.ascontiguousarray(held.T), {}
+    for first, second in set(conditions):
+        sizes = np.bincount(clusters[columns[first] if second == NONE else columns[first] & columns[second]])
+        typical[first, second] = (sizes**2).sum() / sizes.sum()
+    return 1 + (np.array([typical[each] for each in conditions]) - 1) * rules["then"].map(alike).to_numpy(float)

@@ -12,6 +12,8 @@ from engine.analyses.patterns.rules.items import MOST_ITEMS, Items, basket_colum
 from engine.analyses.patterns.rules.mining import NONE, mine
 from engine.analyses.preparation.recipe import input_columns
 from engine.analyses.preparation.scores import echoes
+from engine.analyses.statistics.telling import brief
+from engine.analyses.statistics.units import Cluster, units_for
 from engine.analyses.statistics.variables import require_rows, scale_of
 from engine.core.answer import Listing
 from engine.core.errors import UserError
@@ -24,7 +26,7 @@ from engine.daw.work import Scene, Work
 
 Share = Annotated[float, Field(gt=0, le=1)]
 FEWEST_ROWS = 4
-MOST_TOLD, MOST_LISTED, MOST_DOUBTFUL = 5, 200, 10
+MOST_TOLD, MOST_LISTED, MOST_DOUBTFUL = 3, 200, 10
 
 
 def _sources(stage: Scene | Work, columns: tuple[str, ...]) -> tuple[list[str], str | None]:
@@ -64,11 +66,13 @@ def apriori(
     support: Share | None = None,
     confidence: Share | None = None,
     basket: Column | None = None,
+    cluster: Cluster = None,
 ) -> Work:
-    table, focus, noun = work.table, None, "row"
+    table, focus, nouns = work.table, None, "rows"
     require_rows(len(table), FEWEST_ROWS, "look for rules")
     if baskets := basket_columns(table.schema, columns, basket):
-        support, confidence, noun = support or 0.01, confidence or 0.2, "basket"
+        support, confidence, nouns = support or 0.01, confidence or 0.2, "baskets"
+        work, units = units_for(work, [], cluster)
         items = of_baskets(table, *baskets, support)
         work = work.decide(basket=Name(baskets[0])).remark(
             "Took each {} as a basket, and {} as its items.".format(*baskets)
@@ -79,16 +83,21 @@ def apriori(
         support, confidence = support or (0.02 if focus else 0.05), confidence or (0.2 if focus else 0.5)
         if len(columns) < 2:
             work, names = _without_collinear(work, names)
-        items = of_rows(table, names, support)
+        keys = {*(cluster or ()), *(each.key for each in table.grain.entities)} - set(columns)
+        names = [name for name in names if name not in keys]
+        work, units = units_for(work, names, cluster)
+        items = of_rows(units.table, names, support)
+        nouns = units.row.plural if units.row else nouns
     total = len(items.held)
     outcomes = items.sources == focus if focus else np.ones(len(items.words), bool)
-    rules = mine(items.held, items.sources, outcomes, max(2, math.ceil(support * total - 1e-9)), confidence)
+    least = max(2, math.ceil(support * total - 1e-9))
+    rules = mine(items.held, items.sources, outcomes, least, confidence, units.clusters(items.rows))
     work = work.decide(support=support, confidence=confidence).remark(
-        f"Looked for rules with one or two conditions that cover at least {percent(support)} of {noun}s and hold at "
+        f"Looked for rules with one or two conditions that cover at least {percent(support)} of {nouns} and hold at "
         f"least {percent(confidence)} of the time.",
         f"To keep the search short I left out {items.left_out}." if items.left_out else "",
     )
-    return _tell(work, rules, items, noun)
+    return brief(_tell(work, rules, items, nouns))
 
 
 def _without_collinear(work: Work, names: list[str]) -> tuple[Work, list[str]]:
@@ -98,7 +107,7 @@ def _without_collinear(work: Work, names: list[str]) -> tuple[Work, list[str]]:
     return work, [name for name in names if name not in collinear]
 
 
-def _tell(work: Work, rules: pd.DataFrame, items: Items, noun: str) -> Work:
+def _tell(work: Work, rules: pd.DataFrame, items: Items, nouns: str) -> Work:
     total, count = len(items.held), int(rules["clear"].sum())
     rules = rules.head(min(count, MOST_LISTED) or MOST_DOUBTFUL)
     conditions = [
@@ -111,7 +120,7 @@ def _tell(work: Work, rules: pd.DataFrame, items: Items, noun: str) -> Work:
             "support": rules["rows"] / total,
             "confidence": rules["confidence"],
             "lift": rules["lift"],
-            f"{noun}s": rules["rows"],
+            nouns: rules["rows"],
             "beyond chance": rules["clear"].map({True: "yes", False: "no"}),
         }
     )
@@ -124,9 +133,9 @@ def _tell(work: Work, rules: pd.DataFrame, items: Items, noun: str) -> Work:
             frozenset(items.sources[[*places, rule.then]]),
             f"If {condition}, then {outcome} in {percent(rule.confidence)} of cases ({rule.rows:,} of "
             f"{rule.out_of:,}). That is {number(round(rule.lift, 1))} times the usual "
-            f"{percent(rule.usual)}, and covers {percent(rule.rows / total)} of {noun}s.",
+            f"{percent(rule.usual)}, and covers {percent(rule.rows / total)} of {nouns}.",
         )
-    among = f"in the {counted(total, noun)}{work.scope}"
+    among = f"in the {total:,} {nouns}{work.scope}"
     if count:
         first, *rest = list(told.values())[:MOST_TOLD]
         work = work.lead(first).note(*rest)

@@ -2,22 +2,16 @@
 
 import numpy as np
 import pandas as pd
-import scipy
 
-from engine.analyses.statistics.comparison.outcome import CAUTION, Outcome, small_groups
-from engine.analyses.statistics.groups import (
-    Comparison,
-    compare_adjusted,
-    compare_averages,
-    compare_shares,
-    standard_gap,
-)
+from engine.analyses.statistics.comparison.outcome import Outcome, small_groups
+from engine.analyses.statistics.groups import Comparison, compare_adjusted, compare_groups, rank_p, standard_gap
 from engine.analyses.statistics.regression import regress
+from engine.analyses.statistics.telling import on_cause, verdict
 from engine.analyses.statistics.variables import group_name
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.estimates import ALPHA, HIGH, LOW
-from engine.core.wording import counted, listing, number, on_chance, p_value, percent
+from engine.core.wording import listing, number, p_value, percent
 from engine.daw.work import Work
 
 PAIRS_TOLD = 3
@@ -27,8 +21,8 @@ SKEWED = 2
 
 def tell_differences(work: Work, outcome: Outcome, groups: pd.Series, others: list[pd.Series]) -> Work:
     values = outcome.values
-    plain = compare_shares(values, groups, work.seed) if outcome.share else compare_averages(values, groups)
-    fit = regress(values, groups, others, outcome.share) if others else None
+    plain = compare_groups(values, groups, outcome.clusters, share=outcome.share, seed=work.seed)
+    fit = regress(values, groups, others, outcome.share, outcome.clusters) if others else None
     found = compare_adjusted(fit, groups) if fit else plain
     adjusted = f" after adjusting for {listing(each.name for each in others)}" if others else ""
     top, bottom = found.groups.index[[0, -1]]
@@ -53,29 +47,27 @@ def tell_differences(work: Work, outcome: Outcome, groups: pd.Series, others: li
     else:
         work = work.lead(f"{finding}: it runs from {levels[1]} for {low} to {levels[0]} for {high}.")
         work = work.tell(value=found.groups["value"].to_dict(), metrics={"p": found.p})
-    work = work.note(_verdict(found, len(values)))
-    work = work.used(
-        f"The {outcome.measure} was compared by {groups.name}{adjusted} ({found.test}, n = {len(values):,})."
+    clear = found.p < ALPHA
+    unproven = "" if clear else " That does not show they are equal: a gap within the interval may exist."
+    work = work.note("" if fit else _skew_warning(found, outcome, groups))
+    work = work.note(
+        " ".join([verdict(found.p, outcome.size, clear=clear) + unproven, on_cause(groups) * clear]).strip()
     )
+    work = work.remark(f"The test was {found.test if found.test[0].isupper() else 'a ' + found.test}.")
+    work = work.used(f"The {outcome.measure} was compared by {groups.name}{adjusted} ({found.test}, {outcome.size}).")
 
+    if not two:
+        work = _with_pairs(work, found, outcome, groups)
     if fit:
         work = work.note(_before_adjusting(plain, found, outcome, groups))
     if fit and two and outcome.share:
         odds = fit.slope().mapped(lambda log_odds: np.exp(log_odds if top == groups.cat.categories[1] else -log_odds))
         work = work.note(f"The adjusted odds ratio is {number(odds.value)} ({odds.interval()}).")
+    work = work.note(small_groups(groups, outcome.units))
     if not fit:
-        work = work.note(_size(found, outcome, groups), _skew_warning(found, outcome, groups))
-    if not two:
-        work = _with_pairs(work, found, outcome, groups)
-    work = work.note(small_groups(groups), CAUTION if found.p < ALPHA else "")
-    return _shown(work, found, outcome, str(groups.name), finding)
-
-
-def _verdict(found: Comparison, rows: int) -> str:
-    evidence = f"{found.test}, {p_value(found.p)}, {counted(rows, 'row')}"
-    if found.p < ALPHA:
-        return f"{on_chance(evidence, clear=True)}."
-    return f"{on_chance(evidence, clear=False)}. That does not show they are equal: see the intervals."
+        size = _size(found, outcome, groups)
+        work = work.note(size) if clear or (two and outcome.share) else work.remark(size)
+    return show_groups(work, found, outcome, str(groups.name), finding)
 
 
 def _before_adjusting(plain: Comparison, found: Comparison, outcome: Outcome, groups: pd.Series) -> str:
@@ -112,7 +104,7 @@ def _skew_warning(found: Comparison, outcome: Outcome, groups: pd.Series) -> str
     if outcome.share or not abs(outcome.values.skew()) > SKEWED:
         return ""
     grouped = outcome.values.groupby(groups, observed=True)
-    p = scipy.stats.kruskal(*(sample for _, sample in grouped)).pvalue
+    p = rank_p(outcome.values, groups, outcome.clusters)
     medians = grouped.median()[found.groups.index[[0, -1]]]
     if (p < ALPHA) == (found.p < ALPHA) and not (p < ALPHA and medians.iloc[0] < medians.iloc[1]):
         return ""
@@ -133,16 +125,18 @@ def _with_pairs(work: Work, found: Comparison, outcome: Outcome, groups: pd.Seri
     ]
     count = f"{len(clear):,} clearly differ{'s' * (len(clear) == 1)}" if clear else "none can be told apart for sure"
     widest = f"{'. The widest' if len(clear) > PAIRS_TOLD else ''}: {'; '.join(clear[:PAIRS_TOLD])}" if clear else ""
-    work = work.note(f"Of the {len(pairs):,} pairs, allowing for how many there are (Holm), {count}{widest}.")
+    if clear or found.p < ALPHA:
+        work = work.note(f"Of the {len(pairs):,} pairs, {count}{widest}.")
+    work = work.remark("Each pair's p value allows for how many pairs there are (Holm's correction).")
     rows = [(*names, gap.value, gap.low, gap.high, gap.p) for names, gap in pairs]
     frame = pd.DataFrame(rows, columns=["higher", "lower", "gap", LOW, HIGH, "corrected p"])
     fractions = ("gap", LOW, HIGH) if outcome.share else ()
     return work.show(Listing("Each pair of groups", frame, fractions, file="csv", in_chat=False))
 
 
-def _shown(work: Work, found: Comparison, outcome: Outcome, key: str, finding: str) -> Work:
+def show_groups(work: Work, found: Comparison, outcome: Outcome, key: str, finding: str) -> Work:
     frame = found.groups.rename(columns={"value": outcome.measure}).rename_axis("group").reset_index()
-    drawn, subtitle = frame, f"With 95% intervals; {p_value(found.p)}, {counted(frame['rows'].sum(), 'row')}"
+    drawn, subtitle = frame, f"With 95% intervals; {p_value(found.p)}, {outcome.size}"
     if len(frame) > MOST_BARS:
         drawn = pd.concat([frame.head(MOST_BARS // 2), frame.tail(MOST_BARS // 2)])
         subtitle += f"; the highest and lowest {MOST_BARS // 2} of {len(frame)} groups"

@@ -1,39 +1,51 @@
 """The answer when the mix of several categories is compared between groups."""
 
+import numpy as np
 import pandas as pd
 
 from engine.analyses.statistics.charts import counts_listing, shares_chart
-from engine.analyses.statistics.comparison.outcome import CAUTION, MOST_GROUPS, small_groups
-from engine.analyses.statistics.correlation import cross_counts, independence, strength
+from engine.analyses.statistics.comparison.outcome import MOST_GROUPS, small_groups
+from engine.analyses.statistics.correlation import clustered_association, cross_counts, independence, strength
+from engine.analyses.statistics.telling import on_cause, verdict
+from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import group_name
 from engine.core.errors import UserError
-from engine.core.wording import counted, having, on_chance, p_value, percent
+from engine.core.estimates import Estimate
+from engine.core.wording import having, p_value, percent
 from engine.daw.work import Work
 
 
-def tell_mix(work: Work, values: pd.Series, key: pd.Series) -> Work:
+def mix_test(values: pd.Series, key: pd.Series, clusters: np.ndarray | None, seed: int) -> tuple[Estimate, str]:
+    """Cramér's V, with the p value and the name of the test that fits."""
+    if clusters is not None:
+        return clustered_association(values, key, clusters), "Rao-Scott chi-squared test"
+    return independence(cross_counts(key, values).to_numpy(), seed)
+
+
+def tell_mix(work: Work, values: pd.Series, key: pd.Series, units: Units) -> Work:
     if values.nunique() > MOST_GROUPS:
         raise UserError(f"{values.name} has too many values to compare. Ask about one, such as {values.iloc[0]}.")
-    counts = cross_counts(key, values)
-    link, test = independence(counts.to_numpy(), work.seed)
+    counts, size = cross_counts(key, values), units.size(key.index)
+    link, test = mix_test(values, key, units.clusters(key.index), work.seed)
     differs = f"mix of {values.name} differs by {key.name}{work.scope}"
     finding = f"The {differs}" if link.clear else f"There is no clear evidence that the {differs}"
-    size = f"{link.value:.2f} out of 1 (Cramér's V, {link.interval(lambda end: f'{end:.2f}')})"
-    evidence = f"{test}, {p_value(link.p)}, {counted(len(key), 'row')}"
-    work = work.lead(f"{finding}: the link is {strength(link.value)}, {size}.")
-    work = work.used(f"The mix of {values.name} was compared by {key.name} ({test}, n = {len(key):,}).")
-    work = work.tell(value=link.value, metrics=link.metrics("strength"))
+    measure = f"{link.value:.2f} out of 1 (Cramér's V, {link.interval(lambda end: f'{end:.2f}')})"
+    measure = f"The link is {strength(link.value)}: {measure}."
     if link.clear:
         shares, usual = counts.div(counts.sum(axis=1), axis=0), counts.sum() / len(key)
         group, value = ((shares - usual) / usual**0.5).mul(counts.sum(axis=1) ** 0.5, axis=0).stack().idxmax()
-        work = work.note(
-            f"What stands out most: {having(values.name, value)} in {percent(shares.at[group, value])} of the rows for "
-            f"{group_name(key.name, group)}, against {percent(usual[value])} of all.",
-            f"{on_chance(evidence, clear=True)}. {CAUTION}",
-        )
+        work = work.lead(
+            f"{finding}. {group_name(key.name, group)} stands out most: {having(values.name, value)} for "
+            f"{percent(shares.at[group, value])}, against {percent(usual[value])} overall."
+        ).note(f"{verdict(link.p, size, clear=True)} {on_cause(key)}", measure)
     else:
-        work = work.note(f"{on_chance(evidence, clear=False)}. That does not show the groups are alike.")
-    work = work.note(small_groups(key)).show(
-        shares_chart(key, values, finding, f"{p_value(link.p)}, {len(key):,} rows")
+        work = work.lead(f"{finding}.").remark(measure)
+        work = work.note(f"{verdict(link.p, size, clear=False)} That does not show the groups are alike.")
+    return (
+        work.note(small_groups(key, units))
+        .remark(f"The test was {test if test.startswith('Fisher') else 'a ' + test}.")
+        .used(f"The mix of {values.name} was compared by {key.name} ({test}, {size}).")
+        .tell(value=link.value, metrics=link.metrics("strength"))
+        .show(shares_chart(key, values, finding, f"{p_value(link.p)}, {size}"))
+        .show(counts_listing(counts))
     )
-    return work.show(counts_listing(counts))

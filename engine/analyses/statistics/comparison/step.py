@@ -9,6 +9,8 @@ from engine.analyses.statistics.comparison.mix import tell_mix
 from engine.analyses.statistics.comparison.outcome import MOST_GROUPS, Outcome, outcome_of
 from engine.analyses.statistics.comparison.trend import tell_trend
 from engine.analyses.statistics.reversal import find_reversal, groupings
+from engine.analyses.statistics.telling import brief
+from engine.analyses.statistics.units import Cluster, Units, units_for
 from engine.analyses.statistics.variables import (
     Scale,
     complete,
@@ -39,7 +41,9 @@ def _is_trend(by: Node, groups: tuple[Value, ...], schema: Schema) -> bool:
     return scale_of(by, schema) in (Scale.AMOUNT, Scale.TIME) and not few and not groups
 
 
-def _check(scene: Scene, outcome: Node, by: Node, adjusting: tuple[str, ...], groups: tuple[Value, ...]) -> Scene:
+def _check(
+    scene: Scene, outcome: Node, by: Node, adjusting: tuple[str, ...], groups: tuple[Value, ...], **_: object
+) -> Scene:
     scale, trend = scale_of(outcome, scene.schema), _is_trend(by, groups, scene.schema)
     if scale is Scale.TIME:
         raise UserError("I can't compare dates themselves. Compare a number, such as the days between two dates.")
@@ -70,23 +74,32 @@ def compare(
     by: Expression,
     adjusting: tuple[Column, ...] = (),
     groups: tuple[Value, ...] = (),
+    cluster: Cluster = None,
 ) -> Work:
-    table = work.table
-    require_rows(len(table), 4, "compare")
+    require_rows(len(work.table), 4, "compare")
+    work, units = units_for(work, [*columns_in(outcome, by), *adjusting], cluster)
+    return brief(_compare(work, units, outcome, by, adjusting, groups))
+
+
+def _compare(
+    work: Work, units: Units, outcome: Node, by: Node, adjusting: tuple[str, ...], groups: tuple[Value, ...]
+) -> Work:
+    table = units.table
     trend = _is_trend(by, groups, table.schema)
     key = numbers_of(by, table) if trend else groups_of(by, table)
     if groups:
         key = _only(key, groups)
         table = table.rows(key.notna())
-    measured = outcome_of(outcome, table)
+    measured = outcome_of(outcome, replace(units, table=table))
     held = [variable_of(Name(name), table) for name in dict.fromkeys(adjusting)]
     (values, key, *held), lost = complete(measured.values, key[table.frame.index], *held)
     require_rows(len(values), 4, "compare")
     # Rows lost to adjusting change who is being compared, which is part of the finding.
     work = work.note(lost) if held else work.remark(lost)
     if not trend:
-        work, (values, key, *held) = _comparable(work, values, key, held)
+        work, (values, key, *held) = comparable(work, units, values, key, held)
     require_variety(key, values)
+    units.require_enough(values.index)
     measured = replace(measured, values=values)
 
     if is_grouped(values) and held:
@@ -94,10 +107,10 @@ def compare(
             f"I can adjust one share at a time. Ask about one value, such as {values.name} = {values.iloc[0]}."
         )
     if is_grouped(values) and not trend:
-        return tell_mix(work, values, key)
+        return tell_mix(work, values, key, units)
     if is_grouped(values):
-        work, (key, values) = _comparable(work, key, values, [])
-        return tell_differences(work, Outcome(key, f"average {key.name}"), values, [])
+        work, (key, values) = comparable(work, units, key, values, [])
+        return tell_differences(work, Outcome(key, f"average {key.name}", units), values, [])
     if not held:
         work = _with_reversal(work, measured, key, outcome, by, groups)
     if trend:
@@ -116,19 +129,24 @@ def _only(key: pd.Series, groups: tuple[Value, ...]) -> pd.Series:
     return key.where(key.isin([known[name.casefold()] for name in wanted]))
 
 
-def _comparable(work: Work, values: pd.Series, key: pd.Series, held: list[pd.Series]) -> tuple[Work, list[pd.Series]]:
-    """The variables without the groups of one row, which have no spread to judge by."""
+def comparable(
+    work: Work, units: Units, values: pd.Series, key: pd.Series, held: list[pd.Series]
+) -> tuple[Work, list[pd.Series]]:
+    """The variables without the groups of one row or one cluster, which have no spread to judge by."""
     require_variety(key)
-    sizes = key.value_counts()
+    sizes = units.per_group(key)
     lone = sizes.index[sizes == 1]
+    one, several = (units.entity.noun, units.entity.plural) if units.entity else ("row", "rows")
     if not 2 <= len(sizes) - len(lone) <= MOST_GROUPS:
         raise UserError(
-            f"I can compare from 2 to {MOST_GROUPS} groups that have at least two rows each, and {key.name} has "
+            f"I can compare from 2 to {MOST_GROUPS} groups that have at least two {several} each, and {key.name} has "
             f"{len(sizes) - len(lone):,}. Name the groups to compare, or use another column."
         )
     if len(lone):
-        work = work.remark(f"Left out {listing(group_name(key.name, g) for g in lone)}: one row is too few to compare.")
-    return work, complete(values, key.mask(key.isin(lone)), *held)[0]
+        left_out = listing(group_name(key.name, group) for group in lone)
+        work = work.remark(f"Left out {left_out}: one {one} is too few to compare.")
+    kept = complete(values, key.mask(key.isin(lone)), *held)[0]
+    return work.tell(fewest_people=units.fewest_people(kept[1])), kept
 
 
 def _with_reversal(
@@ -140,7 +158,8 @@ def _with_reversal(
         bottom, top = means.index[[0, -1]]
         what = f"the gap between {group_name(key.name, top)} and {group_name(key.name, bottom)}"
         key = (key[key.isin([top, bottom])] == top).astype(float)
-    reversal = find_reversal(key, values[key.index], groupings(work.table), columns_in(outcome, by))
+    clusters = measured.units.clusters(key.index)
+    reversal = find_reversal(key, values[key.index], groupings(work.table), columns_in(outcome, by), clusters)
     if reversal is None:
         return work
     work = work.note(

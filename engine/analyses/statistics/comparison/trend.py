@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from engine.analyses.statistics.comparison.outcome import CAUTION, Outcome
+from engine.analyses.statistics.comparison.outcome import Outcome
+from engine.analyses.statistics.groups import compare_groups
 from engine.analyses.statistics.regression import regress, serial_inflation
+from engine.analyses.statistics.telling import CAUTION, verdict
 from engine.analyses.statistics.variables import round_step
 from engine.core.chart import Axis, Chart
-from engine.core.estimates import HIGH, LOW, Estimate, wilson
-from engine.core.wording import counted, listing, number, on_chance, p_value
+from engine.core.estimates import HIGH, LOW, NORMAL_QUANTILE, Estimate, wilson
+from engine.core.wording import listing, number
 from engine.daw.work import Work
 
 BANDS = 10
@@ -27,7 +29,7 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
     in_sequence = dates is not None or (key.is_unique and key.sort_values().diff().nunique() == 1)
 
     def effect(held: list[pd.Series]) -> tuple[Estimate, float]:
-        fit = regress(values, key, held, outcome.share)
+        fit = regress(values, key, held, outcome.share, outcome.clusters)
         inflation = serial_inflation(fit, values, key) if in_sequence else 1
         return fit.slope(inflation).mapped(lambda slope: slope * step), inflation
 
@@ -44,14 +46,12 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
         else f"There is no clear evidence of a steady trend in the {outcome.measure} {along}"
     ) + work.scope
     adjusted = f" after adjusting for {listing(other.name for other in others)}" if others else ""
-    evidence = f"{'logistic' if outcome.share else 'linear'} regression, {p_value(slope.p)}, {counted(len(key), 'row')}"
-    work = work.lead(f"{finding}{adjusted}: {told(slope)}.")
-    work = work.used(f"A trend in the {outcome.measure} {along} was fitted{adjusted} ({evidence}).")
+    method = f"{'logistic' if outcome.share else 'linear'} regression"
+    work = work.lead(f"{finding}{adjusted}: {told(slope)}.").remark(f"The trend was fitted by {method}.")
+    work = work.used(f"A trend in the {outcome.measure} {along} was fitted{adjusted} ({method}, {outcome.size}).")
     work = work.tell(value=slope.value / step, metrics=slope.mapped(lambda each: each / step).metrics("slope"))
-    if slope.clear:
-        work = work.note(f"{on_chance(evidence, clear=True)}. {CAUTION}")
-    else:
-        work = work.note(f"{on_chance(evidence, clear=False)}, but a trend within that interval may exist.")
+    caveat = CAUTION if slope.clear else "A trend within that interval may still exist."
+    work = work.note(f"{verdict(slope.p, outcome.size, clear=slope.clear)} {caveat}")
     if others:
         plain = effect([])[0]
         turned = (
@@ -65,7 +65,7 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
 
     across = key if dates is None else dates[key.index]
     bands = key if key.nunique() <= BANDS else pd.qcut(key, BANDS, labels=False, duplicates="drop")
-    means = values.groupby(bands).agg(["mean", "size"])
+    means = _band_means(outcome, bands)
     work = work.note(_shape(means, outcome, f"at the lowest {key.name}" if dates is None else "at the start"))
     title = f"The {outcome.measure} {along}{work.scope}, before adjusting" if others else finding
     if not outcome.share:
@@ -74,7 +74,6 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
             (Axis(str(key.name)), Axis(str(values.name), outcome.unit)),
         )
         return work.show(Chart("scatter", title, data, "x", "y", trend=True, x_axis=axes[0], y_axis=axes[1]))
-    means[LOW], means[HIGH] = wilson(means["mean"], means["size"])
     means["x"] = across.groupby(bands).mean()
     subtitle = f"In {len(means)} bands of {key.name}, with 95% intervals"
     return work.show(
@@ -93,13 +92,25 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
     )
 
 
+def _band_means(outcome: Outcome, bands: pd.Series) -> pd.DataFrame:
+    """Each band's `mean`, `size` and interval."""
+    means = outcome.values.groupby(bands).agg(["mean", "size"])
+    if outcome.clusters is not None and len(means) > 1:
+        found = compare_groups(outcome.values, bands.astype("category"), outcome.clusters, share=outcome.share)
+        return means.join(found.groups[[LOW, HIGH]])
+    half = NORMAL_QUANTILE * outcome.values.std() / np.sqrt(means["size"])
+    ends = wilson(means["mean"], means["size"]) if outcome.share else (means["mean"] - half, means["mean"] + half)
+    return means.assign(**{LOW: ends[0], HIGH: ends[1]})
+
+
 def _shape(means: pd.DataFrame, outcome: Outcome, start: str) -> str:
     """The outcome at both ends, and at a peak or a dip between them that is well beyond chance."""
     first, last = means.iloc[0], means.iloc[-1]
     ends = f"It goes from {outcome.level(first['mean'])} {start} to {outcome.level(last['mean'])} at the other end"
     for sign, word in ((1, "peaks"), (-1, "dips")):
         turn = means.loc[(sign * means["mean"]).idxmax()]
-        errors = [outcome.values.std() * np.sqrt(1 / turn["size"] + 1 / end["size"]) for end in (first, last)]
+        widths = [np.hypot(turn[HIGH] - turn[LOW], end[HIGH] - end[LOW]) for end in (first, last)]
+        errors = np.array(widths) / (2 * NORMAL_QUANTILE)
         if all(sign * (turn["mean"] - end["mean"]) > 3 * e for end, e in zip((first, last), errors, strict=True)):
             return (
                 f"Careful: one straight line fits poorly. {ends}, but {word} at {outcome.level(turn['mean'])} between."
