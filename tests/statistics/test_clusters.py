@@ -133,7 +133,7 @@ def test_a_survival_curve_s_band_is_that_of_the_patients_when_their_rows_are_cop
 
 def test_clustered_noise_gives_about_one_false_alarm_in_twenty():
     found = []
-    for seed in range(50):
+    for seed in range(120):
         frame, clusters = visits(24, 6, seed=seed), np.repeat(np.arange(24), 6)
         arm, ward, mood = (frame[name].astype("category") for name in ("arm", "ward", "mood"))
         cox = cox_fit(frame.days, frame.died == 1, arm.cat.codes.to_numpy(float)[:, None], clusters)
@@ -148,7 +148,7 @@ def test_clustered_noise_gives_about_one_false_alarm_in_twenty():
             ]
         )
     alarms = (np.array(found) < 0.05).mean(axis=0)
-    assert alarms.max() <= 0.12
+    assert alarms.max() <= 0.1
     assert 0.025 < alarms.mean() < 0.075
 
 
