@@ -27,6 +27,7 @@ def show_table(turn: Turn, file: str, *, in_full: bool, outcome: Outcome | None 
     buttons: list[dict[str, Any]] = []
     if in_full:
         notes += [*overview.columns_by_kind(schema), *([] if schema.pictures else [overview.gaps(schema)])]
+        notes += profile.calendar
         buttons += suggestion_buttons(suggest(turn.scene(file)), file)
     if others := [sheet for sheet in origin.sheets if sheet != origin.sheet]:
         notes.append(f"This is {origin.sheet}. The file also has {listing(others)}.")

@@ -1,5 +1,6 @@
 """A date column's calendar: how its dates are spaced, what tells its series apart, and which were not recorded."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
@@ -9,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from engine.core import closures
-from engine.core.schema import Kind
+from engine.core.schema import Kind, StatedCalendar
 from engine.core.table import Table
 
 Every = Literal["day", "week", "month", "quarter", "year"]
 MONTHS: dict[Every, int] = {"month": 1, "quarter": 3, "year": 12}
+DAYS: dict[Every, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
+BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
 FEWEST_DATES = 4
 MOSTLY = 0.7
 ROWS_SEARCHED = 30_000
@@ -53,6 +56,23 @@ class Calendar:
         return days[0].append(days[1:])
 
     @property
+    def days_apart(self) -> float:
+        return DAYS[self.every] * self.stride
+
+    @property
+    def noun(self) -> str:
+        """What to call one of its dates."""
+        return self.every if self.stride == 1 else "date"
+
+    def shut(self, days: pd.DatetimeIndex) -> np.ndarray:
+        """Which of these days are closed or, beyond the span, presumably were or will be."""
+        shut = days.day_of_week.isin(self.closed_weekdays) | days.isin(self.closed)
+        if self.span and len(self.closed) and len(days):
+            beyond = (days < self.span[0]) | (days > self.span[1])
+            shut |= beyond & closures.recurrences(self.closed, pd.date_range(*self.span), self.closed_weekdays, days)
+        return shut
+
+    @property
     def _units(self) -> int:
         return MONTHS.get(self.every) or (7 if self.every == "week" else 1)
 
@@ -71,6 +91,50 @@ def calendar_of(table: Table, column: str) -> Calendar:
 def unrecorded(table: Table, column: str) -> pd.DatetimeIndex:
     """The days, in order, that have no rows although something must have happened. See `calendar_of`."""
     return calendar_of(table, column).unrecorded
+
+
+def dating_columns(table: Table) -> list[str]:
+    """The columns that could say when each row happened, the fullest first."""
+    names = [name for name in table.names(Kind.DATE) if not BIRTH.search(name)]
+    return sorted(names, key=lambda name: -table.frame[name].count())
+
+
+def series_holes(table: Table, column: str) -> pd.DataFrame:
+    """The keys and the date of each row that one series lacks, within its life, on a date that others have."""
+    calendar = calendar_of(table, column)
+    keys = list(calendar.series)
+    rows = table.frame[[*keys, column]].dropna(subset=column)
+    if not keys or rows.empty:
+        return rows.iloc[:0]
+    moment, dates = pd.factorize(rows[column].dt.normalize(), sort=True)
+    series = rows.groupby(keys, observed=True, dropna=False).ngroup().to_numpy()
+    cells = np.sort(series * len(dates) + moment)
+    before = np.flatnonzero((np.diff(cells) > 1) & (np.diff(cells // len(dates)) == 0))
+    lengths = cells[before + 1] - cells[before] - 1
+    hole = np.repeat(np.arange(len(before)), lengths)
+    lacking = cells[before][hole] + 1 + np.arange(len(hole)) - (lengths.cumsum() - lengths)[hole]
+    owner, when = lacking // len(dates), dates[lacking % len(dates)]
+
+    due = np.ones(len(hole), bool)
+    if calendar.every == "day":
+        weekdays_open = np.bincount(series * 7 + dates.day_of_week.to_numpy()[moment], minlength=7 * series.max() + 7)
+        due = weekdays_open[owner * 7 + when.day_of_week.to_numpy()] > 0
+    lengths = np.bincount(hole, due)
+    if (lengths > 0).sum() > closures.PATCHY * len(rows) or _tally(table, table.frame, due.sum() / len(rows)):
+        due &= closures.outsize(lengths)[hole]
+    due = _as_stated(table, column, when, due)
+    example = np.zeros(series.max() + 1, int)
+    example[series] = np.arange(len(rows))
+    return rows.iloc[example[owner[due]]].assign(**{column: when[due]})
+
+
+def _as_stated(table: Table, column: str, empty: pd.DatetimeIndex, absent: np.ndarray) -> np.ndarray:
+    """Which of these empty dates are unrecorded, once a person has had their say."""
+    for said in table.calendars.get(column, StatedCalendar()).empty:
+        since = empty >= pd.Period(said.since).start_time if said.since else True
+        until = empty <= pd.Period(said.until).end_time if said.until else True
+        absent = np.where(since & until, not said.recorded, absent)
+    return absent
 
 
 def _read(table: Table, column: str) -> Calendar:
@@ -95,6 +159,8 @@ def _read(table: Table, column: str) -> Calendar:
     interval = _interval(sample[column]) if every == "day" else None
     unbroken = (np.diff(np.flatnonzero(counts)) == 1).mean() >= 0.6
     series = _series_keys(table, sample, column, interval) if unbroken and rows.max() > 1 else ()
+    if (stated := table.calendars.get(column, StatedCalendar()).series) is not None:
+        series = tuple(name for name in stated if name in table.kinds)
     steady = (np.diff(counts[counts > 0]) == 0).mean() >= MOSTLY
     scheduled = bool(unbroken and (steady or series or interval is not None))
 
@@ -107,7 +173,9 @@ def _read(table: Table, column: str) -> Calendar:
         counts, scheduled = np.bincount(slots, totals)[due][~shut], False
     weekday = starts.day_of_week.to_numpy() if every == "day" else np.zeros(len(starts), int)
     absent = counts == 0 if scheduled else closures.too_quiet(counts, weekday)
-    return Calendar(column, every, stride, scheduled, interval, series, weekdays, closed, starts[absent], span)
+    empty_dates = starts[counts == 0]
+    lacking = empty_dates[_as_stated(table, column, empty_dates, absent[counts == 0])]
+    return Calendar(column, every, stride, scheduled, interval, series, weekdays, closed, lacking, span)
 
 
 def _dates(days: np.ndarray) -> pd.DatetimeIndex:

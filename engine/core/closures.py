@@ -51,10 +51,21 @@ def holidays(days: pd.DatetimeIndex, empty: np.ndarray) -> np.ndarray:
     return closed & empty
 
 
+def recurrences(
+    closed: pd.DatetimeIndex, seen: pd.DatetimeIndex, weekdays: tuple[int, ...], days: pd.DatetimeIndex
+) -> np.ndarray:
+    """Which of the days fall on a date or a holiday that was closed whenever it was seen."""
+    seen = seen[~seen.day_of_week.isin(weekdays)]
+    was_closed = seen.isin(closed)
+    public = public_holidays(min(seen[0], days.min()), max(seen[-1], days.max())).values()
+    kept = [dates for dates in public if (on := seen.isin(dates)).any() and was_closed[on].all()]
+    by_date = pd.Series(was_closed).groupby(seen.strftime("%m-%d")).agg(["all", "size"])
+    yearly = by_date.index[by_date["all"] & (by_date["size"] >= 2)]
+    return np.any([days.strftime("%m-%d").isin(yearly), *map(days.isin, kept)], axis=0)
+
+
 def public_holidays(first: pd.Timestamp, last: pd.Timestamp) -> dict[str, pd.DatetimeIndex]:
     """The dates of the main holidays of Europe and North America, with the weekdays that stand in for them."""
-    from dateutil.easter import easter
-
     years = range(first.year, last.year + 1)
 
     def each(month: int, day: int) -> pd.DatetimeIndex:
@@ -64,7 +75,7 @@ def public_holidays(first: pd.Timestamp, last: pd.Timestamp) -> dict[str, pd.Dat
         dates = each(month, day)
         return dates + pd.to_timedelta((weekday - dates.day_of_week) % 7, "D")
 
-    sundays = pd.DatetimeIndex([easter(year) for year in years])
+    sundays = pd.DatetimeIndex([pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years])
     found = {
         "Good Friday": sundays - pd.Timedelta(days=2),
         "Easter Sunday": sundays,

@@ -24,6 +24,20 @@ class Kind(StrEnum):
     """Any number of values in a cell, as `engine.core.several` joins them. Its facts are those of the single values."""
 
 
+class EmptyDates(BaseModel, frozen=True):
+    """What a person has said of the dates with no rows, or of those within a stretch."""
+
+    recorded: bool
+    since: str | None = None
+    until: str | None = None
+
+
+class StatedCalendar(BaseModel, frozen=True):
+    empty: tuple[EmptyDates, ...] = ()
+    """A later one overrides an earlier."""
+    series: tuple[str, ...] | None = None
+
+
 class ColumnFacts(BaseModel, frozen=True):
     name: str
     kind: Kind
@@ -50,6 +64,8 @@ class ColumnFacts(BaseModel, frozen=True):
     """What the file says of the column, such as the survey question that it answers."""
     derived: bool = False
     """Whether it was worked out from the file's other columns, so that new rows will come without it."""
+    calendar: StatedCalendar | None = None
+    """How a person has corrected a date column's calendar."""
 
     @property
     def ordered(self) -> bool:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from engine.core.grain import Grain
 from engine.core.keys import find_grain, regrained
-from engine.core.schema import Codes, ColumnFacts, Kind, Schema, Value
+from engine.core.schema import Codes, ColumnFacts, Kind, Schema, StatedCalendar, Value
 from engine.core.several import single_values
 from engine.core.strings import surely_all_differ
 
@@ -107,6 +107,7 @@ class Table:
     """That of the table which this one was cut from, or what a person has said. Its keys are not looked for again."""
 
     shaping: Shaping = Shaping()
+    calendars: Mapping[str, StatedCalendar] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -175,4 +176,5 @@ class Table:
             order=_order_of(cells) if kind is Kind.CATEGORY else (),
             description=self.descriptions.get(name, ""),
             derived=name in self.derived,
+            calendar=self.calendars.get(name),
         )

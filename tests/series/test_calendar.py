@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
-from engine.core.calendar import calendar_of, unrecorded
+from engine.core.calendar import calendar_of, series_holes, unrecorded
+from engine.core.errors import UserError
 from engine.files.kinds import table_of
+from tests.samples import answer, attempt, said
 
 DAYS = pd.date_range("2023-01-01", "2025-12-31")
 HOLE = pd.date_range("2025-10-08", "2025-10-24")
@@ -94,3 +96,49 @@ def test_hourly_readings():
 
 def test_a_mistyped_year_leaves_no_hole():
     assert unrecorded(rows_on(DAYS.append(pd.DatetimeIndex(["2205-01-01"]))), "when").empty
+
+
+def shops():
+    """York is shut on Sundays and lacks the hole; Hull opens late."""
+    york = DAYS[DAYS.day_of_week != 6].difference(HOLE)
+    dates = {"Leeds": DAYS, "York": york, "Hull": DAYS[400:]}
+    return rows_on(np.concatenate(list(dates.values())), shop=np.repeat(list(dates), list(map(len, dates.values()))))
+
+
+def test_a_hole_in_one_series_is_told_from_its_closed_days_and_its_late_start():
+    holes = series_holes(shops(), "when")
+    assert set(holes["shop"]) == {"York"}
+    assert list(holes["when"]) == list(HOLE[HOLE.day_of_week != 6])
+    assert "York (15 dates)" in answer("missingReport", shops()).headline
+
+
+def test_the_overview_gives_the_calendar():
+    assert "one row every day for each shop, from 1 January 2023 to 31 December 2025" in said(
+        answer("describe", shops())
+    )
+
+
+def test_absent_dates_are_reported_as_missing():
+    found = answer("missingReport", rows_on(DAYS.difference(HOLE)))
+    assert found.headline == "In when, 17 days have no rows: 8 to 24 October 2025."
+    assert "No values are missing" not in said(found)
+
+
+def test_days_that_a_filter_empties_are_not_missing():
+    assert "No values are missing" in answer("filter(sold < 950 or sold > 1000) missingReport", rows_on(DAYS)).headline
+
+
+def test_a_person_can_say_what_empty_dates_mean():
+    table = rows_on(DAYS.difference(HOLE).delete(slice(100, 103)))
+    shut = attempt('setCalendar(empty: "nothing happened", since: "2025-10", until: "2025-10")', table).work.table
+    assert list(unrecorded(shut, "when")) == list(DAYS[100:103])
+    sparse = attempt('setCalendar(empty: "not recorded")', rows_on(log(1))).work.table
+    assert len(unrecorded(sparse, "when")) > 300
+    with pytest.raises(UserError, match="not a date"):
+        answer('setCalendar(empty: "not recorded", since: "last May")', table)
+
+
+def test_next_christmas_will_be_closed_too():
+    found = calendar_of(rows_on(DAYS[DAYS.strftime("%m-%d") != "12-25"]), "when")
+    ahead = pd.date_range("2026-01-01", "2026-12-31")
+    assert list(ahead[found.shut(ahead)]) == [pd.Timestamp("2026-12-25")]

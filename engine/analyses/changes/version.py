@@ -58,6 +58,7 @@ def changed(work: Work, table: Table, headline: str, *notes: str) -> Work:
     codes = {name: named for name, named in {**work.table.codes, **table.codes}.items() if name in kinds}
     descriptions = {name: text for name, text in work.table.descriptions.items() if name in kinds}
     table = Table(frame, kinds, units, codes, descriptions, work.table.derived.intersection(kinds))
+    table = replace(table, calendars=work.table.calendars)
     if work.find(Sorted):
         work = work.remark("The new version keeps the rows in their sorted order.")
     work = replace(

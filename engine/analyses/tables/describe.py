@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from engine.core import overview
+from engine.analyses.tables.dates import with_absent_dates
+from engine.core import calendar_words, overview
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
@@ -58,10 +59,15 @@ def describe(work: Work, *columns: Column) -> Work:
     repeated = int(frame.duplicated().sum())
     return (
         work.lead(f"The table has {overview.size(schema)}{work.scope}.")
-        .note(*overview.columns_by_kind(schema), overview.gaps(schema))
+        .note(*overview.columns_by_kind(schema), overview.gaps(schema), *_calendar(work))
         .note(f"It has {counted(repeated, 'exact repeat')} of an earlier row." if repeated else "")
         .show(Listing("The columns", rows))
     )
+
+
+def _calendar(work: Work) -> list[str]:
+    """A filter leaves dates without rows that are not absent from the file."""
+    return [] if work.scope else calendar_words.described(work.table)
 
 
 def _summary(work: Work, name: str) -> str:
@@ -112,13 +118,23 @@ def _chart(work: Work, name: str) -> Chart | None:
     return Chart("bar", title, data, x="value", y="rows", subtitle=subtitle, x_axis=Axis(name), y_axis=Axis("Rows"))
 
 
-@operation(parent="overview", description="count the missing values in each column", example="missingReport")
+@operation(
+    parent="overview",
+    description="count the missing values in each column, and any dates with no rows",
+    example="missingReport",
+)
 def missing_report(work: Work) -> Work:
     _with_rows(work)
+    if work.table.frame.isna().any(axis=None):
+        return with_absent_dates(_empty_cells(work))
+    if (told := with_absent_dates(work)) is not work:
+        return told.note(f"The {counted(len(work.table), 'row')}{work.scope} have no empty cells.")
+    return work.lead(f"No values are missing in any of the {counted(len(work.table), 'row')}{work.scope}.")
+
+
+def _empty_cells(work: Work) -> Work:
     rows, absent = len(work.table), work.table.frame.isna()
     counts = absent.sum().loc[lambda each: each > 0].sort_values(ascending=False, kind="stable")
-    if counts.empty:
-        return work.lead(f"No values are missing in any of the {counted(rows, 'row')}{work.scope}.")
     incomplete = int(absent.any(axis=1).sum())
     data = pd.DataFrame({"Column": counts.index, "Missing": counts.to_numpy(), "Share": counts.to_numpy() / rows})
     title = f"{data.Column[0]} is missing in {percent(data.Share[0])} of rows{work.scope}"

@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from engine.core import calendar_words
 from engine.core.characteristics import Characteristic, characteristics
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
@@ -46,6 +47,8 @@ class Profile(BaseModel, frozen=True):
     layout: Schema
     characteristics: frozenset[Characteristic]
     origin: Origin
+    calendar: tuple[str, ...] = ()
+    """In sentences, for when the file is introduced."""
 
 
 def profile_of(dataset: Dataset) -> Profile:
@@ -100,7 +103,12 @@ def _kept(store: Store, table: Table, prefix: str, suffix: str = "") -> str:
 def written(store: Store, dataset: Dataset, table: Table, origin: Origin) -> Dataset:
     """Stores the table's file, and fills in the row, which is left for the caller to add."""
     dataset.content_hash = keep_table(store, dataset.conversation_id, table)
-    profile = Profile(layout=table.schema, characteristics=characteristics(table), origin=origin)
+    profile = Profile(
+        layout=table.schema,
+        characteristics=characteristics(table),
+        origin=origin,
+        calendar=tuple(calendar_words.described(table)),
+    )
     dataset.profile = profile.model_dump(mode="json")
     return dataset
 
@@ -149,6 +157,7 @@ def load(store: Store, dataset_id: str) -> Table:
         codes={column.name: column.codes for column in schema.columns if column.codes},
         descriptions={column.name: column.description for column in schema.columns if column.description},
         derived=frozenset(column.name for column in schema.columns if column.derived),
+        calendars={column.name: column.calendar for column in schema.columns if column.calendar},
     )
     if not _has_grain(dataset):
         schema = schema.model_copy(update={"grain": table.grain})
