@@ -11,46 +11,58 @@ from engine.core.report import Grid, SavedFile
 from engine.core.wording import counted, number, sentence
 from engine.daw.enrichment import supplied
 from engine.daw.inventions import invents
+from engine.daw.models import model_steps
 from engine.daw.parser import parse
+from engine.runtime.jobs.selection import count_selected
 from engine.runtime.provenance.changes import changes_in_words
+from engine.runtime.provenance.comparison import counterpart
 from engine.runtime.provenance.drawing import draw_graph
 from engine.runtime.provenance.export import prov_json
 from engine.runtime.provenance.record import Record
 from engine.runtime.store.datasets import StoredFiles, profile_of
 from engine.runtime.store.files import key_of
 
+MOST_COMPARED = 500
 OFFERED = {"Rerun": "rerun", "Send a script": "script", "Export the provenance": "provenance"}
 
 
-def _rows(answer: Record) -> str:
-    whole = profile_of(answer.dataset).layout.rows
-    every = counted(whole, "picture" if profile_of(answer.dataset).layout.pictures else "row")
-    part = (
-        f"{answer.run.rows:,} of the {every}" if answer.run.rows < whole else f"{'all' if whole > 1 else 'the'} {every}"
-    )
-    return f"{part} of {answer.dataset.name}"
+def _rows(turn: Turn, answer: Record) -> str:
+    """Those that it rests on. A prediction for one row rests on all that its model learned from."""
+    layout, used = profile_of(answer.dataset).layout, answer.run.rows
+    if (making := model_steps(parse(answer.run.daw))).steps:
+        used = turn.call(count_selected, answer.job.files, answer.dataset.name, str(making)) or layout.rows
+    every = counted(layout.rows, "picture" if layout.pictures else "row")
+    if used < layout.rows:
+        return f"{used:,} of the {every} of {answer.dataset.name}"
+    return f"{'all' if layout.rows > 1 else 'the'} {every} of {answer.dataset.name}"
 
 
-def _methods_sentence(last: Record) -> str:
+def _methods_sentence(last: Record, rows: str) -> str:
     used = last.report.methods or (sentence(f"The steps were to {last.plan.in_words}"),)
-    return " ".join([f"The analysis started from {_rows(last)}."] * (not invents(last.plan.sentence)) + list(used))
+    return " ".join(used if invents(last.plan.sentence) else [f"The analysis started from {rows}.", *used])
 
 
 def methods(turn: Turn) -> dict:
-    return {"text": _methods_sentence(last_answer(turn))}
+    last = last_answer(turn)
+    return {"text": _methods_sentence(last, _rows(turn, last))}
 
 
 def workings(turn: Turn) -> dict:
     last = last_answer(turn)
-    plan, report = last.plan, last.report
+    plan, report, rows = last.plan, last.report, _rows(turn, last)
     steps = [sentence(each.description) for each in plan.asked.steps if each.description]
     notes = [*(f"Step {place}: {each}" for place, each in enumerate(steps, 1)), f"Result: {report.headline}"]
+    if last.earlier_changes:
+        notes.insert(
+            0,
+            f"The table had had {counted(len(last.earlier_changes), 'change')} since you sent it, as the graph shows.",
+        )
     return {
-        "text": f"I worked it out from {_rows(last)}.",
+        "text": f"I worked it out from {rows}.",
         "notes": [
             *notes,
             *report.notes[:2],
-            f"Methods: {_methods_sentence(last)}",
+            f"Methods: {_methods_sentence(last, rows)}",
             f"To repeat it where I run: dawbot rerun {last.run.id}",
         ],
         "files": [_graph(turn, last)],
@@ -79,12 +91,16 @@ def script(turn: Turn) -> dict:
 
 
 def what_changed(turn: Turn) -> dict:
-    *earlier, last = answers(turn) or [last_answer(turn)]
-    if not earlier:
+    last = last_answer(turn)
+    if last.run.made_dataset_id:
+        return {"text": last.report.headline, "files": [_graph(turn, last)]}
+    before = counterpart(last, [each for each in answers(turn, most=MOST_COMPARED) if each.run.id != last.run.id])
+    if before is None:
         raise UserError(
-            "There is only one answer in this thread, so nothing to compare it with. Ask a variation first."
+            "I have answered that question only once in this thread, so there is nothing to compare it with. Ask it "
+            "of another file, or ask a variation, first."
         )
-    before = next((each for each in earlier[::-1] if each.plan.goal == last.plan.goal), earlier[-1])
+    turn.about.add(before.job.id)
     first, *rest = changes_in_words(before, last)
     return {"text": first, "notes": rest, "files": [_graph(turn, last, before)]}
 

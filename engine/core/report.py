@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
+from engine.core.digests import Digest
+
 
 class Grid(BaseModel, frozen=True):
     """A small table with every cell already written as text."""
@@ -60,6 +62,8 @@ class Report(BaseModel, frozen=True):
     table: ResultTable | None = None
     metrics: dict[str, float] = {}
     importances: dict[str, float] = {}
+    digests: tuple[Digest, ...] | None = None
+    """Of each whole table and chart, to compare runs by. None in a report from before 0.3.0."""
     methods: tuple[str, ...] = ()
     fit: Fit | None = None
     personal: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """Says what has changed between two fits of the same thing."""
 
+from engine.core.digests import is_same
 from engine.core.estimates import rounded
 from engine.core.report import Fit
 from engine.core.wording import counted, listing
@@ -10,14 +11,16 @@ TOP = 20
 
 def what_changed(before: Fit, now: Fit) -> str:
     """Empty if they are the same fit, or of different things."""
-    same = (before.rows, before.inputs, before.figures) == (now.rows, now.inputs, now.figures)
+    same = (before.rows, before.inputs, before.figures.keys()) == (now.rows, now.inputs, now.figures.keys())
+    same = same and all(is_same(figure, now.figures[name]) for name, figure in before.figures.items())
     if same or (before.kind, before.subject) != (now.kind, now.subject):
         return ""
     gone, new = (
         [name for name in one.inputs if name not in other.inputs] for one, other in ((before, now), (now, before))
     )
-    how = [f"with {listing(gone, most=4)}"] * bool(gone) + [f"without {listing(new, most=4)}"] * bool(new)
-    how += [f"on {counted(before.rows, 'row')}, not {now.rows:,}"] * (before.rows != now.rows)
+    how = [f"{word} {listing(names, most=4)}" for word, names in (("with", gone), ("without", new)) if names]
+    if before.rows != now.rows:
+        how.append(f"on {counted(before.rows, 'row')}, not {now.rows:,}")
     if not (found := _figures(before, now)):
         return ""
     said = f"Before{f' ({listing(how)})' if how else ''}, {found}."

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -49,10 +50,17 @@ def test_a_run_of_each_goal_gives_the_same_in_a_new_process(with_table, settings
         "run in sys.argv[1:]]"
     )
     posted = len(with_table.heard)
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script, *(each.outcome.run for each in first)], env={"DAWBOT_HOME": str(settings.home)}
-    )
-    for before, again in zip(first, map(json.loads, printed.splitlines()), strict=True):
+
+    def rerun(**environment):
+        command = [sys.executable, "-c", script, *(each.outcome.run for each in first)]
+        printed = subprocess.check_output(command, env=os.environ | {"DAWBOT_HOME": str(settings.home)} | environment)
+        return list(map(json.loads, printed.splitlines()))
+
+    # As on another machine. OpenBLAS ignores a name that is not of this processor's family.
+    kernel = "Prescott" if os.environ.get("OPENBLAS_CORETYPE", "").lower() == "nehalem" else "Nehalem"
+    for again in rerun(OPENBLAS_CORETYPE=kernel):
+        assert "figures are the same" in again["text"], again["text"]
+    for before, again in zip(first, rerun(), strict=True):
         assert again["run"] != before.outcome.run
         assert "figures are the same" in again["text"]
         same = ("goal", "daw", "value", "metrics", "importances", "rows")
@@ -83,6 +91,48 @@ def test_a_rerun_that_differs_says_so(with_table):
     with_table.desk.store.add(stored)
     again = with_table.say("rerun").text
     assert ("the answer from 7 to" in again, "pandas 0.1 to" in again) == (True, True)
+
+
+@pytest.mark.parametrize("daw", ["describe()", "histogram(spend)", "groupBy(customer_id) sum(spend)", "sort(age)"])
+def test_a_result_that_differs_anywhere_is_not_the_same(with_table, daw):
+    answered(with_table, daw)
+    other = customers_frame()
+    other.loc[other.spend.sort_values().index[100], "spend"] += 0.01
+    answered(with_table, daw, file("june.csv", other))
+    assert "The figures differ" in with_table.say("whatChanged").text
+
+
+def test_what_changed_compares_with_the_same_question_and_no_other(with_table):
+    first = answered(with_table, "groupBy(plan) sum(spend)").outcome.run
+    for unrelated in ("groupBy(plan) mean(age)", "max(income)", "groupBy(region) count"):
+        answered(with_table, unrelated)
+        assert "nothing to compare it with" in with_table.say("whatChanged").text
+    answered(with_table, "replaceColumn(spend, spend * 3)")
+    answered(with_table, "groupBy(plan) sum(spend)")
+    total = customers_frame().groupby("plan").spend.sum()["Plus"]
+    told = with_table.say("whatChanged").text
+    assert f"differ from those of run {first}" in told
+    assert f"Plus from {total:,.2f} to {total * 3:,.0f}" in told
+    assert "the table was changed by" in told
+
+
+def test_the_graph_starts_from_the_file_that_was_sent(with_table):
+    with_table.say("", file("regions.csv", "region,offices\nNorth,1\nSouth,2\nEast,3\nWest,4\n"))
+    answered(with_table, 'useFile("customers.csv") keepRows(age > 40)')
+    answered(with_table, 'joinFile("regions.csv")')
+    record = record_of(with_table.desk.store, answered(with_table, "sum(offices)").outcome.run)
+    nodes = {each.id: each for each in graph_of(record).nodes}
+    assert [each.label.split("(")[0] for each in nodes.values() if each.kind == "change"] == ["keepRows", "joinFile"]
+    assert nodes["source"].label.startswith("customers.csv, 400 rows")
+    assert [nodes[each].label.split(",")[0] for each in nodes["change1"].inputs[1:]] == ["regions.csv"]
+    assert (nodes["dataset"].inputs, nodes["step0"].inputs) == (["change1"], ["dataset"])
+    assert "had had 2 changes" in with_table.say("workings").text
+
+
+@pytest.mark.parametrize("subject", ["forValues(age = 30)", "forRow(3)"])
+def test_a_prediction_rests_on_the_rows_that_its_model_learned_from(with_table, subject):
+    answered(with_table, f"filter(age > 25) label(churned) logisticRegression {subject} explainRow")
+    assert f"from {(customers_frame().age > 25).sum()} of the 400 rows" in with_table.say("workings")[0].text
 
 
 def test_the_same_on_another_file_marks_the_dataset_and_all_that_follows(with_table):
@@ -145,6 +195,6 @@ def test_the_export_is_prov_with_each_step_its_costs_and_both_files(with_table):
             10 * each.cpu_seconds + 0.375e-9 * each.memory_bytes * each.seconds
         )
     used = {str(each.args[1]) for each in document.get_records(ProvUsage)}
-    assert used == {f"daw:dataset-{each}" for each in record.job.files.values()}
+    assert used == {f"daw:dataset-{each}" for each in (*record.job.files.values(), record.source.id)}
     assert json.loads(exported.read_text())["wasDerivedFrom"]
     assert "joules" in with_table.say("how much energy did that use?").text

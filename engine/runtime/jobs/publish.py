@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from engine.core import wording
 from engine.core.answer import COLUMNS_IN_CHAT, MOST_VALUES, ROWS_IN_CHAT, ROWS_PREVIEWED, Answer, Listing
+from engine.core.digests import Digest, digest_of
 from engine.core.report import Grid, Report, ResultTable, SavedFile
 from engine.core.spelling import plain
 from engine.core.table import PIXELS
@@ -57,8 +58,17 @@ def publish(answer: Answer, folder: Path) -> Report:
         metrics=answer.metrics,
         importances=answer.importances,
         methods=answer.methods + tuple(each for each in answer.notes + answer.remarks if EXCLUSION.match(each)),
+        digests=_digests(answer),
         fit=answer.fit,
     )
+
+
+def _digests(answer: Answer) -> tuple[Digest, ...]:
+    results = [(each.title, each.frame) for each in answer.listings]
+    if answer.table is not None and not any(answer.table is frame for _, frame in results):
+        results.append(("the result", answer.table))
+    results += [("the chart", each.data) for each in answer.charts]
+    return tuple(digest_of(title, frame) for title, frame in results)
 
 
 def _size(value: JsonValue) -> int:

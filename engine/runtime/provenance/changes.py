@@ -1,34 +1,42 @@
 """The difference between two runs, in words."""
 
 from engine.core.wording import counted, listing, number
-from engine.runtime.provenance.graph import graph_of
-from engine.runtime.provenance.record import Record, differing_figures
+from engine.runtime.provenance.comparison import difference
+from engine.runtime.provenance.graph import Node, graph_of
+from engine.runtime.provenance.record import Record
 
 MOST_FIGURES = 4
+LONGEST_FIGURE = 80
+FINE_DIGITS = 10
 
 
 def _written(value: object) -> str:
-    return (
-        number(value)
-        if isinstance(value, int | float)
-        else listing(value, most=3)
-        if isinstance(value, list)
-        else str(value)
-    )
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return number(value)
+    return listing(map(_written, value), most=3) if isinstance(value, list) else str(value)
+
+
+def _move(name: str, old: object, new: object) -> str:
+    was, now = _written(old), _written(new)
+    if was == now and isinstance(old, float) and isinstance(new, float):
+        was, now = f"{old:,.{FINE_DIGITS}g}", f"{new:,.{FINE_DIGITS}g}"
+    if old is None or new is None or was == now or len(was) > LONGEST_FIGURE:
+        return ""
+    return f"{name.replace('_', ' ')} from {was} to {now}"
 
 
 def figures_in_words(before: Record, after: Record) -> str:
-    differing = differing_figures(before, after)
-    if not differing:
-        return f"The figures are the same as in run {before.run.id}."
-    moved = [
-        f"{name.replace('_', ' ')} from {_written(old)} to {_written(new)}"
-        for name, (old, new) in differing.items()
-        if old is not None and new is not None and _written(old) != _written(new) and len(_written(old)) < 80
-    ]
-    return f"The figures differ from those of run {before.run.id}" + (
-        f": {listing(moved, most=MOST_FIGURES)}." if moved else "."
-    )
+    found = difference(before, after)
+    rows = ""
+    if found.rows[0] != found.rows[1]:
+        rows = f" They are from {counted(found.rows[1], 'row')}, where there were {found.rows[0]:,}."
+    if not found:
+        return f"The figures are the same as in run {before.run.id}.{rows}"
+    moved = [said for name, pair in found.figures.items() if (said := _move(name, *pair))]
+    where = f": {listing(moved, most=MOST_FIGURES)}" if moved else ""
+    if found.results and not moved:
+        where = f", in {listing((each[0].lower() + each[1:] for each in found.results if each), most=2)}"
+    return f"The figures differ from those of run {before.run.id}{where}.{rows}"
 
 
 def libraries_in_words(before: Record, after: Record) -> str:
@@ -37,18 +45,19 @@ def libraries_in_words(before: Record, after: Record) -> str:
     return f"The software changed: {listing(updated)}." if updated else ""
 
 
+def _change(node: Node) -> str:
+    if node.was is None:
+        return f"the table was changed by {node.label}" if node.kind == "change" else f"{node.label} was added"
+    if node.was == node.label:
+        return f"the service behind {node.label} was registered anew"
+    return f"{node.was} became {node.label}"
+
+
 def changes_in_words(before: Record, after: Record) -> list[str]:
     """The first says what was changed, and the rest what came of it."""
     graph = graph_of(after, before)
-    changed = [
-        f"{each.label} was added"
-        if each.was is None
-        else f"the service behind {each.label} was registered anew"
-        if each.was == each.label
-        else f"{each.was} became {each.label}"
-        for each in graph.nodes
-        if each.state == "changed"
-    ] + [f"{step} was taken out" for step in graph.removed]
+    changed = [_change(each) for each in graph.nodes if each.state == "changed"]
+    changed += [f"{step} was taken out" for step in graph.removed]
     affected = [
         each.label.partition("(")[0] for each in graph.nodes if each.state == "affected" and each.kind == "step"
     ]

@@ -7,19 +7,19 @@ import pandas as pd
 
 from engine.charts.render import render
 from engine.core.chart import Chart
-from engine.runtime.provenance.graph import graph_of
+from engine.runtime.provenance.graph import Node, graph_of
 from engine.runtime.provenance.record import record_of
 from engine.runtime.store.database import Store
 from engine.runtime.store.files import key_of
 
-ROLES = {"dataset": "input", "setting": "input", "step": "step", "output": "output"}
+ROLES = {"dataset": "input", "setting": "input", "change": "step", "step": "step", "output": "output"}
 
 
 def draw_graph(store: Store, run_id: str, since: str | None) -> str:
     """The key of the picture."""
     record = record_of(store, run_id)
     rows = [
-        (_short(each.label) if each.kind == "output" else each.label, each.place, ROLES[each.kind], each.state)
+        (_short(each.label) if each.kind == "output" else each.label, each.place, _role(each), each.state)
         for each in graph_of(record, record_of(store, since) if since else None).nodes
     ]
     title = "What changed, and what depends on it" if since else "How this answer was reached"
@@ -31,6 +31,11 @@ def draw_graph(store: Store, run_id: str, since: str | None) -> str:
     )
     store.files.write(picture.getvalue(), key)
     return key
+
+
+def _role(node: Node) -> str:
+    """A table that changes have made is drawn as their result."""
+    return "output" if node.kind == "dataset" and node.inputs else ROLES[node.kind]
 
 
 def _short(words: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from engine.runtime.provenance.graph import graph_of
+from engine.runtime.provenance.graph import Node, graph_of
 from engine.runtime.provenance.record import Record
 from engine.runtime.store.models import Dataset
 
@@ -49,11 +49,23 @@ def prov_json(record: Record) -> dict[str, Any]:
     )
 
     made: dict[str, Any] = {}
+
+    def link_inputs(node: Node) -> None:
+        for each in node.inputs:
+            if made[each].get_type() == PROV["Activity"]:
+                made[node.id].wasInformedBy(made[each])
+            else:
+                made[node.id].used(made[each])
+
     for node in graph_of(record).nodes:
         name, labelled = f"daw:{run.id}-{node.id}", {"prov:label": node.label}
         if node.kind == "dataset":
-            others = list(record.other_files.values())
-            made[node.id] = version(record.dataset if node.id == "dataset" else others[int(node.id.rpartition("-")[2])])
+            made[node.id] = version(record.store.get(Dataset, node.dataset or ""))
+            for each in node.inputs:
+                made[node.id].wasGeneratedBy(made[each])
+        elif node.kind == "change":
+            made[node.id] = document.activity(name, other_attributes=labelled)
+            link_inputs(node)
         elif node.kind != "step":
             made[node.id] = document.entity(name, labelled)
             for each in node.inputs:
@@ -70,8 +82,7 @@ def prov_json(record: Record) -> dict[str, Any]:
             )
             made[node.id] = activity = document.activity(name, other_attributes=labelled | costs)
             document.wasStartedBy(activity, starter=whole)
-            for each in node.inputs:
-                (activity.wasInformedBy if made[each].get_type() == PROV["Activity"] else activity.used)(made[each])
+            link_inputs(node)
             for service, registration in ran.services.items():
                 activity.wasAssociatedWith(
                     document.agent(

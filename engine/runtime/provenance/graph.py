@@ -18,10 +18,13 @@ State = Literal["same", "changed", "affected"]
 
 class Node(BaseModel):
     id: str
-    kind: Literal["dataset", "setting", "step", "output"]
+    kind: Literal["dataset", "change", "setting", "step", "output"]
+    """A change is one that was made to the table before the run."""
     label: str
     inputs: list[str] = []
     """The nodes that it directly depends on."""
+    dataset: str | None = None
+    """A dataset's id."""
     place: int
     """The step that it is, or that it feeds or comes from, among those that are not settings."""
     state: State = "same"
@@ -39,11 +42,8 @@ class Graph(BaseModel):
 def graph_of(record: Record, since: Record | None = None) -> Graph:
     """Each node comes after those that it depends on."""
     earlier, removed = _matched(record, since) if since else ({}, [])
-    nodes: list[Node] = []
-    feeding, place = [], 0
-    if record.dataset.name != NO_FILE:
-        nodes.append(_dataset("dataset", record.dataset, since.dataset if since else record.dataset, 0))
-        feeding.append("dataset")
+    nodes = _history(record, since or record) if record.dataset.name != NO_FILE else []
+    feeding, place = [each.id for each in nodes[-1:]], len(record.earlier_changes)
     for at, (ran, step) in enumerate(zip(record.steps, parse(record.run.daw).steps, strict=True)):
         for number, (name, other) in enumerate(record.other_files.items()):
             if str(Constant(name)) in ran.step:
@@ -71,14 +71,36 @@ def graph_of(record: Record, since: Record | None = None) -> Graph:
         if node.state == "same" and any(states[each] != "same" for each in node.inputs):
             node.state = "affected"
         states[node.id] = node.state
-    return Graph(nodes=nodes, removed=[step for _, step in removed])
+    undone = [each for each in since.earlier_changes if each not in record.earlier_changes] if since else []
+    return Graph(nodes=nodes, removed=[*undone, *(step for _, step in removed)])
+
+
+def _history(record: Record, since: Record) -> list[Node]:
+    """From the file that was sent to the table that the run started from, which is the last node."""
+    if not (record.earlier_changes or since.earlier_changes):
+        return [_dataset("dataset", record.dataset, since.dataset, 0)]
+    nodes = [_dataset("source" if record.earlier_changes else "dataset", record.source, since.source, 0)]
+    for place, change in enumerate(record.earlier_changes):
+        feeding = [nodes[-1].id]
+        for number, (name, other) in enumerate(record.files_taken_in.items()):
+            if str(Constant(name)) in change:
+                nodes.append(_dataset(f"taken{place}-{number}", other, since.files_taken_in.get(name, other), place))
+                feeding.append(nodes[-1].id)
+        state: State = "same" if change in since.earlier_changes else "changed"
+        nodes.append(Node(id=f"change{place}", kind="change", label=change, inputs=feeding, place=place, state=state))
+    if record.earlier_changes:
+        nodes.append(_dataset("dataset", record.dataset, record.dataset, nodes[-1].place))
+        nodes[-1].inputs = [nodes[-2].id]
+    if nodes[-1].state == "same" and record.dataset.content_hash != since.dataset.content_hash:
+        nodes[-1].state = "affected"
+    return nodes
 
 
 def _dataset(node_id: str, dataset: Dataset, before: Dataset | None, place: int) -> Node:
     def words(each: Dataset) -> str:
         return f"{each.name}, {overview.size(profile_of(each).layout)} ({each.content_hash[:8]})"
 
-    node = Node(id=node_id, kind="dataset", label=words(dataset), place=place)
+    node = Node(id=node_id, kind="dataset", label=words(dataset), dataset=dataset.id, place=place)
     if before is None or before.content_hash != dataset.content_hash:
         node.state, node.was = "changed", words(before) if before else None
     return node

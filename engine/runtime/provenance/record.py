@@ -1,7 +1,5 @@
 """A run with all that went into it."""
 
-import math
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +9,7 @@ from engine.daw.executor import StepRecord
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.daw.syntax import Step
+from engine.runtime.store import lineage
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import StoredFiles, profile_of
 from engine.runtime.store.models import Dataset, Job, Run
@@ -45,17 +44,26 @@ class Record:
         return plan_of_job(self.store, self.job, self.dataset)
 
     @cached_property
+    def source(self) -> Dataset:
+        """The table as it was first read."""
+        return lineage.versions_of(self.store, self.dataset)[0]
+
+    @cached_property
+    def earlier_changes(self) -> list[str]:
+        """The corrections and changes that the table had had, a step each."""
+        made = f"{self.dataset.corrections} {self.dataset.changes}".strip()
+        return [str(each) for each in parse(made).steps] if made else []
+
+    @cached_property
+    def files_taken_in(self) -> dict[str, Dataset]:
+        """The other files that those changes drew on."""
+        taken = lineage.files_taken_in(self.store, self.dataset)
+        return {name: self.store.get(Dataset, each) for name, each in taken.items()}
+
+    @cached_property
     def other_files(self) -> dict[str, Dataset]:
         named = self.files.named_in(parse(self.run.daw))
         return {name: self.store.get(Dataset, self.job.files[name]) for name in named if name != self.dataset.name}
-
-    @cached_property
-    def figures(self) -> dict[str, object]:
-        """What a rerun must give again. An answer with no figures of its own has them in its headline."""
-        report = self.report
-        parts = {"": report.value, "importance of": report.importances} | report.metrics
-        found = dict(_flat(parts | (report.fit.figures if report.fit else {})))
-        return found or {"the answer": report.headline}
 
 
 def record_of(store: Store, run_id: str) -> Record:
@@ -69,21 +77,3 @@ def plan_of_job(store: Store, job: Job, dataset: Dataset) -> Plan:
     """As it was asked, whatever has become of its services since."""
     scene = StoredFiles(store, job.files, replaying=()).scene(dataset.name)
     return make_plan(parse(job.asked), scene, profile_of(dataset).characteristics)
-
-
-def _flat(value: object, name: str = "") -> Iterator[tuple[str, object]]:
-    if isinstance(value, Mapping):
-        for key, each in value.items():
-            yield from _flat(each, f"{name} {key}".strip())
-    elif value is not None:
-        yield name or "the answer", value
-
-
-def differing_figures(before: Record, after: Record) -> dict[str, tuple[object, object]]:
-    def same(one: object, other: object) -> bool:
-        if isinstance(one, float) and isinstance(other, float):
-            return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12) or (math.isnan(one) and math.isnan(other))
-        return one == other
-
-    pairs = {name: (before.figures.get(name), after.figures.get(name)) for name in before.figures | after.figures}
-    return {name: pair for name, pair in pairs.items() if not same(*pair)}
