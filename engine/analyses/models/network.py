@@ -1,6 +1,7 @@
-"""Trains a network of one hidden layer as scikit-learn's L-BFGS solver does, but in single precision.
+"""Trains a network of one hidden layer as scikit-learn's L-BFGS solver does, with less copying.
 
-That takes a third of the time. The result is one of scikit-learn's own networks, so that it loads without dawbot.
+The result is one of scikit-learn's own networks, so that it loads without dawbot. Single precision would be quicker,
+but training magnifies its rounding into the third digit, and so another processor would give other answers.
 """
 
 import numpy as np
@@ -12,10 +13,10 @@ class _Objective:
     """The penalised loss and its slope. Rows run along the last axis, where sums are quick, and offsets are weights."""
 
     def __init__(self, x: np.ndarray, truth: np.ndarray, units: int, penalty: float, *, classify: bool) -> None:
-        self.x = np.ones((x.shape[1] + 1, len(x)), np.float32)
+        self.x = np.ones((x.shape[1] + 1, len(x)))
         self.x[:-1] = x.T
-        self.truth, self.classify = truth.T.astype(np.float32, order="C"), classify
-        self.hidden = np.ones((units + 1, len(x)), np.float32)
+        self.truth, self.classify = truth.T.astype(float, order="C"), classify
+        self.hidden = np.ones((units + 1, len(x)))
         self.shapes = (units, len(self.x)), (len(self.truth), units + 1)
         self.penalties = np.concatenate([np.tile([penalty] * (ins - 1) + [0], outs) for outs, ins in self.shapes])
 
@@ -28,7 +29,7 @@ class _Objective:
         return weights[: first[0] * first[1]].reshape(first), weights[first[0] * first[1] :].reshape(second)
 
     def __call__(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
-        first, second = self.layers(weights.astype(np.float32))
+        first, second = self.layers(weights)
         hidden = np.maximum(first @ self.x, 0, out=self.hidden[:-1])
         loss, errors = self._loss_and_errors(second @ self.hidden)
         back = np.dot(second[:, :-1].T, errors)
@@ -40,13 +41,13 @@ class _Objective:
     def _loss_and_errors(self, scores: np.ndarray) -> tuple[float, np.ndarray]:
         if not self.classify:
             errors = scores - self.truth
-            return (errors**2).sum(dtype=float) / 2, errors
+            return (errors**2).sum() / 2, errors
         # Of two classes, only the second has a score: the first's is 0.
         binary = len(scores) == 1
         top = np.maximum(scores[0], 0) if binary else scores.max(axis=0)
         odds = np.exp(scores - top)
         total = odds[0] + np.exp(-top) if binary else odds.sum(axis=0)
-        loss = (np.log(total) + top - (scores * self.truth).sum(axis=0)).sum(dtype=float)
+        loss = (np.log(total) + top - (scores * self.truth).sum(axis=0)).sum()
         return loss, odds / total - self.truth
 
 
