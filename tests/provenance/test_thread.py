@@ -93,7 +93,7 @@ def test_a_rerun_that_differs_says_so(with_table):
     assert ("the answer from 7 to" in again, "pandas 0.1 to" in again) == (True, True)
 
 
-@pytest.mark.parametrize("daw", ["describe()", "histogram(spend)", "groupBy(customer_id) sum(spend)", "sort(age)"])
+@pytest.mark.parametrize("daw", ["describe(spend)", "histogram(spend)", "groupBy(customer_id) sum(spend)", "sort(age)"])
 def test_a_result_that_differs_anywhere_is_not_the_same(with_table, daw):
     answered(with_table, daw)
     other = customers_frame()
@@ -107,7 +107,7 @@ def test_what_changed_compares_with_the_same_question_and_no_other(with_table):
     for unrelated in ("groupBy(plan) mean(age)", "max(income)", "groupBy(region) count"):
         answered(with_table, unrelated)
         assert "nothing to compare it with" in with_table.say("whatChanged").text
-    answered(with_table, "replaceColumn(spend, spend * 3)")
+    answered(with_table, 'renameColumn(spend, "old") addColumn("spend", old * 3)')
     answered(with_table, "groupBy(plan) sum(spend)")
     total = customers_frame().groupby("plan").spend.sum()["Plus"]
     told = with_table.say("whatChanged").text
@@ -126,13 +126,13 @@ def test_the_graph_starts_from_the_file_that_was_sent(with_table):
     assert nodes["source"].label.startswith("customers.csv, 400 rows")
     assert [nodes[each].label.split(",")[0] for each in nodes["change1"].inputs[1:]] == ["regions.csv"]
     assert (nodes["dataset"].inputs, nodes["step0"].inputs) == (["change1"], ["dataset"])
-    assert "had had 2 changes" in with_table.say("workings").text
+    assert "had had 2 changes" in with_table.say("workings()").text
 
 
 @pytest.mark.parametrize("subject", ["forValues(age = 30)", "forRow(3)"])
 def test_a_prediction_rests_on_the_rows_that_its_model_learned_from(with_table, subject):
     answered(with_table, f"filter(age > 25) label(churned) logisticRegression {subject} explainRow")
-    assert f"from {(customers_frame().age > 25).sum()} of the 400 rows" in with_table.say("workings")[0].text
+    assert f"from {(customers_frame().age > 25).sum()} of the 400 rows" in with_table.say("workings()")[0].text
 
 
 def test_the_same_on_another_file_marks_the_dataset_and_all_that_follows(with_table):
