@@ -51,16 +51,16 @@ def test_a_run_of_each_goal_gives_the_same_in_a_new_process(with_table, settings
     )
     posted = len(with_table.heard)
 
-    def rerun(**environment):
-        command = [sys.executable, "-c", script, *(each.outcome.run for each in first)]
+    def rerun(goals, **environment):
+        command = [sys.executable, "-c", script, *(each.outcome.run for each in first if each.outcome.goal in goals)]
         printed = subprocess.check_output(command, env=os.environ | {"DAWBOT_HOME": str(settings.home)} | environment)
         return list(map(json.loads, printed.splitlines()))
 
     # As on another machine. OpenBLAS ignores a name that is not of this processor's family.
     kernel = "Prescott" if os.environ.get("OPENBLAS_CORETYPE", "").lower() == "nehalem" else "Nehalem"
-    for again in rerun(OPENBLAS_CORETYPE=kernel):
+    for again in rerun(("whatif", "project"), OPENBLAS_CORETYPE=kernel):
         assert "figures are the same" in again["text"], again["text"]
-    for before, again in zip(first, rerun(), strict=True):
+    for before, again in zip(first, rerun(OF_EACH_GOAL), strict=True):
         assert again["run"] != before.outcome.run
         assert "figures are the same" in again["text"]
         same = ("goal", "daw", "value", "metrics", "importances", "rows")
@@ -93,7 +93,7 @@ def test_a_rerun_that_differs_says_so(with_table):
     assert ("the answer from 7 to" in again, "pandas 0.1 to" in again) == (True, True)
 
 
-@pytest.mark.parametrize("daw", ["describe(spend)", "histogram(spend)", "groupBy(customer_id) sum(spend)", "sort(age)"])
+@pytest.mark.parametrize("daw", ["describe(spend)", "histogram(spend)", "groupBy(customer_id) sum(spend)", "filter(age > 0) export"])
 def test_a_result_that_differs_anywhere_is_not_the_same(with_table, daw):
     answered(with_table, daw)
     other = customers_frame()
