@@ -93,7 +93,9 @@ def test_a_rerun_that_differs_says_so(with_table):
     assert ("the answer from 7 to" in again, "pandas 0.1 to" in again) == (True, True)
 
 
-@pytest.mark.parametrize("daw", ["describe(spend)", "histogram(spend)", "groupBy(customer_id) sum(spend)", "filter(age > 0) export"])
+@pytest.mark.parametrize(
+    "daw", ["describe(spend)", "histogram(spend)", "groupBy(customer_id) sum(spend)", "filter(age > 0) export"]
+)
 def test_a_result_that_differs_anywhere_is_not_the_same(with_table, daw):
     answered(with_table, daw)
     other = customers_frame()
