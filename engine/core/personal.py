@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 
 from engine.core.names import is_code_name, words_of
-from engine.core.rare import crowd_for, is_rare
+from engine.core.rare import crowd_for, head_count, is_rare
 from engine.core.schema import Kind
 from engine.core.several import single_values
 from engine.core.table import Table
@@ -59,13 +59,16 @@ SHAPES = {
 }
 
 
-def find_personal(table: Table) -> dict[str, Personal]:
-    """The columns that must be made up afresh rather than learnt, with what each holds."""
-    found = {name: _personal(name, table.frame[name].dropna(), table.kinds[name]) for name in table.names()}
+def find_personal(table: Table, people: pd.Series | None = None) -> dict[str, Personal]:
+    """The columns that must be made up afresh rather than learnt, with what each holds.
+
+    `people` is each row's person, where a person has several rows.
+    """
+    found = {name: _personal(name, table.frame[name].dropna(), table.kinds[name], people) for name in table.names()}
     return {name: held for name, held in found.items() if held}
 
 
-def _personal(name: str, cells: pd.Series, kind: Kind) -> Personal | None:
+def _personal(name: str, cells: pd.Series, kind: Kind, people: pd.Series | None) -> Personal | None:
     if kind in (Kind.DATE, Kind.YES_NO) or (cells.empty and kind is not Kind.IDENTIFIER):
         return Personal.TEXT if kind is Kind.TEXT else None
     words = words_of(name)
@@ -93,7 +96,7 @@ def _personal(name: str, cells: pd.Series, kind: Kind) -> Personal | None:
         return named
     if _is_person(words, values):
         return Personal.NAME if values.str.contains(r"\s").mean() > 0.5 else Personal.FIRST_NAME
-    if kind is Kind.CATEGORY and is_rare(cells, crowd_for(len(cells))).mean() <= 0.5:
+    if kind is Kind.CATEGORY and is_rare(cells, crowd_for(head_count(cells, people)), people).mean() <= 0.5:
         return None
     if {"city", "town"} & set(words):
         return Personal.CITY

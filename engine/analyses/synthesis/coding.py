@@ -44,6 +44,15 @@ class Coded:
         spread = np.sqrt(np.average(centred**2, axis=0, weights=self.counts))
         return (centred / np.where(spread > 0, spread, 1)).astype(np.float32)
 
+    def codes_of(self, cells: pd.Series) -> np.ndarray:
+        """The code of the nearest number, or of the category. One that was never seen counts as a gap."""
+        gap = len(self.values)
+        if isinstance(self.dtype, pd.CategoricalDtype) or not gap:
+            codes = self.values.get_indexer(cells)
+            return np.where(codes < 0, gap, codes)
+        known = self.values.to_numpy()
+        return np.where(cells.isna(), gap, np.searchsorted((known[1:] + known[:-1]) / 2, cells.to_numpy()))
+
     def cells(self, codes: np.ndarray) -> pd.Series:
         return pd.Series(self.values).reindex(codes).astype(self.dtype).reset_index(drop=True)
 

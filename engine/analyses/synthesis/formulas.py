@@ -1,7 +1,7 @@
 """Finds columns of numbers that are worked out from others: totals, differences, fixed rates, products and ratios."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -25,13 +25,16 @@ class Formula:
     constant: float
     product: bool
     grid: Grid
+    discounts: Mapping[str, float] = field(default_factory=dict)
+    """The sources of a product that count as `1 - source / whole`, each with its whole: 1 or 100."""
 
     @property
     def sources(self) -> tuple[str, ...]:
         return tuple(self.weights)
 
     def exact(self, frame: pd.DataFrame) -> np.ndarray:
-        values, weights = frame[list(self.weights)].to_numpy(float), np.array(list(self.weights.values()))
+        values = _discounted(frame[list(self.weights)], self.discounts).to_numpy(float)
+        weights = np.array(list(self.weights.values()))
         with np.errstate(all="ignore"):
             return self.constant * (values**weights).prod(axis=1) if self.product else self.constant + values @ weights
 
@@ -48,14 +51,26 @@ class Formula:
         return float(np.quantile(misses, HOLDS, method="higher"))
 
 
-def find_formulas(frame: pd.DataFrame) -> list[Formula]:
-    """Formulas in the order in which to work them out. No column comes to depend on itself."""
+def _discounted(frame: pd.DataFrame, discounts: Mapping[str, float]) -> pd.DataFrame:
+    return frame.assign(**{name: 1 - frame[name] / whole for name, whole in discounts.items() if name in frame})
+
+
+def _possible_discounts(frame: pd.DataFrame) -> dict[str, float]:
+    highest = frame.loc[:, frame.min() == 0].max()
+    return {str(name): 1.0 if top < 1 else 100.0 for name, top in highest.items() if top < 100 and top != 1}
+
+
+def find_formulas(frame: pd.DataFrame, given: Collection[str] = ()) -> list[Formula]:
+    """Formulas in the order in which to work them out. None is for a `given` column, and none is circular."""
     found: list[Formula] = []
     free = [name for name in frame if frame[name].nunique() > 1]
     sample = frame.sample(min(len(frame), ROWS_SEARCHED), random_state=0)
-    for product in (False, True):
+    searches: list[tuple[bool, dict[str, float]]] = [(False, {}), (True, {})]
+    if discounts := _possible_discounts(frame):
+        searches.append((True, discounts))
+    for product, discounts in searches:
         while candidates := sorted(
-            _candidates(sample[free], frame, product), key=lambda each: _preference(each, sample)
+            _candidates(sample[free], frame, product, given, discounts), key=lambda each: _preference(each, sample)
         ):
             taken: set[str] = set()
             for formula in candidates:
@@ -73,7 +88,10 @@ def _preference(formula: Formula, sample: pd.DataFrame) -> tuple[bool, bool, int
     return bool(coarser), min(formula.weights.values()) < 0, len(formula.weights)
 
 
-def _candidates(sample: pd.DataFrame, frame: pd.DataFrame, product: bool) -> Iterator[Formula]:
+def _candidates(
+    sample: pd.DataFrame, frame: pd.DataFrame, product: bool, given: Collection[str], discounts: Mapping[str, float]
+) -> Iterator[Formula]:
+    sample = _discounted(sample, discounts)
     terms = np.log(sample.where(sample > 0)) if product else sample
     known = terms.notna().mean()
     searched: list[list[str]] = []
@@ -86,9 +104,9 @@ def _candidates(sample: pd.DataFrame, frame: pd.DataFrame, product: bool) -> Ite
         searched.append(list(rows))
         correlations = np.corrcoef(rows.to_numpy().T)
         unexplained = 1 / np.diag(np.linalg.inv(correlations + 1e-9 * np.eye(len(correlations))))
-        for place in np.flatnonzero(unexplained < LOOSEST)[::-1]:
+        for place in np.flatnonzero((unexplained < LOOSEST) & ~rows.columns.isin([*given, *discounts]))[::-1]:
             if (sources := _sources(correlations, place)) and (
-                formula := _fitted(rows, rows.columns[place], list(rows.columns[sources]), frame, product)
+                formula := _fitted(rows, rows.columns[place], list(rows.columns[sources]), frame, product, discounts)
             ):
                 yield formula
 
@@ -117,7 +135,14 @@ def _sources(correlations: np.ndarray, target: int) -> list[int]:
     return sorted(chosen) if left(chosen) < LOOSEST else []
 
 
-def _fitted(rows: pd.DataFrame, target: str, sources: list[str], frame: pd.DataFrame, product: bool) -> Formula | None:
+def _fitted(
+    rows: pd.DataFrame,
+    target: str,
+    sources: list[str],
+    frame: pd.DataFrame,
+    product: bool,
+    discounts: Mapping[str, float],
+) -> Formula | None:
     """The formula with the roundest numbers that gives the target, if any does."""
     x, y = rows[sources].to_numpy(), rows[target].to_numpy()
     weights = np.linalg.lstsq(x - x.mean(axis=0), y - y.mean())[0]
@@ -129,7 +154,7 @@ def _fitted(rows: pd.DataFrame, target: str, sources: list[str], frame: pd.DataF
         round_ = weights.round() if product else np.array([float(f"{each:.{digits}g}") for each in weights])
         middle = float(np.median(y - x @ round_))
         constant = float(np.exp(middle)) if product else middle
-        formula = Formula(target, dict(zip(sources, round_, strict=True)), constant, product, grid)
+        formula = Formula(target, dict(zip(sources, round_, strict=True)), constant, product, grid, discounts)
         constants = [float(product), *(float(f"{constant:.{places}g}") for places in (2, 4)), constant]
         tried += [replace(formula, constant=each) for each in dict.fromkeys(constants)]
     sample = frame.loc[rows.index, [target, *sources]]

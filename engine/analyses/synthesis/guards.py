@@ -23,32 +23,41 @@ def _count(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return np.searchsorted(ordered, keys, side="right") - np.searchsorted(ordered, keys)
 
 
-class Matcher:
-    """Counts the real rows that a new row repeats."""
+def _once_a_person(keys: np.ndarray, owners: np.ndarray | None) -> np.ndarray:
+    """The keys, sorted."""
+    if owners is not None:
+        keys = keys[~pd.DataFrame({"key": keys, "owner": owners}).duplicated()]
+    return np.sort(keys)
 
-    def __init__(self, real: pd.DataFrame, likely: pd.DataFrame | None = None) -> None:
-        """`likely` rows are a sample of those to come."""
+
+class Matcher:
+    """Counts the real people who have a row that a new row repeats."""
+
+    def __init__(self, real: pd.DataFrame, likely: pd.DataFrame | None = None, people: pd.Series | None = None) -> None:
+        """`likely` rows are a sample of those to come, and `people` is each real row's person."""
         self.columns = list(real)
-        cells = self._index(real)
+        cells = self._index(real, people)
         shuffled = np.random.default_rng(0).permuted(cells, axis=0).sum(axis=1)
         crowded = likely is not None and (self.matches(likely)[0] >= COMMON).sum() > NARROW * len(likely)
         self.narrow = bool(crowded or (_count(self.whole, shuffled) > 0).mean() >= NARROW)
         """Whether there are so few combinations of values that rows match real ones by chance."""
 
-    def _index(self, real: pd.DataFrame) -> np.ndarray:
+    def _index(self, real: pd.DataFrame, people: pd.Series | None) -> np.ndarray:
         cells = _hashes(real[self.columns])
         whole = cells.sum(axis=1)
-        self.whole, self.but_one = np.sort(whole), np.sort(whole - cells.T, axis=1)
+        owners = None if people is None else people.loc[real.index].to_numpy()
+        self.whole = _once_a_person(whole, owners)
+        self.but_one = [_once_a_person(whole - column, owners) for column in cells.T]
         return cells
 
-    def widened(self, real: pd.DataFrame) -> "Matcher":
+    def widened(self, real: pd.DataFrame, people: pd.Series | None) -> "Matcher":
         """The same judge for all the real rows, learnt from or not."""
         wider = copy(self)
-        wider._index(real)
+        wider._index(real, people)
         return wider
 
     def matches(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, how many real ones are the same, and how many differ in just one column."""
+        """For each row, how many people have the same, and how many have one that differs in just one column."""
         cells = _hashes(frame[self.columns])
         whole = cells.sum(axis=1)
         same, near = _count(self.whole, whole), np.zeros(len(frame), int)
@@ -58,7 +67,7 @@ class Matcher:
         return same, near
 
     def singles_out(self, frame: pd.DataFrame) -> np.ndarray:
-        """Which rows point to a real one. In a narrow table, a match with a crowd of rows points to none of them."""
+        """Which rows point to a real one. In a narrow table, a match with a crowd of people points to none of them."""
         same, near = self.matches(frame)
         if self.narrow:
             return (same == 1) | (same + near == 1)

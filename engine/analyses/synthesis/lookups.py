@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.synthesis.numbers import COMMON, Grid
+from engine.core.rare import holders, is_rare
 
 EVIDENCE = 15
 FIRST_LOOK = 200
@@ -37,7 +38,7 @@ class Lookup:
         return table.reindex(np.where(cells.isna(), np.nan, nearest)).to_numpy()
 
 
-def find_lookups(frame: pd.DataFrame, needed: set[str]) -> list[Lookup]:
+def find_lookups(frame: pd.DataFrame, needed: set[str], people: pd.Series | None = None) -> list[Lookup]:
     """Lookups from columns that are not looked up themselves. The `needed` columns are never targets."""
     codes = {name: pd.factorize(cells, sort=True)[0] + 1 for name, cells in frame.items()}
     sizes = {name: len(np.unique(each)) for name, each in codes.items()}
@@ -57,21 +58,27 @@ def find_lookups(frame: pd.DataFrame, needed: set[str]) -> list[Lookup]:
         for target in np.array(names, object)[likely & (np.arange(len(names)) > place)]:
             if target not in found and target not in needed:
                 steps = np.diff(codes[target][order])
-                if not steps[same].any() and (lookup := _lookup(frame[source], frame[target], same, steps)):
+                if not steps[same].any() and (lookup := _lookup(frame[source], frame[target], same, steps, people)):
                     found[target] = lookup
     return list(found.values())
 
 
-def _lookup(source: pd.Series, target: pd.Series, same: np.ndarray, steps: np.ndarray) -> Lookup | None:
+def _lookup(
+    source: pd.Series, target: pd.Series, same: np.ndarray, steps: np.ndarray, people: pd.Series | None
+) -> Lookup | None:
     """The lookup, unless the two agree only because the source seldom repeats or the target seldom varies."""
     counts = target.value_counts(dropna=False).loc[lambda each: each > 0]
     differing = 1 - float(((counts / len(target)) ** 2).sum())
     by_number, of_numbers = (not isinstance(cells.dtype, pd.CategoricalDtype) for cells in (source, target))
     keys = source if by_number else source.cat.codes
     table = target.set_axis(keys.to_numpy())[~keys.duplicated().to_numpy()].sort_index()
-    evident = same.sum() * differing >= EVIDENCE and (source.duplicated(keep=False).mean() > MOSTLY or not by_number)
+    # One person's rows agree with each other whatever the columns are, so only other people's are evidence.
+    shared = holders(source, people)
+    repeats = same.sum() if people is None else (shared - 1).sum()
+    repeated = source.isna() | source.isin(shared.index[shared > 1])
+    evident = repeats * differing >= EVIDENCE and (repeated.mean() > MOSTLY or not by_number)
     banded = by_number and np.count_nonzero(steps) < len(counts) and len(target) * differing >= 2 * EVIDENCE
-    if (evident or banded) and counts.min() >= COMMON:
+    if (evident or banded) and counts.min() >= COMMON and not is_rare(target, COMMON, people).any():
         return Lookup(str(target.name), str(source.name), table)
     if by_number and of_numbers and source.isna().equals(target.isna()) and source.count() >= 2 * EVIDENCE:
         known = table.dropna()

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.core.rare import head_count, holders
+
 MOST_DECIMALS = 10
 FEWEST_FOR_A_STEP = 8
 COMMON = 3
-"""A number that this many rows share is nobody's own, and may come out as it is."""
+"""A number that this many people share is nobody's own, and may come out as it is."""
 DAY = 86_400
 
 
@@ -41,31 +43,34 @@ class Grid:
         return (((values - self.origin) / self.step).round() * self.step + self.origin).round(self.decimals) + 0.0
 
 
-def inner_range(values: np.ndarray, crowd: int) -> tuple[float, float]:
-    """The range without its extremes: a crowd of rows lies at or beyond each end, and a rare end is no row's value."""
-    known = np.sort(values[~np.isnan(values)])
-    if not len(known):
+def inner_range(cells: pd.Series, crowd: int, people: pd.Series | None = None) -> tuple[float, float]:
+    """The range without its extremes: a crowd lies at or beyond each end, and a rare end is nobody's value."""
+    known = cells.dropna()
+    if known.empty:
         return np.nan, np.nan
-    depth = min(crowd - 1, (len(known) - 1) // 2)
-    low, high = known[depth], known[-1 - depth]
+    own = None if people is None else known.groupby(people.loc[known.index])
+    lows, highs = (known, known) if own is None else (own.min(), own.max())
+    depth = min(crowd - 1, (len(lows) - 1) // 2)
+    low, high = np.sort(lows)[depth], np.sort(highs)[-1 - depth]
     inside = known[(known > low) & (known < high)]
-    if not len(inside):
+    if inside.empty:
         return low, high
     ends = [
-        end if (known == end).sum() >= COMMON else (end + by) / 2 for end, by in ((low, inside[0]), (high, inside[-1]))
+        end if head_count(known[known == end], people) >= COMMON else (end + by) / 2
+        for end, by in ((low, inside.min()), (high, inside.max()))
     ]
-    low, high = Grid.of(known).rounded(np.array(ends))
+    low, high = Grid.of(known.to_numpy()).rounded(np.array(ends))
     return low, high
 
 
 class Numbers:
     """Makes a method's numbers look like a column's own, without handing on any that is rare."""
 
-    def __init__(self, values: np.ndarray, crowd: int) -> None:
-        self.grid = Grid.of(values)
-        self.low, self.high = inner_range(values, crowd)
-        self.values, counts = np.unique(self.clipped(values[~np.isnan(values)]), return_counts=True)
-        self.rare = counts < COMMON
+    def __init__(self, cells: pd.Series, crowd: int, people: pd.Series | None = None) -> None:
+        self.grid = Grid.of(cells.to_numpy())
+        self.low, self.high = inner_range(cells, crowd, people)
+        counts = holders(cells.clip(self.low, self.high), people).sort_index()
+        self.values, self.rare = counts.index.to_numpy(float), counts.to_numpy() < COMMON
         # A blurred number is as round as the one that it hides, but no rounder than most.
         places = np.arange(-6, MOST_DECIMALS + 1)
         exact = [np.isclose(self.values.round(each), self.values, rtol=1e-14, atol=1e-13) for each in places]

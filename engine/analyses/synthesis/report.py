@@ -55,15 +55,26 @@ class Judgement:
         )
 
 
-def judged(work: Work, real: pd.DataFrame, new: pd.DataFrame, trials: Sequence[Trial], untold: bool) -> Judgement:
-    """Detection is on the trials' held rows if `untold`, as it must be where the new rows were made from the real."""
+def judged(
+    work: Work, real: pd.DataFrame, new: pd.DataFrame, trials: Sequence[Trial], *, untold: bool, independent: bool
+) -> Judgement:
+    """Detection is on the trials' held rows if `untold`, as it must be where the new rows were made from the real.
+
+    Unless the rows are `independent`, a column's p value would count one person many times, and is left out.
+    """
+
+    def aligned(trial: Trial) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+        known, made = side_by_side(pd.concat([trial.seen, trial.held])[list(real)], trial.made)
+        return known.iloc[: len(trial.seen)], made, known.iloc[len(trial.seen) :]
+
     likely = outcome_of(work.table.schema)
     outcome = next((name for name in (work.label, likely.name if likely else None) if name in real), None)
-    found, tests = likeness(*side_by_side(real, new)), []
-    for trial in trials:
-        known, made = side_by_side(pd.concat([trial.seen, trial.held])[list(real)], trial.made)
-        tests.append((known.iloc[: len(trial.seen)], made, known.iloc[len(trial.seen) :]))
-    pairs = [(held, made) for _, made, held in tests] if untold else [side_by_side(real, new)]
+    found, tests = likeness(*side_by_side(real, new)), [aligned(each) for each in trials]
+    if not independent:
+        found = replace(found, columns=found.columns.drop(columns="KS p", errors="ignore"))
+    # Given several rows of each, a model would tell the two apart just by knowing their people again.
+    thinned = tests if independent else [aligned(each.independent) for each in trials]
+    pairs = [(held if untold else pd.concat([seen, held]), made) for seen, made, held in thinned]
     told = [auc for pair in pairs if (auc := detection(*pair)) is not None]
     learnt = [each for test in tests if outcome and (each := utility(*test, outcome))]
     means = {side: float(np.mean([getattr(each, side) for each in learnt])) for side in ("real", "new") if learnt}

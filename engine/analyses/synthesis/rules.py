@@ -1,5 +1,6 @@
 """What never happens in the real rows though chance would have it often, so that it never happens in new ones."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,8 @@ def _states(cells: pd.Series) -> np.ndarray:
 class Exclusions:
     """Pairs of values that never meet: no voicemail plan and some messages, still a customer and a leaving date."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
+    def __init__(self, frame: pd.DataFrame, given: Collection[str] = ()) -> None:
+        """Pairs of `given` columns are settled already, and so are no rule."""
         counted = [
             (count, str(name), state)
             for name, cells in frame.items()
@@ -32,7 +34,8 @@ class Exclusions:
         marks = self._marks(frame)
         together, names = marks.T @ marks, np.array([name for name, _ in self.states])
         expected = np.outer(np.diag(together), np.diag(together)) / len(frame)
-        never = (together == 0) & (expected >= EXPECTED) & (names[:, None] != names)
+        settled = np.isin(names, list(given))
+        never = (together == 0) & (expected >= EXPECTED) & (names[:, None] != names) & ~np.outer(settled, settled)
         used = never.any(axis=0)
         self.states = [state for state, kept in zip(self.states, used, strict=True) if kept]
         self.never = never[np.ix_(used, used)].astype(np.float32)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from faker import Faker
 
+from engine.analyses.synthesis.levels import depth_of
 from engine.core.personal import Personal
 from engine.files.kinds import STRINGS
 
@@ -22,28 +23,43 @@ MOSTLY_NAMES = 0.7
 LANDMARKS = ("Hill", "Park", "Valley", "Grove", "Creek", "Ridge", "Bay", "Point", "Field", "Lake", "Cross", "Green")
 
 
-def stand_ins(real: pd.DataFrame, personal: Mapping[str, Personal], rows: int, seed: int) -> pd.DataFrame:
-    """A column for each personal one, without gaps. Its values repeat about as often as the real ones do."""
+def stand_ins(
+    real: pd.DataFrame,
+    personal: Mapping[str, Personal],
+    rows: int,
+    seed: int,
+    ids: tuple[pd.DataFrame, pd.DataFrame] | None = None,
+) -> pd.DataFrame:
+    """A column for each personal one, without gaps. Its values repeat about as often as the real ones do.
+
+    `ids` says which person and which order each real row, and each new one, belongs to. What is constant within one
+    of those in the real rows is so in the new ones.
+    """
     fake, random = Faker("en_US", use_weighting=False), np.random.default_rng(seed)
     fake.seed_instance(seed)
     made: dict[str, pd.Series] = {}
     # An e-mail address is made from the name in its row, so names come first.
     for name, held in sorted(personal.items(), key=lambda item: item[1] is Personal.EMAIL):
-        known = real[name].dropna()
-        variety = known.nunique() / max(len(known), 1)
-        size = (
-            rows if variety >= MOSTLY_UNIQUE else int(np.clip(round(variety * rows), min(known.nunique(), rows), rows))
-        )
+        known, units = real[name].dropna(), np.arange(rows)
+        occasions = len(known)
+        if ids and (depth := depth_of(real[name], ids[0])) in ids[0]:
+            occasions, units = ids[0].loc[known.index, depth].nunique(), ids[1][depth].to_numpy()
+        _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
+        wanted, variety = len(firsts), known.nunique() / max(occasions, 1)
+        size = wanted
+        if variety < MOSTLY_UNIQUE:
+            size = min(max(round(variety * wanted), known.nunique()), wanted)
         if known.empty:
-            values = pd.Series([None] * rows, dtype=STRINGS)
+            values = pd.Series([None] * wanted, dtype=STRINGS)
         elif pd.api.types.is_numeric_dtype(known.dtype):
             values = pd.Series(_whole_numbers(known.to_numpy(), size, random))
         else:
-            people = [made[each] for each in made if personal[each].name.endswith("NAME")] if size == rows else []
-            maker = _maker(held, fake, known.astype(str), people)
-            values = pd.Series(_unlike(maker, set(known.astype(str).str.casefold()), size), dtype=STRINGS)
-        places = np.arange(rows) if len(values) == rows else random.permutation(rows) % len(values)
-        made[name] = values.iloc[places].reset_index(drop=True)
+            named = [each for each in made if personal[each].name.endswith("NAME")] if size == wanted else []
+            maker = _maker(held, fake, known.astype(str), [made[each].iloc[firsts] for each in named])
+            taken = set(known.astype(str).str.casefold())
+            values = pd.Series(_unlike(maker, taken, size, unique=variety == 1 and wanted < rows), dtype=STRINGS)
+        places = np.arange(wanted) if len(values) == wanted else random.permutation(wanted) % len(values)
+        made[name] = values.iloc[places[units]].reset_index(drop=True)
     return pd.DataFrame(made, index=pd.RangeIndex(rows))
 
 
@@ -56,7 +72,7 @@ def _whole_numbers(real: np.ndarray, size: int, random: np.random.Generator) -> 
     return drawn[~np.isin(drawn, real)][:size]
 
 
-def _unlike(maker: Callable[[int], str], taken: set[str], size: int) -> list[str]:
+def _unlike(maker: Callable[[int], str], taken: set[str], size: int, *, unique: bool) -> list[str]:
     """Values that differ from the real ones, and from one another for as long as the maker has new ones."""
     made: dict[str, None] = {}
     values, spare = [], count(1)
@@ -64,7 +80,9 @@ def _unlike(maker: Callable[[int], str], taken: set[str], size: int) -> list[str
         tries = (each for _ in range(TRIES) if (each := maker(row)).casefold() not in taken)
         value = next(tries, None)
         if value in made:
-            value = next((each for each in tries if each not in made), value if value.isalpha() else None)
+            value = next(
+                (each for each in tries if each not in made), value if value.isalpha() and not unique else None
+            )
         while value is None or value.casefold() in taken:
             value = f"{maker(row)}{next(spare)}"
         made[value] = None

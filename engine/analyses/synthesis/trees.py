@@ -1,5 +1,7 @@
 """The default synthesizer: one column after another, each drawn from trees on the columns before it."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -44,9 +46,16 @@ def _turn(column: Coded) -> tuple[int, int]:
 
 
 def fit(table: Table, seed: int, leaf: int = 5) -> Draw:
+    draw = fit_given(table, [], seed, leaf)
+    return lambda rows, seed: draw(pd.DataFrame(index=pd.RangeIndex(rows)), seed)
+
+
+def fit_given(table: Table, given: Sequence[str], seed: int, leaf: int) -> Callable[[pd.DataFrame, int], pd.DataFrame]:
+    """Learns to add the table's other columns to rows of the `given` ones."""
     random = np.random.default_rng(seed)
     shuffled = table.frame.iloc[random.permutation(len(table))]
     columns = sorted((Coded(cells, random) for _, cells in shuffled.items()), key=_turn)
+    columns.sort(key=lambda column: column.name not in given)
     known, widths = _Inputs(len(table), columns), []
     for column in columns:
         widths.append(len(known.splits))
@@ -63,11 +72,14 @@ def fit(table: Table, seed: int, leaf: int = 5) -> Draw:
         boosted = column.levels == 2 and len(table) - column.counts.max() >= FEWEST_BOOSTED and inputs.any()
         return column, kept, effects, (Odds if boosted else Donors)(column, inputs, splits, leaf)
 
-    steps = on_all_cores(learn, range(len(columns)))
+    steps = on_all_cores(learn, range(len(given), len(columns)))
     orders = find_orders(table.frame.select_dtypes("number"), by_nature=False)
 
-    def draw(rows: int, seed: int) -> pd.DataFrame:
-        random, drawn, made = np.random.default_rng(seed), _Inputs(rows, columns), dict[str, pd.Series]()
+    def draw(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
+        random, drawn = np.random.default_rng(seed), _Inputs(len(rows), columns)
+        made = {name: rows[name].reset_index(drop=True) for name in given}
+        for column in columns[: len(given)]:
+            drawn.add(column, column.codes_of(made[column.name]))
         for column, kept, effects, step in steps:
             codes = step.draw(drawn.taken(kept, effects), random)
             lows = [made[each.first] for each in orders if each.second == column.name and each.first in made]
@@ -76,7 +88,7 @@ def fit(table: Table, seed: int, leaf: int = 5) -> Draw:
                 codes = codes[_swapped(column.cells(codes).to_numpy(), lows, highs, random)]
             drawn.add(column, codes)
             made[column.name] = column.cells(codes)
-        return pd.DataFrame(made)[table.names()]
+        return pd.DataFrame(made)[table.names()].set_axis(rows.index)
 
     return draw
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.analyses.preparation.outcome import check_outcome
 from engine.analyses.preparation.recipe import recipe_of
-from engine.analyses.synthesis.operations.synthesizing import Rows
+from engine.analyses.synthesis.operations.synthesizing import Rows, check_width
 from engine.core.answer import Listing
 from engine.core.characteristics import has_classes
 from engine.core.errors import UserError
@@ -15,11 +15,16 @@ from engine.core.estimates import rounded, wald
 from engine.core.table import Table
 from engine.core.wording import AUC, counted, percent
 from engine.daw.registry import operation
-from engine.daw.work import Work
+from engine.daw.work import Scene, Work
 
 FOLDS = 3
 MOST_ROWS = 20_000
 FEWEST_ROWS = 60
+
+
+def _check(scene: Scene, **_: object) -> None:
+    check_outcome(scene)
+    check_width(scene)
 
 
 @operation(
@@ -30,7 +35,7 @@ FEWEST_ROWS = 60
     "model nor the synthesizer has seen. With balance, the added rows are of the rarer outcomes.",
     illustration="With few cases of fraud to learn from, see whether made-up ones make the model any better.",
     example="label(churned) augment(rows: 200)",
-    check=check_outcome,
+    check=_check,
 )
 def augment(work: Work, rows: Rows | None = None, balance: bool = False) -> Work:
     from engine.analyses.models.bag import outputs

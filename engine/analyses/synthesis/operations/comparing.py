@@ -4,6 +4,7 @@ import pandas as pd
 
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
+from engine.core.table import Table
 from engine.core.wording import counted, listing, percent
 from engine.daw.registry import Goal, operation
 from engine.daw.work import Scene, Work
@@ -25,6 +26,13 @@ def _shared(ours: Schema, theirs: Schema, file: str) -> dict[str, str]:
     )
 
 
+def _people(table: Table) -> pd.Series | None:
+    from engine.analyses.synthesis.owners import owners_of
+
+    owners = owners_of(table)
+    return owners.people.set_axis(table.frame.index) if owners else None
+
+
 def _check(scene: Scene, file: str) -> None:
     _shared(scene.schema, schema_of_file(scene, file), file)
 
@@ -42,6 +50,7 @@ def _check(scene: Scene, file: str) -> None:
 def likeness(work: Work, file: str) -> Work:
     from engine.analyses.synthesis.closeness import nearer_than_usual
     from engine.analyses.synthesis.likeness import side_by_side
+    from engine.analyses.synthesis.owners import one_each
     from engine.analyses.synthesis.report import judged, reported
     from engine.analyses.synthesis.synthesizer import Trial
 
@@ -52,15 +61,18 @@ def likeness(work: Work, file: str) -> Work:
     groups = {name: "category" for name in shared if SORTS[work.table.kinds[name]] == "group"}
     new = work.table.frame[list(shared)].astype(groups)
     real = other.frame[list(shared.values())].set_axis(list(shared), axis=1).astype(groups)
-    shuffled = real.sample(frac=1, random_state=work.seed)
-    cut = len(real) // HELD_EVERY
-    judgement = judged(work, real, new, [Trial(new, shuffled.iloc[cut:], shuffled.iloc[:cut])], untold=False)
+    our_people, their_people = _people(work.table), _people(other)
+    ours, theirs = one_each(new, our_people, work.seed), one_each(real, their_people, work.seed)
+    shuffled, cut = theirs.sample(frac=1, random_state=work.seed), len(theirs) // HELD_EVERY
+    trial = Trial(ours, shuffled.iloc[cut:], shuffled.iloc[:cut])
+    independent = our_people is None and their_people is None
+    judgement = judged(work, real, new, [trial], untold=False, independent=independent)
     sizes = f"this table's {counted(len(new), 'row')}{work.scope} with the {len(real):,} of {file}"
     work = reported(work.lead(f"I compared {sizes}: {judgement.verdict}."), judgement, f"rows of {file}", "rows here")
 
     real, new = side_by_side(real, new)
     hashes = [pd.util.hash_pandas_object(each, index=False) for each in (real, new)]
-    same, nearer = int(hashes[1].isin(hashes[0]).sum()), nearer_than_usual(new, real)
+    same, nearer = int(hashes[1].isin(hashes[0]).sum()), nearer_than_usual(*side_by_side(theirs, ours)[::-1])
     work = work.note(
         f"{counted(same, 'row here is', 'rows here are')} the same as a row there, in the columns compared.",
         f"A row here is nearer to one there than those are to each other {percent(round(nearer, 2))} of the time; "

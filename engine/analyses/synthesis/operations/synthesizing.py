@@ -10,6 +10,7 @@ from engine.analyses.synthesis.methods import METHODS, MethodName
 from engine.core.answer import Listing
 from engine.core.characteristics import has_classes
 from engine.core.errors import UserError
+from engine.core.rare import head_count
 from engine.core.wording import counted, label, listing, percent
 from engine.daw.arguments import Column, Condition
 from engine.daw.compiler import evaluate
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS, MOST_CELLS = 1_000_000, 20_000_000
 Rows = Annotated[int, Field(ge=1, le=MOST_ROWS)]
+MOST_COLUMNS = 500
 FEWEST_COMPARED = 200
 TOO_NEAR = 0.58
 NOT_A_GUARANTEE = (
@@ -39,8 +41,17 @@ class Safeguards:
     details: tuple[str, ...]
 
 
+def check_width(scene: Scene) -> None:
+    if len(scene.schema.columns) > MOST_COLUMNS:
+        raise UserError(
+            f"I can make rows of up to {MOST_COLUMNS} columns, and this table has {len(scene.schema.columns):,}. "
+            "Keep only the columns that you need, then ask again."
+        )
+
+
 def _check(scene: Scene, rows: int | None, method: MethodName, balance: str | None, **_: object) -> None:
     METHODS[method].check()
+    check_width(scene)
     if balance and not has_classes(scene.schema, balance):
         raise UserError(f"{balance} has no few groups to split the rows among. Name a category or a yes/no column.")
     if (rows or 0) * len(scene.schema.columns) > MOST_CELLS:
@@ -53,7 +64,8 @@ def _check(scene: Scene, rows: int | None, method: MethodName, balance: str | No
     description="make[ {rows}] synthetic rows like these[ where {where}][, evenly split by {balance}], and check how "
     "like the real ones they are",
     explanation="Learns how the columns go together and draws new rows from that, with names, identifiers and free "
-    'text made up afresh and no real row repeated. The default method is decision trees; "gan" is KAXAI\'s, and '
+    "text made up afresh and no real row repeated. Where a person has several rows, it makes whole people. The "
+    'default method is decision trees; "gan" is KAXAI\'s, and '
     '"copula", "ctgan" and "tvae" are SDV\'s. It is not differential privacy.',
     example="synthesize(rows: 200)",
     yields=[Safeguards],
@@ -76,12 +88,16 @@ def synthesize(
     # Rows of a chosen kind, or very few, would differ from the table for no fault of the method's.
     typical = not (where or balance) and rows >= FEWEST_COMPARED
     shown = made if typical else maker.make(min(max(len(work.table), FEWEST_COMPARED), 3_000))
-    judgement = judged(work, maker.real[maker.columns], shown.frame, maker.trials, untold=True)
+    judgement = judged(work, maker.comparable, shown.frame, maker.trials, untold=True, independent=not maker.owners)
     safeguards = _safeguards(maker)
 
     kind = (f" where {words(where)}" if where else "") + (f", evenly split by {balance}" if balance else "")
     source = f" from those{work.scope}" if work.scope else ""
-    work = work.lead(f"I made {counted(rows, 'synthetic row')}{source}{kind}. Beside real rows, {judgement.verdict}.")
+    entities = maker.owners.entities if maker.owners else ()
+    whose = "".join(f" of {each.counted(made.frame[each.key].nunique())}" for each in reversed(entities))
+    work = work.lead(
+        f"I made {counted(rows, 'synthetic row')}{whose}{source}{kind}. Beside real rows, {judgement.verdict}."
+    )
     work = reported(work.show(Listing("Synthetic rows", made.frame, file="csv")), judgement, "real rows", "new rows")
     work = work.note(safeguards.verdict, NOT_A_GUARANTEE).remark(*safeguards.details).put(safeguards)
     work = work.remark(
@@ -90,7 +106,9 @@ def synthesize(
     )
     nearer = {} if maker.nearer is None else {"nearer_to_seen": maker.nearer}
     work = work.tell(metrics={**work.answer.metrics, **nearer, "rows": rows})
-    return work.used(f"The rows were made by {METHODS[method].title} (seed {work.seed}).").decide(rows=rows)
+    what = f"The {entities[0].plural} were" if entities else "The rows were"
+    within = ", and their rows by decision trees" if entities and method != "trees" else ""
+    return work.used(f"{what} made by {METHODS[method].title}{within} (seed {work.seed}).").decide(rows=rows)
 
 
 def _meeting(work: Work, maker: "Synthesizer", condition: Node) -> "Wanted":
@@ -100,9 +118,11 @@ def _meeting(work: Work, maker: "Synthesizer", condition: Node) -> "Wanted":
     def meets(frame: pd.DataFrame) -> pd.Series:
         return evaluate(condition, replace(work.table, frame=frame), Type.TRUTH).fillna(False).astype(bool)
 
-    if (real := int(meets(work.table.frame).sum())) < 2 * maker.crowd:
+    real = maker.table.frame
+    if (heads := head_count(real[meets(real)], maker.people)) < 2 * maker.crowd:
+        some = maker.counted(heads) if maker.owners else counted(heads, "real row")
         raise UserError(
-            f"I have {counted(real, 'real row')} where {words(condition)}, and need at least {2 * maker.crowd} to make "
+            f"I have {some} where {words(condition)}, and need at least {2 * maker.crowd} to make "
             "more without giving them away. Try a wider condition."
         )
     return meets
@@ -114,7 +134,7 @@ def _even(maker: "Synthesizer", column: str, rows: int) -> "Quota":
     values = sorted(maker.common.frame[column].dropna().unique()) if column in maker.columns else []
     if len(values) < 2:
         raise UserError(
-            f"I can't split the rows by {column}: it needs two values or more that many rows share, and that name no "
+            f"I can't split the rows by {column}: it needs two values or more that many people share, and that name no "
             "person. Name another column."
         )
     each, spare = divmod(rows, len(values))
@@ -122,22 +142,28 @@ def _even(maker: "Synthesizer", column: str, rows: int) -> "Quota":
 
 
 def _safeguards(maker: "Synthesizer") -> Safeguards:
+    entity = maker.owners.entities[0] if maker.owners else None
+    one, several = (entity.noun, entity.plural) if entity else ("row", "rows")
     copies = "No real row is repeated."
     if maker.maker.matcher.narrow:
-        singled = "none matches just one real row" if maker.maker.guarded else "some may match just one"
+        singled = f"none matches just one real {one}" if maker.maker.guarded else "some may match just one"
         copies = f"The table has so few combinations of values that new rows match real ones by chance; {singled}."
     nearness = "The table is too short to test how near the new rows sit to the real ones."
     if maker.nearer is not None:
         nearness = (
-            f"In a test, {percent(round(maker.nearer, 2))} of new rows were nearer to a row I had learnt from than to "
-            f"one I had not; 50% is ideal{', so take care with whom you share them' * (maker.nearer > TOO_NEAR)}."
+            f"In a test, {percent(round(maker.nearer, 2))} of new {several} were nearer to a real {one} I had "
+            "learnt from than to one I had not; 50% is ideal"
         )
+        nearness += ", so take care with whom you share them." if maker.nearer > TOO_NEAR else "."
     personal = listing(f"{name} ({label(held)})" for name, held in maker.personal.items())
-    rare = listing((*maker.common.left_out, *maker.common.pooled))
+    rare = listing(maker.common.hidden)
+    numbers = len(maker.common.frame.select_dtypes(exclude="category").columns)
+    constant = [name for name in maker.columns if entity and name in entity.constant]
     details = (
         f"Made up afresh, with no real value reused: {personal}." if personal else "",
-        f"Values of {rare} that fewer than {maker.crowd} rows have do not appear." if rare else "",
-        "Each number stays inside its real range, short of the most extreme values." if maker.layout.numeric else "",
+        f"Values of {rare} that fewer than {maker.crowd} {several} have do not appear." if rare else "",
+        "Each number stays inside its real range, short of the most extreme values." if numbers else "",
+        f"Each made-up {one} has the same {listing(constant)} in every row." if constant else "",
     )
     return Safeguards(f"{copies} {nearness}", tuple(filter(None, details)))
 
