@@ -80,7 +80,7 @@ def _personal(name: str, cells: pd.Series, kind: Kind, people: pd.Series | None)
         return Personal.CODE if kind is Kind.IDENTIFIER or coded else None
 
     if kind is Kind.SEVERAL:
-        return _personal(name, single_values(cells), Kind.CATEGORY)
+        return _personal(name, single_values(cells), Kind.CATEGORY, people)
     values = pd.Series(cells.unique()[:SAMPLE], dtype=object).astype(str).str.strip()
     shares = {held: values.str.fullmatch(shape, case=False).mean() for held, shape in SHAPES.items()}
     likeliest = max(shares, key=lambda held: shares[held])

@@ -67,7 +67,7 @@ class Report(BaseModel, frozen=True):
     methods: tuple[str, ...] = ()
     fit: Fit | None = None
     personal: tuple[str, ...] = ()
-    """In a shared conversation, if the answer tells of single people: the table's personal columns."""
+    """In a shared conversation, if the answer tells of fewer than five people: the table's personal columns."""
 
     def moved(self, place: Callable[[Path], Path]) -> "Report":
         """The same report with each file's path changed."""

@@ -9,6 +9,7 @@ from sklearn.model_selection import cross_val_score
 
 from engine.analyses.synthesis.synthesizer import Synthesizer
 from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.files.kinds import table_of
 from tests.samples import answer, customers_frame, said
 
@@ -167,3 +168,13 @@ def test_names_of_places_are_made_up_as_names(middle):
     made = Synthesizer(table_of(frame), "trees", 0).make(40).frame.school
     assert made.str.fullmatch(r"[A-Z]\w+ [A-Z]\w+ (Elementary|Unified|Academy)").all()
     assert not made.str.contains("|".join(stems)).any()
+
+
+def test_cells_of_several_values_keep_their_common_combinations_only():
+    tags = np.random.default_rng(0).choice(["Reports", "Reports; API", "API; Mobile; Reports", "Mobile"], 200)
+    table = table_of(
+        customers_frame(200)[["age", "plan"]].assign(tags=["Fax; Telex", *tags[1:]]), {"tags": Kind.SEVERAL}
+    )
+    new = Synthesizer(table, "trees", 0, tried=False).make(200).frame
+    assert set(new.tags) == set(tags)
+    assert new.tags.dtype == table.frame.tags.dtype

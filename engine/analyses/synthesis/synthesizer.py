@@ -21,6 +21,7 @@ from engine.core.rare import FEWEST_PEOPLE_LEARNT, crowd_for, head_count, is_rar
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import counted
+from engine.files.kinds import STRINGS
 
 MOST_ROWS_LEARNT, MOST_CELLS_LEARNT = 30_000, 2_000_000
 HELD_SHARE, FEWEST_HELD, MOST_HELD = 0.2, 30, 2_000
@@ -115,7 +116,8 @@ class Synthesizer:
         """Of a personal column, only where it has gaps."""
         gappy = [name for name in self.personal if frame[name].hasnans]
         frame = pd.concat([frame[self.columns], frame[gappy].isna().astype(int)], axis=1)
-        return frame.astype(dict.fromkeys([*gappy, *self.table.names(Kind.YES_NO)], "category"))
+        chosen = [name for name in self.table.names(Kind.YES_NO, Kind.SEVERAL) if name in self.columns]
+        return frame.astype(dict.fromkeys([*gappy, *chosen], "category"))
 
     def _sample(self) -> pd.DataFrame:
         """The rows to learn from, in a random order. People are taken whole."""
@@ -188,7 +190,8 @@ class Synthesizer:
             for name in self.table.names(Kind.YES_NO)
             if pd.api.types.is_numeric_dtype(self.table.frame[name])
         }
-        return replace(self.table, frame=frame.astype(flags))
+        several = {name: STRINGS for name in self.table.names(Kind.SEVERAL) if name in self.columns}
+        return replace(self.table, frame=frame.astype({**flags, **several}))
 
     def make(self, rows: int | Quota, wanted: Wanted | None = None) -> Table:
         """New rows in the table's columns: so many, or so many of each class, that all meet the condition."""

@@ -62,9 +62,7 @@ def _answer(store: Store, job: Job) -> None:
     if made:
         made.id = new_id()
     if store.get(Conversation, job.conversation_id).is_shared:
-        # After a join, the personal columns may have come from the other file.
-        about = ran.work.table if set(ran.work.table.names()) - set(table.names()) else table
-        report = report.model_copy(update={"personal": personal_in(ran.work.answer, checked, about)})
+        report = report.model_copy(update={"personal": personal_in(ran.work, checked, table)})
     subject, selection = ran.work.find(Subject), ran.work.find(Selection)
     run = Run(
         id=job.id,
