@@ -7,6 +7,7 @@ from sqlalchemy import select
 from actions.outcome import Outcome
 from actions.turn import Turn, TurnAction, button, suggestion_buttons
 from engine.analyses.suggestions import suggest
+from engine.analyses.tables.belonging import corrections
 from engine.core import overview
 from engine.core.wording import listing, sentence
 from engine.daw.inventions import invents
@@ -23,12 +24,13 @@ def show_table(turn: Turn, file: str, *, in_full: bool, outcome: Outcome | None 
     """Says what was read. In full, that is the columns too, with questions to start from."""
     profile = profile_of(turn.dataset(file))
     origin, schema = profile.origin, profile.layout
-    notes = [sentence("; ".join(origin.notes))] if origin.notes else []
+    notes = [overview.belonging(schema)] if schema.grain.entities else []
+    notes += [sentence("; ".join(origin.notes))] if origin.notes else []
     buttons: list[dict[str, Any]] = []
     if in_full:
         notes += [*overview.columns_by_kind(schema), *([] if schema.pictures else [overview.gaps(schema)])]
         notes += profile.calendar
-        buttons += suggestion_buttons(suggest(turn.scene(file)), file)
+        buttons += suggestion_buttons([*suggest(turn.scene(file)), *corrections(schema)], file)
     if others := [sheet for sheet in origin.sheets if sheet != origin.sheet]:
         notes.append(f"This is {origin.sheet}. The file also has {listing(others)}.")
         buttons += [

@@ -34,6 +34,7 @@ def inspect_file(file: Path, options: ReadOptions, *, as_csv: bool) -> None:
         rows = tuple((each.name, each.kind, overview.contents(each), f"{each.missing:,}") for each in schema.columns)
         header = ("Column", "Kind", "Values", "Missing")
         console.print(grid_table(Grid(title=f"{file.name}: {overview.size(schema)}", header=header, rows=rows)))
+        notes = [overview.belonging(schema), *notes] if schema.grain.entities else notes
         notes.append(f"Characteristics: {', '.join(sorted(characteristics(reading.table))) or 'none'}.")
     for note in notes:
         console.print(plain(note), soft_wrap=True)

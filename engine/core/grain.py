@@ -96,6 +96,11 @@ class Grain(BaseModel, frozen=True):
 
         return Grain(entities=kept(self.entities), possible=kept(self.possible), stated=self.stated)
 
+    def renamed(self, old: str, new: str) -> "Grain":
+        """The same keys once a column has another name, for a table to count again."""
+        entities = (each.model_copy(update={"key": new}) if each.key == old else each for each in self.entities)
+        return Grain(entities=tuple(entities), stated=self.stated)
+
     def words(self, rows: int) -> str:
         """Such as "11,826 lines of 6,980 orders from 666 customers"."""
         lines = bool(self.entities) and self.entities[0].noun in MADE_OF_LINES

@@ -15,6 +15,14 @@ def size(schema: Schema) -> str:
     return f"{counted(schema.rows, 'row')} and {counted(len(schema.columns), 'column')}"
 
 
+def belonging(schema: Schema) -> str:
+    """A sentence on what the rows belong to, or nothing if each stands alone."""
+    if not schema.grain.entities:
+        return ""
+    keys = listing(entity.key for entity in schema.grain.entities)
+    return f"That is {schema.grain.words(schema.rows)}, going by {keys}."
+
+
 def columns_by_kind(schema: Schema) -> list[str]:
     """A line for each kind that the table has, with its columns."""
     if schema.pictures:

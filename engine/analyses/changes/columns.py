@@ -177,6 +177,7 @@ def rename_column(work: Work, column: Column, name: str) -> Work:
         {**old.kinds, name: old.kinds[column]},
         {**old.units, name: old.units.get(column, "")},
         {name: old.codes[column]} if column in old.codes else {},
+        known_grain=old.grain.renamed(column, name) if old.grain.entities else None,
     )
     work = replace(work, label=name if work.label == column else work.label)
     return changed(work, table, f"Renamed {column} to {name}. Its values are as they were.")

@@ -46,7 +46,7 @@ def changed(work: Work, table: Table, headline: str, *notes: str) -> Work:
     """The work on a new version of the table, whose rows count from 1 again."""
     if recipe_of(work).narrowed:
         raise UserError(CHANGES_FIRST)
-    frame = table.frame.reset_index(drop=True)
+    frame, before = table.frame.reset_index(drop=True), table.known_grain or work.table.grain
     if PIXELS in work.table.frame and PIXELS not in frame and table.frame.index.equals(work.table.frame.index):
         # The pictures themselves are no column that a person sees, so none that they meant to drop.
         frame[PIXELS] = work.table.frame[PIXELS].to_numpy()
@@ -59,6 +59,9 @@ def changed(work: Work, table: Table, headline: str, *notes: str) -> Work:
     descriptions = {name: text for name, text in work.table.descriptions.items() if name in kinds}
     table = Table(frame, kinds, units, codes, descriptions, work.table.derived.intersection(kinds))
     table = replace(table, calendars=work.table.calendars)
+    # A change may bring new keys, but is no reason to forget the old ones.
+    if before.stated or (before.entities and not table.grain.entities):
+        table = replace(table, known_grain=before)
     if work.find(Sorted):
         work = work.remark("The new version keeps the rows in their sorted order.")
     work = replace(

@@ -141,7 +141,7 @@ def pair_plot(work: Work, *columns: NumberColumn, colour: Expression | None = No
         work = work.remark(f"Left out {counted(lost, 'row')} with too many gaps to draw.")
     if gappy := int(data[usable].isna().any(axis=1).sum()):
         work = work.remark(f"Rows with gaps ({gappy:,}) appear only in the pairs that they have values for.")
-    finding, support = strongest_link(data[usable])
+    finding, support = strongest_link(data[usable], work.table)
     name = None if groups is None else unused(str(groups.name), data.columns)
     data = data.assign(**{name: groups}) if name else data
     chart = Chart("pairs", "", data[usable], colour=name, subtitle=counted(int(usable.sum()), "row"))

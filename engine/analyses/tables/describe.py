@@ -59,7 +59,7 @@ def describe(work: Work, *columns: Column) -> Work:
     repeated = int(frame.duplicated().sum())
     return (
         work.lead(f"The table has {overview.size(schema)}{work.scope}.")
-        .note(*overview.columns_by_kind(schema), overview.gaps(schema), *_calendar(work))
+        .note(overview.belonging(schema), *overview.columns_by_kind(schema), overview.gaps(schema), *_calendar(work))
         .note(f"It has {counted(repeated, 'exact repeat')} of an earlier row." if repeated else "")
         .show(Listing("The columns", rows))
     )
