@@ -1,6 +1,5 @@
 """A date column's calendar: how its dates are spaced, what tells its series apart, and which were not recorded."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
@@ -10,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from engine.core import closures
+from engine.core.names import is_birth_name
 from engine.core.schema import Kind, StatedCalendar
 from engine.core.table import Table
 
 Every = Literal["day", "week", "month", "quarter", "year"]
 MONTHS: dict[Every, int] = {"month": 1, "quarter": 3, "year": 12}
 DAYS: dict[Every, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
-BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.IGNORECASE)
 FEWEST_DATES = 4
 MOSTLY = 0.7
 ROWS_SEARCHED = 30_000
@@ -51,8 +50,8 @@ class Calendar:
         """Every day of the absent periods."""
         if self.absent.empty or (self.every, self.stride) == ("day", 1):
             return self.absent
-        length = pd.DateOffset(**{"months" if self.every in MONTHS else "days": self._units * self.stride})
-        days = [pd.date_range(start, start + length, inclusive="left") for start in self.absent]
+        stops = self.dates_at(self.places_of(self.absent.to_series()) + 1)
+        days = [pd.date_range(*ends, inclusive="left") for ends in zip(self.absent, stops, strict=True)]
         return days[0].append(days[1:])
 
     @property
@@ -71,6 +70,25 @@ class Calendar:
             beyond = (days < self.span[0]) | (days > self.span[1])
             shut |= beyond & closures.recurrences(self.closed, pd.date_range(*self.span), self.closed_weekdays, days)
         return shut
+
+    def places_of(self, dates: pd.Series) -> np.ndarray:
+        """How many of the calendar's steps each date lies after its first."""
+        counts = dates.to_numpy().astype(self._clock).view("int64") - self._origin
+        step = self._units * self.stride
+        return counts // step if self.every in MONTHS else (counts + step // 2) // step
+
+    def dates_at(self, places: np.ndarray) -> pd.DatetimeIndex:
+        return _dates((self._origin + places * self._units * self.stride).astype(self._clock))
+
+    @property
+    def _clock(self) -> str:
+        return "datetime64[M]" if self.every in MONTHS else "datetime64[D]"
+
+    @property
+    def _origin(self) -> int:
+        assert self.span
+        first = int(self.span[0].to_datetime64().astype(self._clock).view("int64"))
+        return first - first % MONTHS.get(self.every, 1)
 
     @property
     def _units(self) -> int:
@@ -95,7 +113,7 @@ def unrecorded(table: Table, column: str) -> pd.DatetimeIndex:
 
 def dating_columns(table: Table) -> list[str]:
     """The columns that could say when each row happened, the fullest first."""
-    names = [name for name in table.names(Kind.DATE) if not BIRTH.search(name)]
+    names = [name for name in table.names(Kind.DATE) if not is_birth_name(name)]
     return sorted(names, key=lambda name: -table.frame[name].count())
 
 

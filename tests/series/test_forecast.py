@@ -77,10 +77,11 @@ def test_a_last_period_that_lacks_some_shops_is_left_out():
 
 def test_a_missing_reading_is_bridged_but_a_quiet_period_is_zero():
     readings = answer("forecast(sold, periods: 1)", dated(np.arange(14.0) + 100).drop(index=[5, 11]))
-    assert "Bridged 2 months" in said(readings)
+    assert "2 months with no value as unknown" in said(readings)
     assert readings.value == pytest.approx({"March 2021": 114})
-    orders = dated(np.ones(400), "D").loc[lambda frame: frame["when"].dt.month != 6]
-    assert "Counted 1 month with no rows as zero" in said(answer('forecast(every: "month")', orders))
+    days = np.random.default_rng(0).integers(0, 1000, 70)
+    faults = pd.DataFrame({"when": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"), "cost": days % 7 * 1.5})
+    assert "with no rows as zero" in said(answer('forecast(every: "month")', faults))
 
 
 def test_a_mistyped_year_is_left_out():
@@ -106,3 +107,70 @@ def test_several_rows_a_period_ask_for_total_or_average():
 def test_refusals(daw, frame, reason):
     with pytest.raises(UserError, match=reason):
         answer(daw, frame)
+
+
+def holed(frame):
+    return frame[
+        ~(frame["when"].between("2025-10-08", "2025-10-24") | frame["when"].between("2025-12-03", "2025-12-16"))
+    ]
+
+
+MONTHLY = 'forecast(sold, every: "month", combine: "sum", periods: 2)'
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_unrecorded_days_do_not_drag_a_forecast_down(seed):
+    daily = dated(np.random.default_rng(seed).normal(1000, 30, 426).round(), "D", "2024-11-01")
+    found = answer(MONTHLY, holed(daily))
+    assert found.value == pytest.approx({"January 2026": 31_000, "February 2026": 28_000}, rel=0.025)
+    assert "31 days with nothing recorded" in said(found)
+
+
+def test_nor_do_a_hole_in_a_log_blank_cells_or_one_shops_absence():
+    daily = dated(np.full(426, 1000.0), "D", "2024-11-01")
+    log = daily.loc[daily.index.repeat(np.random.default_rng(0).poisson(100, 426))].assign(sold=10.0)
+    blank = daily.assign(sold=holed(daily)["sold"])
+    shops = pd.concat([daily.assign(shop="York", sold=700.0), holed(daily).assign(shop="Hull", sold=300.0)])
+    for frame in (holed(log), blank, shops):
+        assert answer(MONTHLY, frame).value["January 2026"] == pytest.approx(31_000, rel=0.03)
+
+
+def test_days_on_which_nothing_happened_do_count():
+    daily = holed(dated(np.arange(426.0) % 2 + 1000, "D", "2024-11-01"))
+    told = attempt('setCalendar(empty: "nothing happened")', daily).work.table
+    assert "against 17,010 in December 2025" in answer(MONTHLY.replace("2)", "1)"), told).headline
+
+
+def test_a_daily_series_keeps_its_yearly_pattern_and_its_holidays():
+    days = pd.date_range("2021-01-01", "2024-12-31")
+    truth = 200 + 60 * np.sin(days.day_of_year.to_numpy() / 58.1) + 20 * (days.day_of_week > 4)
+    truth = truth * np.where(days.strftime("%m-%d") == "12-25", 0.3, 1)
+    seen = dated((truth + np.random.default_rng(0).normal(0, 5, len(days)))[:-150], "D", "2021-01-01")
+    found = answer("forecast(sold, periods: 150)", seen)
+    assert np.abs(found.listings[0].frame["estimate"] - truth[-150:]).mean() < 5
+    assert found.value["2024-12-25"] == pytest.approx(truth[-7], rel=0.15)
+
+
+def test_the_error_that_is_given_is_that_of_new_values():
+    random, given, met = np.random.default_rng(0), [], []
+    for _ in range(150):
+        series = 100 + random.normal(size=23).cumsum()
+        found = forecast(series[:20], 4, 1)
+        given.append(found.miss)
+        met.append(np.abs(found.estimate[0] - series[20]))
+    assert np.mean(given) == pytest.approx(np.mean(met), rel=0.12)
+
+
+def test_each_series_has_its_own_forecast():
+    steps = np.arange(30.0)
+    shops = {"York": 100 + 2 * steps, "Hull": 300 - steps, "Bath": steps[:3], "Ely": steps[:12] + 5}
+    frame = pd.concat([dated(sold).assign(shop=name) for name, sold in shops.items()])
+    found = answer("forecast(sold, by: shop, periods: 1)", frame)
+    assert found.value == pytest.approx({"Hull": 270, "York": 160})
+    assert "Left out Bath" in said(found)
+    assert "Left out Ely. Its rows end in December 2020" in said(found)
+    assert "2 of the 2 series" in answer("forecast(sold, by: shop, periods: 1) backtest", frame).headline
+
+
+def test_a_table_with_one_figure_a_date_needs_no_arguments():
+    assert answer("forecast(periods: 1)", dated(np.arange(30) * 2.5, "2W-FRI")).value == {"the week of 2021-02-26": 75}

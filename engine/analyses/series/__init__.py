@@ -1,1 +1,1 @@
-"""Figures over time, and their forecasts."""
+"""Figures over time: their forecasts, seasons, change points, interventions and unusual days."""

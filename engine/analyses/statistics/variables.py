@@ -1,6 +1,7 @@
 """Columns and formulas as a statistical method takes them: as numbers, or as groups."""
 
 import re
+from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
@@ -82,6 +83,14 @@ def holds_years(facts: ColumnFacts) -> bool:
 def calendar_years(schema: Schema) -> list[str]:
     """The number columns that, by name and range, say in which year."""
     return [each.name for each in schema.columns if holds_years(each) and re.search("year|yr", each.name, re.I)]
+
+
+def with_years_as_dates(table: Table, column: str) -> Table:
+    """The table with this column as dates, if it holds years as numbers."""
+    if table.kinds[column] is Kind.DATE:
+        return table
+    dates = pd.to_datetime(table.frame[column].dropna().astype(int).astype(str), format="%Y")
+    return replace(table, frame=table.frame.assign(**{column: dates}), kinds={**table.kinds, column: Kind.DATE})
 
 
 def group_name(key: object, group: str) -> str:
