@@ -47,6 +47,12 @@ def characteristics(table: Table) -> frozenset[Characteristic]:
     return frozenset(name for name, true in holds.items() if true)
 
 
+def of_any_result(schema: Schema) -> frozenset[Characteristic]:
+    """Those to allow for in a table that a query has yet to make."""
+    categorical = [Characteristic.CATEGORICAL] if schema.names(Kind.CATEGORY, Kind.YES_NO) else []
+    return frozenset([Characteristic.MISSING_VALUES, Characteristic.UNINFORMATIVE_FEATURES, *categorical])
+
+
 def label_characteristics(schema: Schema, label: str | None) -> frozenset[Characteristic]:
     if label is None:
         return frozenset()

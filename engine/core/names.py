@@ -1,6 +1,7 @@
 """What a column's name says of its contents."""
 
 import re
+from collections.abc import Collection
 
 CODE_WORDS = {"id", "uuid", "guid", "key", "code", "sku", "ref", "zip", "zipcode", "postcode", "isbn", "ean", "upc"}
 CODE_WORDS |= {"phone", "telephone", "tel", "fax", "ssn", "iban", "fips", "identifier", "rownames", "rowid"}
@@ -39,3 +40,8 @@ def is_date_name(name: str) -> bool:
 
 def is_birth_name(name: str) -> bool:
     return bool({"birth", "dob", "born", "birthday", "birthdate"} & set(words_of(name)))
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """The name, numbered if need be so that it overwrites nothing."""
+    return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if each not in taken)

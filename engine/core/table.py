@@ -63,7 +63,7 @@ def is_no_answer(word: str) -> bool:
     return bool(re.fullmatch(NO_ANSWER, word, re.I))
 
 
-def _order_of(cells: pd.Series) -> tuple[str, ...]:
+def order_of(cells: pd.Series) -> tuple[str, ...]:
     if not isinstance(cells.dtype, pd.CategoricalDtype) or not cells.cat.ordered:
         return ()
     return tuple(level for level in map(str, cells.cat.categories) if not is_no_answer(level))
@@ -75,6 +75,8 @@ class Shaping:
 
     nouns: tuple[str, str] | None = None
     """What a row is, and several are, where each stands for a group of the file's rows: ("month", "months")."""
+    phrases: Mapping[str, str] = field(default_factory=dict)
+    """What a sentence calls each column that holds a figure."""
     periods: Mapping[str, str] = field(default_factory=dict)
     """The date columns that stand for whole periods, each with its period, such as "month"."""
     fractions: frozenset[str] = frozenset()
@@ -173,7 +175,7 @@ class Table:
             high=high,
             unit=self.units.get(name, ""),
             codes=self.codes.get(name, ()),
-            order=_order_of(cells) if kind is Kind.CATEGORY else (),
+            order=order_of(cells) if kind is Kind.CATEGORY else (),
             description=self.descriptions.get(name, ""),
             derived=name in self.derived,
             calendar=self.calendars.get(name),

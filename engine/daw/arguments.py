@@ -9,7 +9,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
@@ -49,6 +49,7 @@ class ExpressionOf:
         return node
 
 
+NewName = Annotated[str, Field(pattern=r"\S")]
 Column = Annotated[str, ColumnOf("a column")]
 NumberColumn = Annotated[str, ColumnOf("a column of numbers", (Kind.NUMBER,))]
 DateColumn = Annotated[str, ColumnOf("a column of dates", (Kind.DATE,))]

@@ -9,6 +9,7 @@ from typing import Any
 from engine.core.errors import UserError, unknown
 from engine.core.wording import label, listing
 from engine.daw import arguments
+from engine.daw.aliases import with_full_names
 from engine.daw.codes import in_names
 from engine.daw.expressions import words
 from engine.daw.registry import Symbol, symbol, symbols
@@ -31,7 +32,7 @@ class CheckedStep:
         said["label"] = self.label or ""
 
         def if_given(part: re.Match[str]) -> str:
-            return part[1] if all(said.get(name) for name in re.findall(r"{(\w+)}", part[1])) else ""
+            return part[1] if all(said.get(name) for name in re.findall(r"{(\w+)", part[1])) else ""
 
         return re.sub(r"\[(.*?)\]", if_given, self.symbol.inherited("description") or "").format_map(said)
 
@@ -52,18 +53,20 @@ def check(sentence: Sentence, scene: Scene) -> Checked:
     checked = []
     for step in sentence.steps:
         operation = _specialised(symbol(step.name), scene)
+        scene = scene.ready_for(operation)
+        scene = scene if operation.is_a("finish") else replace(scene, closing=None)
         step = in_names(replace(step, name=operation.name), scene)
         for need in operation.inherited("needs") or ():
             if need not in scene.made:
                 makers = [each.name for each in symbols().values() if need in (each.yields or ())]
                 raise UserError(f"{step.name} has nothing to work on. Put {listing(makers[:3], 'or')} before it.")
-        bound = _bind(step, operation, scene)
+        bound = _bind(with_full_names(step, scene), operation, scene)
         for ancestor in reversed(list(operation.lineage())):
             if ancestor.check:
                 scene = ancestor.check(scene, **bound.arguments) or scene
         scene = replace(scene, made=scene.made | set(operation.inherited("yields") or ()))
         checked.append(CheckedStep(step, operation, bound, scene.label))
-    return Checked(tuple(checked), scene)
+    return Checked(tuple(checked), scene.ready_for(None))
 
 
 def _specialised(named: Symbol, scene: Scene) -> Symbol:
@@ -103,7 +106,7 @@ def _bind(step: Step, operation: Symbol, scene: Scene) -> inspect.BoundArguments
 
 
 def _in_words(value: Any, titles: Mapping[str, str]) -> str:
-    if value is None or value is False:
+    if value is None or value is False or value == ():
         return ""
     if isinstance(value, tuple):
         return listing(_in_words(each, titles) for each in value)

@@ -1,4 +1,4 @@
-"""Lets a sentence go on using a column's codes after they have been given names."""
+"""Lets a sentence use a column's codes after they have been given names, and a range of answers on a scale."""
 
 import operator
 from dataclasses import replace
@@ -18,12 +18,17 @@ def in_names(step: Step, scene: Scene) -> Step:
     def codes_of(node: Node | None) -> Codes:
         return scene.schema[node.name].codes if isinstance(node, Name) and node.name in scene.schema else ()
 
+    def order_of(name: str) -> tuple[str, ...]:
+        return scene.schema[name].order if name in scene.schema else ()
+
     def spelt(node: Node) -> Node:
         match node:
             case Call("=" | "!=" | "in", (column, values)) if codes_of(column):
                 return replace(node, operands=(column, _named(values, codes_of(column))))
             case Call(function, (column, *_)) if function in (*ORDERS, "between") and codes_of(column):
                 return _in_range(node, codes_of(column))
+            case Call(function, (Name(name), *_)) if function in (*ORDERS, "between") and order_of(name):
+                return _on_the_scale(node, order_of(name))
             case Call(_, operands):
                 return replace(node, operands=tuple(map(spelt, operands)))
         return node
@@ -42,6 +47,15 @@ def _named(node: Node, codes: Codes) -> Node:
     if isinstance(node, Items):
         return Items(tuple(_named(item, codes) for item in node.items))
     return Constant(name_for(node.value, codes)) if isinstance(node, Constant) else node
+
+
+def _on_the_scale(call: Call, order: tuple[str, ...]) -> Node:
+    """Such as satisfaction >= "Agree", as the list of the answers that it takes in."""
+    column, *ends = call.operands
+    if not all(isinstance(end, Constant) and end.value in order for end in ends):
+        return call
+    places = [Constant(order.index(end.value)) for end in ends if isinstance(end, Constant)]
+    return _in_range(replace(call, operands=(column, *places)), tuple(enumerate(order)))
 
 
 def _in_range(call: Call, codes: Codes) -> Node:

@@ -189,7 +189,11 @@ class Compiler:
 
     def single_values(self, node: Node, cells: pl.Expr) -> pl.Expr:
         """The cells, or each of their values if they hold several."""
-        return cells.str.split(SEPARATOR).explode() if holds_several(node, self.table) else cells
+        return self.split(cells).explode() if holds_several(node, self.table) else cells
+
+    @staticmethod
+    def split(cells: pl.Expr) -> pl.Expr:
+        return text(cells).str.split(SEPARATOR)
 
 
 def holds_several(node: Node, table: Table) -> bool:
@@ -239,7 +243,14 @@ def meeting(condition: Node, table: Table, window: Window = WHOLE_TABLE) -> pd.S
     return evaluate(condition, table, Type.TRUTH, window).fillna(False).astype(bool)
 
 
-def order_of(table: Table, by: Sequence[tuple[Node, bool]]) -> pd.Index:
+def first_of_each(table: Table, nodes: Sequence[Node]) -> pd.Series:
+    """Whether each row is the first with its combination of these values."""
+    compiler = Compiler(table)
+    columns = [compiler.held(compiler.rowwise(node)) for node in nodes]
+    return pd.Series(compiler.series(pl.struct(columns).is_first_distinct()).to_numpy(), table.frame.index)
+
+
+def sorted_places(table: Table, by: Sequence[tuple[Node, bool]]) -> pd.Index:
     """The rows' places, in order of each expression, descending or not. Gaps come last, and ties keep their order."""
     compiler = Compiler(table)
     keys = [compiler.held(compiler.rowwise(node)) for node, _ in by]

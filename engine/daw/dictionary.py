@@ -44,7 +44,6 @@ RULES: list[tuple[str, Rule]] = [
     ("outliersDetection", [*DISTANCES, "outliersDetection"]),
     ("correlation", ["correlation", "clustermap"]),
     ("associationRules", ["associationRules", "tableAssociationRules"]),
-    ("groupBy figure", ["groupBy", "figure", "figurePlot"]),
 ]
 
 

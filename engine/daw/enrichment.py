@@ -29,6 +29,14 @@ def supplied(sentence: Sentence) -> Sentence:
     return Sentence(tuple(steps))
 
 
+def closed(sentence: Sentence, closing: str | None) -> Sentence:
+    """The sentence with the step that shows its result, ahead of those that only set how that looks."""
+    if closing is None:
+        return sentence
+    steps = sorted([*sentence.steps, Step(closing)], key=lambda step: symbol(step.name).is_a("finish"))
+    return supplied(Sentence(tuple(steps)))
+
+
 def enrich(sentence: Sentence, entries: Iterable[Entry]) -> Sentence:
     """The sentence merged with the best of the entries that serve it; of equals, the first."""
     serving = [

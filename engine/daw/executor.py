@@ -68,11 +68,13 @@ def execute(checked: Checked, work: Work, starting: Callable[[CheckedStep], obje
         reused, calls, outside.asked = outside.reused, outside.calls.total(), {}
         assert each.symbol.run is not None
         try:
-            work = replace(work, so_far=(*steps, each.step), decisions={})
+            later = checked.steps[position + 1 :]
+            work = replace(work, so_far=(*steps, each.step), to_come=tuple(one.step for one in later), decisions={})
             work = each.symbol.run(work, *each.arguments.args, **each.arguments.kwargs)
         except Pause as pause:
             return Paused(question=pause.question, position=position)
         steps.append(with_decisions(each.step, work.decisions))
+        work = replace(work, so_far=tuple(steps)).ready_for(later[0].symbol if later else None)
         added = work.answer.charts[len(before.charts) :] + work.answer.listings[len(before.listings) :]
         seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - busy
         memory = psutil.Process().memory_info().rss

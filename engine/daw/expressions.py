@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.core.errors import UserError, unknown
 from engine.core.schema import ColumnFacts, Kind, Schema
-from engine.core.table import Table
+from engine.core.table import Table, order_of
 from engine.core.wording import MULTIPLES, having, label, listing, magnitude
 from engine.daw.functions import FUNCTIONS, Shape, Type
 from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
@@ -87,7 +87,12 @@ def _check_values(call: Call, subject_type: Type, schema: Schema) -> None:
 def outline(table: Table, *nodes: Node) -> Schema:
     """Enough of a schema to tell these expressions' types, made without reading any rows."""
     columns = (
-        ColumnFacts(name=name, kind=table.kinds[name], numeric=pd.api.types.is_numeric_dtype(table.frame[name]))
+        ColumnFacts(
+            name=name,
+            kind=table.kinds[name],
+            numeric=pd.api.types.is_numeric_dtype(table.frame[name]),
+            order=order_of(table.frame[name]) if table.kinds[name] is Kind.CATEGORY else (),
+        )
         for name in columns_in(*nodes)
     )
     return Schema(rows=len(table), columns=tuple(columns))
@@ -98,6 +103,25 @@ def period_of(node: Node, table: Table) -> str | None:
     if isinstance(node, Call):
         return node.function if node.function in PERIODS else None
     return table.shaping.periods.get(node.name) if isinstance(node, Name) else None
+
+
+def is_fraction(node: Node, table: Table) -> bool:
+    """Whether it is a part of a whole, or a relative change, and so reads best as a percentage."""
+    match node:
+        case Name(name):
+            return name in table.shaping.fractions
+        case Call("share" | "shareOfSum", _):
+            return True
+        case Call("/", (above, Call("count", ()))):
+            return isinstance(above, Call) and above.function == "countWhere"
+        case Call("/", (above, below)):
+            alike = unit_of(above, table) == unit_of(below, table) != ""
+            return alike or (bool(columns_in(below)) and set(columns_in(below)) <= set(columns_in(above)))
+        case Call("+" | "-", sides):
+            return all(is_fraction(side, table) or side == Constant(1) for side in sides)
+        case Call(function, (first, *_)):
+            return FUNCTIONS[function].keeps_unit and is_fraction(first, table)
+    return False
 
 
 def has_shape(node: Node, shape: Shape) -> bool:

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.core.characteristics import Characteristic, label_characteristics
+from engine.core.characteristics import Characteristic, label_characteristics, of_any_result
 from engine.core.errors import UserError
 from engine.daw import dictionary
 from engine.daw.checker import Checked, CheckedStep, check
-from engine.daw.enrichment import enrich, supplied
+from engine.daw.enrichment import closed, enrich, supplied
 from engine.daw.inventions import check_alone
 from engine.daw.models import model_steps
 from engine.daw.registry import Goal
 from engine.daw.syntax import Sentence
-from engine.daw.work import Calls, ChartPlan, Lengthy, Scene
+from engine.daw.work import Calls, ChartPlan, Lengthy, Reshaped, Scene
 from engine.services.description import Service
 
 
@@ -76,7 +76,7 @@ class Plan:
 
     def may_read(self, columns: Iterable[str]) -> bool:
         """Whether the answer may depend on any of these columns: many steps use columns that they do not name."""
-        narrow = ("scope", "groupBy", "figure", "ranking", "combine", "figurePlot", "style", "missingReport")
+        narrow = ("scope", "groupBy", "figure", "overall", "rework", "figurePlot", "style", "missingReport")
         return bool(set(columns) & set(self.sentence.columns)) or not all(
             each.symbol.is_a(*narrow, "invention")
             or (each.step.columns and not each.symbol.is_a("correlation", "forecast"))
@@ -114,9 +114,11 @@ def make_plan(
     """Raises `UserError`, with the reason, if the sentence cannot run on this table."""
     check_alone(sentence)
     asked = check(supplied(sentence), scene)
+    if Reshaped in asked.scene.made:
+        found |= of_any_result(asked.scene.schema)
     found |= label_characteristics(asked.scene.schema, asked.scene.label)
     entries = [*(entry for entry in extra if entry.when <= found), *dictionary.generate(found)]
-    checked = check(enrich(asked.sentence, entries), scene)
+    checked = check(enrich(closed(asked.sentence, asked.scene.closing), entries), scene)
     if not any(each.symbol.inherited("goal") or each.symbol.is_a("export") for each in checked.steps):
         raise UserError(f"{sentence} asks for nothing. Follow it with a step such as count, prediction or clustering.")
     return Plan(asked, checked)

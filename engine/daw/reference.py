@@ -8,9 +8,11 @@ from engine.core.characteristics import Characteristic
 from engine.core.wording import listing
 from engine.daw import dictionary
 from engine.daw.arguments import described
-from engine.daw.functions import FUNCTIONS
+from engine.daw.functions import FUNCTIONS, Shape
 from engine.daw.registry import Symbol, symbols
-from engine.daw.syntax import BINDING, node
+from engine.daw.syntax import node
+
+KINDS = {Shape.SCALAR: "Each row", Shape.AGGREGATE: "Aggregate", Shape.WINDOW: "Window"}
 
 INTRODUCTION = """\
 # DAW
@@ -37,9 +39,9 @@ EXPRESSIONS = """\
 Operators, loosest first: `or`; `and`; `not`; `=` `!=` `<` `<=` `>` `>=` `in [..]` `contains` `between .. and ..`;
 `+` `-`; `*` `/`. A comparison with a missing value is neither true nor false. A written date is a span: `"2024"`,
 `"2024Q1"`, `"2024-03"` or `"2024-03-31"`. One date minus another is a number of days. A yes/no column also serves as
-a condition, and as 0 or 1. `bins` takes a rough number of bands or their edges, and `bands` their width.
+a condition, and as 0 or 1. A category on a scale can be compared: `answer >= "Agree"`.
 
-| Function | Takes | Gives |
+| Kind | Function | Gives |
 |---|---|---|"""
 
 ENRICHMENT = """\
@@ -106,10 +108,9 @@ def _rule_step(part: str | tuple[Characteristic, str]) -> str:
 
 def page() -> str:
     functions = [
-        f"| `{name}` | {'; or '.join(', '.join(takes) for takes in function.signatures)} "
-        f"| {listing(dict.fromkeys(function.signatures.values()), 'or')} |"
-        for name, function in FUNCTIONS.items()
-        if name not in BINDING
+        f"| {KINDS[function.shape]} | {function.meaning.replace(': ', ' | ', 1)} |"
+        for function in FUNCTIONS.values()
+        if function.meaning
     ]
     rules = [f"| {serves} | {' '.join(map(_rule_step, rule))} |" for serves, rule in dictionary.RULES]
     roots = sorted(_children(None), key=lambda each: each.name.lower())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -13,12 +13,22 @@ from engine.core.report import Suggestion
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
 from engine.core.wording import listing
-from engine.daw.expressions import words
 from engine.daw.syntax import Node, Sentence, Step, step
 from engine.services.description import Service
 from engine.services.outside import Outside
 
+if TYPE_CHECKING:
+    from engine.daw.registry import Symbol
+
 Product = TypeVar("Product")
+State = TypeVar("State")
+
+
+class Pending(Protocol[State]):
+    """A query that is under way. The next step decides whether it is added to, told, or becomes the table."""
+
+    def before(self, state: State, step: "Symbol | None") -> State:
+        """The scene or the work, made ready for this step; with None, for the sentence's end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +42,9 @@ class _Shelf:
 
     def get(self, kind: type[Product]) -> Product:
         return self.products[kind]
+
+    def without(self, *kinds: type) -> Self:
+        return replace(self, products={kind: each for kind, each in self.products.items() if kind not in kinds})
 
     def find(self, kind: type[Product]) -> Product | None:
         return self.products.get(kind)
@@ -59,6 +72,18 @@ class Scene(_Shelf):
     """The operator's, by name."""
     replaying: bool = False
     """Whether the sentence is that of an earlier run, and so calls no service."""
+    pending: "Pending[Scene] | None" = None
+    aliases: Mapping[Node, tuple[Node, ...]] = field(default_factory=dict)
+    """The other ways to name a result's columns, each with all that it could mean: `spend` for "total spend"."""
+    closing: str | None = None
+    """The step that would show what the last one has made, should the sentence end here."""
+
+    def ready_for(self, step: "Symbol | None") -> "Scene":
+        return self.pending.before(self, step) if self.pending else self
+
+    def having(self, schema: Schema) -> "Scene":
+        """The scene on another table, which may not have the outcome."""
+        return replace(self, schema=schema, label=self.label if self.label and self.label in schema else None)
 
     def required_label(self) -> str:
         if self.label is None:
@@ -115,6 +140,17 @@ class Selection:
     out_of: int
     whole: Table = field(compare=False, repr=False)
     """The table before any filter."""
+    filters: tuple[tuple[Node, tuple[Node, ...]], ...] = ()
+    """Each filter's condition, and the keys within whose groups it was judged."""
+    said: str = ""
+    """As a clause to append, such as " in 2026 where age is over 40"."""
+
+
+@dataclass(frozen=True)
+class Reshaped:
+    """The table is no longer the stored one or some of its rows. These steps make it again."""
+
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)
@@ -143,6 +179,8 @@ class Work(_Shelf):
     answer: Answer = field(default_factory=Answer)
     so_far: tuple[Step, ...] = ()
     """The steps that have run, with their decisions, and the one that is running."""
+    to_come: tuple[Step, ...] = ()
+    pending: "Pending[Work] | None" = None
     decisions: Mapping[str, object] = field(default_factory=dict)
     outside: Outside = field(default_factory=Outside)
 
@@ -150,11 +188,14 @@ class Work(_Shelf):
     def scope(self) -> str:
         """A clause to append, such as " where age is over 40"; empty without a filter."""
         selection = self.find(Selection)
-        return f" where {words(selection.condition)}" if selection else ""
+        return selection.said if selection else ""
+
+    def ready_for(self, step: "Symbol | None") -> "Work":
+        return self.pending.before(self, step) if self.pending else self
 
     def having(self, table: Table) -> "Work":
         """The same work on this table, for the rest of the sentence only."""
-        return replace(self, table=table)
+        return replace(self, table=table, label=self.label if self.label in table.kinds else None)
 
     def tell(self, **fields: Any) -> "Work":
         """Sets fields of the answer: `headline`, `value`, `metrics`, `importances`."""
@@ -183,8 +224,11 @@ class Work(_Shelf):
 
     def suggest(self, question: str, *steps: Step) -> "Work":
         """Offers a button that runs these steps on the same rows."""
-        selection = self.find(Selection)
-        daw = str(Sentence(((step("filter", selection.condition),) if selection else ()) + steps))
+        if reshaped := self.find(Reshaped):
+            steps = (*reshaped.steps, *steps)
+        elif selection := self.find(Selection):
+            steps = (step("filter", selection.condition), *steps)
+        daw = str(Sentence(steps))
         return self.tell(suggestions=(*self.answer.suggestions, Suggestion(question=question, daw=daw)))
 
     def decide(self, **arguments: object) -> "Work":

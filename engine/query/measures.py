@@ -6,15 +6,16 @@ from pydantic import Field
 
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
-from engine.core.wording import label
-from engine.daw.arguments import Condition, Expression, Ordered, Quantity
-from engine.daw.expressions import types_of, words
-from engine.daw.functions import Type
-from engine.daw.syntax import Name, Node
-from engine.query.context import share_where
-from engine.query.findings import statement
-from engine.query.query import ROW_COUNT, figure
-from engine.query.result import Measure
+from engine.core.wording import label, listing
+from engine.daw.arguments import Condition, Expression, NewName, Ordered, Quantity
+from engine.daw.expressions import has_shape, outside_aggregates, types_of, words
+from engine.daw.functions import Shape, Type
+from engine.daw.syntax import Call, Name, Node
+from engine.query.as_table import kind_of
+from engine.query.grouping import figure
+from engine.query.result import ROW_COUNT, Measure
+from engine.query.wording.context import share_where
+from engine.query.wording.phrases import statement
 
 
 def _amount(schema: Schema, x: Node) -> str:
@@ -48,7 +49,7 @@ def distinct(schema: Schema, x: Expression) -> Measure:
 
 @figure(description="list the different values of {x}", example="values(plan)")
 def values(schema: Schema, x: Expression) -> Measure:
-    return Measure("values", f"values of {words(x)}", x, numeric=False)
+    return Measure("values", f"values of {words(x)}", x, kind=Kind.TEXT)
 
 
 @figure(description="add up {x}", example="groupBy(year(signed_up)) sum(spend)")
@@ -96,13 +97,13 @@ def median(schema: Schema, x: Quantity) -> Measure:
 @figure(description="find the lowest {x}", example="min(signed_up)")
 def min_(schema: Schema, x: Ordered) -> Measure:
     dated = _is(schema, x, Type.DATE)
-    return Measure("min", f"{'first' if dated else 'minimum'} {words(x)}", x, numeric=not dated)
+    return Measure("min", f"{'first' if dated else 'minimum'} {words(x)}", x, kind=Kind.DATE if dated else Kind.NUMBER)
 
 
 @figure(description="find the highest {x}", example="groupBy(plan) max(spend)")
 def max_(schema: Schema, x: Ordered) -> Measure:
     dated = _is(schema, x, Type.DATE)
-    return Measure("max", f"{'last' if dated else 'maximum'} {words(x)}", x, numeric=not dated)
+    return Measure("max", f"{'last' if dated else 'maximum'} {words(x)}", x, kind=Kind.DATE if dated else Kind.NUMBER)
 
 
 @figure(
@@ -113,6 +114,11 @@ def max_(schema: Schema, x: Ordered) -> Measure:
 )
 def std(schema: Schema, x: Quantity) -> Measure:
     return Measure("std", f"standard deviation of {_amount(schema, x)}", x)
+
+
+@figure(description="work out the variance of {x}", example="variance(age)")
+def variance(schema: Schema, x: Quantity) -> Measure:
+    return Measure("variance", f"variance of {_amount(schema, x)}", x)
 
 
 @figure(description="find the distance from the lowest {x} to the highest", example="spread(age)")
@@ -133,7 +139,7 @@ def percentile(schema: Schema, x: Quantity, rank: Annotated[float, Field(ge=0, l
 
 @figure(description="find the most common {x}", example="mode(plan)")
 def mode(schema: Schema, x: Expression) -> Measure:
-    return Measure("mode", f"most common {words(x)}", x, numeric=False)
+    return Measure("mode", f"most common {words(x)}", x, kind=Kind.CATEGORY)
 
 
 @figure(
@@ -147,13 +153,15 @@ def share(schema: Schema, condition: Condition) -> Measure:
 
 
 @figure(
-    description="work out each group's share of the total[ {x}]",
-    explanation="Each group's part of all the rows, or of a column's total. The parts add up to 100%.",
+    description="work out each group's share of the total[ {x}][ within each {within}]",
+    explanation="Each group's part of all the rows, or of a column's total. The parts add up to 100%: of all, or "
+    "`within` each group of some of the keys.",
     example="groupBy(plan) shareOfTotal(spend)",
 )
-def share_of_total(schema: Schema, x: Quantity | None = None) -> Measure:
+def share_of_total(schema: Schema, x: Quantity | None = None, *, within: tuple[Expression, ...] = ()) -> Measure:
     whole = "all rows" if x is None else f"total {_amount(schema, x)}"
-    return Measure("shareOfTotal", f"share of {whole}", x, fraction=True, additive=True)
+    whole += f" within its {listing(map(words, within))}" if within else ""
+    return Measure("shareOfTotal", f"share of {whole}", x, fraction=True, additive=not within, within=within)
 
 
 @figure(
@@ -164,3 +172,51 @@ def share_of_total(schema: Schema, x: Quantity | None = None) -> Measure:
 def share_of_sum(schema: Schema, x: Quantity, condition: Condition) -> Measure:
     name = f"share of total {_amount(schema, x)} from rows where {statement(condition)}"
     return Measure("shareOfSum", name, x, condition, fraction=True)
+
+
+def _at_end(end: str, schema: Schema, x: Node, by: Node) -> Measure:
+    kind = kind_of(x, schema)
+    return Measure(end, f"{end} {words(x)} by {words(by)}", x, divisor=by, kind=kind)
+
+
+@figure(description="find the {x} that comes first by {by}", example="groupBy(region) first(plan, signed_up)")
+def first(schema: Schema, x: Expression, by: Ordered) -> Measure:
+    return _at_end("first", schema, x, by)
+
+
+@figure(description="find the {x} that comes last by {by}", example="groupBy(region) last(spend, signed_up)")
+def last(schema: Schema, x: Expression, by: Ordered) -> Measure:
+    return _at_end("last", schema, x, by)
+
+
+def _require_aggregates(expression: Node) -> None:
+    if loose := outside_aggregates(expression):
+        raise UserError(
+            f"{loose[0]} has a value in each row, and a figure is one value. Use its sum, mean or the like."
+        )
+    if not has_shape(expression, Shape.AGGREGATE):
+        raise UserError(f"{expression} doesn't depend on the rows. Use a sum, a mean or the like in it.")
+
+
+@figure(
+    description='work out "{name}" as {expression}',
+    explanation="A figure of your own: any expression whose columns are all inside aggregate functions.",
+    illustration="The average order is the total revenue over the number of different orders.",
+    example='groupBy(plan) summarize("calls a year", 12 * sum(support_calls) / sum(months))',
+)
+def summarize(schema: Schema, name: NewName, expression: Expression) -> Measure:
+    _require_aggregates(expression)
+    return Measure("summarize", name, expression, kind=kind_of(expression, schema), phrase=name)
+
+
+@figure(
+    description="find whether {condition}",
+    explanation="Answers yes or no. The condition is on aggregates, such as `sum(spend) > 1000`; one on single rows "
+    "asks whether any row meets it.",
+    illustration="Did we take more than last year? Did this customer ever complain?",
+    example="whether(mean(spend) > 40)",
+)
+def whether(schema: Schema, condition: Condition) -> Measure:
+    asked = Call("any", (condition,)) if outside_aggregates(condition) else condition
+    _require_aggregates(asked)
+    return Measure("whether", f"whether {statement(condition)}", asked, kind=Kind.YES_NO)

@@ -1,27 +1,28 @@
 """Steps that pick, order and show the table's own rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import pandas as pd
 from pydantic import Field
 
-from engine.core.answer import COLUMNS_IN_CHAT, Listing
+from engine.core.answer import COLUMNS_IN_CHAT, MOST_VALUES, Listing
 from engine.core.errors import UserError
 from engine.core.schema import Kind
 from engine.core.spelling import plain
 from engine.core.table import Table
 from engine.core.wording import counted, label, listing, number
-from engine.daw.arguments import Column, Expression
+from engine.daw.arguments import Column
 from engine.daw.compiler import evaluate
 from engine.daw.expressions import unit_of, words
 from engine.daw.registry import Goal, operation
-from engine.daw.syntax import Name, Node, columns_in, step
-from engine.daw.work import Scene, Work
-from engine.query.result import FigurePlan
+from engine.daw.syntax import Constant, Name, Node
+from engine.daw.work import Selection, Work
+from engine.query.neighbours import Sorted
+from engine.query.wording.phrases import capital, row_nouns
+from engine.query.wording.telling import MadeFrom, scope_of
 
-USUALLY_SHOWN = 10
 MOST_CELLS_SAID = 3
 
 
@@ -32,18 +33,8 @@ class OneRow:
 
 
 @dataclass(frozen=True, eq=False)
-class Sorted:
-    by: Node
-    descending: bool
-    cells: pd.Series
-
-
-@dataclass(frozen=True, eq=False)
 class Excerpt(Listing):
     """A few rows that stand for the table: `export` sends all of it instead."""
-
-    columns: tuple[str, ...] = ()
-    """The columns that were asked for; none means all."""
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -52,26 +43,6 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
     while name in frame:
         name += " number"
     return pd.concat([pd.Series(frame.index + 1, frame.index, name=name), frame], axis=1)
-
-
-def _check_sorting(scene: Scene, **_: object) -> None:
-    if scene.find(FigurePlan):
-        raise UserError("sortBy orders the table's rows, not groups. To order groups, use top or bottom.")
-
-
-@operation(
-    parent="scope",
-    description="put the rows in order of {x}[, highest first{descending:.0}]",
-    explanation="Orders the rows for showing or exporting, lowest first unless descending. Rows with no value come "
-    "last, and equal ones keep their order.",
-    illustration="Line the customers up by income to see who earns most.",
-    example="sortBy(income, descending: true) showRows(customer_id, limit: 3)",
-    check=_check_sorting,
-)
-def sort_by(work: Work, x: Expression, descending: bool = False) -> Work:
-    cells = evaluate(x, work.table).sort_values(ascending=not descending, kind="stable")
-    table = replace(work.table, frame=work.table.frame.loc[cells.index])
-    return work.having(table).put(Sorted(x, descending, cells))
 
 
 @operation(
@@ -94,39 +65,45 @@ def row(work: Work, n: Annotated[int, Field(ge=1)]) -> Work:
 @operation(
     goal=Goal.QUERY,
     description="show the rows[, with {columns}][, up to {limit} of them]",
-    explanation=f"Shows the rows themselves, with their numbers: the first {USUALLY_SHOWN} unless you give a limit.",
+    explanation="Lists the rows themselves, with their numbers and these columns. A long list comes as a file too.",
     illustration="Show me the customers who called more than five times.",
     example="filter(support_calls > 5) showRows(customer_id, plan, limit: 5)",
 )
 def show_rows(work: Work, *columns: Column, limit: Annotated[int, Field(ge=1)] | None = None) -> Work:
     table, order = work.table, work.find(Sorted)
-    if not len(table):
-        return work.lead(f"There are no rows{work.scope} to show.")
     asked = tuple(dict.fromkeys(columns))
-    shown = table.frame.head(limit or USUALLY_SHOWN)
-    if order and len(known := shown[order.cells[shown.index].notna()]):
+    shown = table.frame.head(limit or len(table))
+    if order and limit and len(known := shown[order.cells[shown.index].notna()]):
         # A row with no value has no rank, so it is not among the highest or the lowest.
         shown = known
-    names = list(dict.fromkeys([*(asked or table.names()), *(columns_in(order.by) if order else [])]))
-    title, frame = f"Rows{work.scope}", numbered(shown[_with_criteria(work, names)])
-    cut_short = len(shown) < len(table)
-    work = work.show(Excerpt(title, frame, columns=tuple(names)) if cut_short and not limit else Listing(title, frame))
-    work = work.lead(_headline(work, shown, asked, order))
+    names = list(asked or table.names())
+    frame = shown[_with_criteria(work, names)]
+    periods = {name: evaluate(Name(name), table)[shown.index] for name in table.shaping.periods if name in frame}
+    frame = frame.assign(**periods)
+    work = work.tell(table=frame[names])
+    if not len(table):
+        return work.lead(f"There are no {_nouns(work)[1]}{scope_of(work)} to show.")
+    frame = frame if work.find(MadeFrom) else numbered(frame)
+    title = capital(f"{_nouns(work)[1]}{scope_of(work)}")
+    work = work.show(Listing(title, frame, tuple(table.shaping.fractions))).lead(_headline(work, shown, asked, order))
     if order:
         work = _with_ties_and_gaps(work, shown, order)
-    if len(asked) == 1 and (order or not cut_short):
-        cells = [plain(cell) for cell in shown[asked[0]].tolist()]
+    if len(names) == 1 and (order or len(shown) == len(table)) and len(shown) <= MOST_VALUES:
+        cells = [plain(cell) for cell in frame[names[0]].tolist()]
         work = work.tell(value=cells[0] if len(cells) == 1 else cells)
-    if cut_short and not limit:
-        sorting = [step("sortBy", order.by, descending=order.descending)] if order else []
-        again = step("showRows", *map(Name, asked))
-        work = work.suggest(f"Send all {len(table):,} as a file", *sorting, again, step("export", "csv"))
     return work
+
+
+def _nouns(work: Work) -> tuple[str, str]:
+    selection = work.find(Selection)
+    return work.table.shaping.nouns or row_nouns(selection.whole if selection else work.table)
 
 
 def _with_criteria(work: Work, names: list[str]) -> list[str]:
     """These columns, with those that the rows were sorted or filtered by among the ones that chat has room for."""
-    used = (name for each in reversed(work.so_far) if each.name in ("sortBy", "filter") for name in each.columns)
+    used = [name for each in reversed(work.so_far) if each.name in ("sortBy", "filter") for name in each.columns]
+    made = [each.arguments[0] for each in work.so_far if each.name == "derive" and each.arguments]
+    used = [*(str(each.value) for each in made if isinstance(each, Constant) and each.value in names), *used]
     criteria = [name for name in dict.fromkeys(used) if name in work.table.kinds]
     names, room = list(dict.fromkeys([*names, *criteria])), COLUMNS_IN_CHAT - 1
     others = [name for name in names if name not in criteria]
@@ -145,7 +122,7 @@ def _said(table: Table, node: Node, cell: object) -> str:
 
 def _headline(work: Work, shown: pd.DataFrame, asked: Sequence[str], order: Sorted | None) -> str:
     table = work.table
-    rows = f"{counted(len(table), 'row')}{work.scope}"
+    rows = f"{counted(len(table), *_nouns(work))}{scope_of(work)}"
     ranked = order if order and len(table) > 1 and order.cells[shown.index].notna().all() else None
     end = _end(table, ranked) if ranked else ""
     if len(shown) > 1 or (len(table) > 1 and not ranked):

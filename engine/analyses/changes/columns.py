@@ -18,7 +18,7 @@ from engine.daw.registry import operation
 from engine.daw.syntax import Name, Node, columns_in
 from engine.daw.work import Scene, Work
 from engine.files.kinds import table_of
-from engine.query.aggregates import as_labels
+from engine.query.as_table import as_labels
 
 KINDS = {Type.NUMBER: Kind.NUMBER, Type.DATE: Kind.DATE, Type.TRUTH: Kind.YES_NO}
 

@@ -6,8 +6,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from engine.analyses.changes.guessing import guess
-from engine.analyses.changes.version import changed, previewed, unused, with_columns
+from engine.analyses.changes.version import changed, previewed, with_columns
 from engine.core.errors import UserError
+from engine.core.names import unused
 from engine.core.schema import ColumnFacts, Kind, Schema, Value
 from engine.core.spelling import spelt
 from engine.core.table import YES_AND_NO, Table
@@ -16,7 +17,7 @@ from engine.daw.arguments import Column
 from engine.daw.expressions import ISO_DATE
 from engine.daw.registry import operation
 from engine.daw.work import Scene, Work
-from engine.query.aggregates import as_labels
+from engine.query.as_table import as_labels
 
 Method = Literal["median", "mean", "mode", "prediction"]
 GUESSABLE = (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO)

@@ -1,51 +1,28 @@
 """Brings a second file's columns into the table, row by matching row."""
 
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
-from engine.analyses.changes.version import changed, previewed, size_of, unused, with_columns
+from engine.analyses.changes.version import changed, previewed, size_of, with_columns
 from engine.core.answer import Pause, Question
-from engine.core.errors import UserError, unknown
+from engine.core.errors import UserError
 from engine.core.spelling import spelt
 from engine.core.table import Table
 from engine.core.wording import counted, listing
 from engine.daw.arguments import Column
 from engine.daw.registry import operation
-from engine.daw.syntax import Name
 from engine.daw.work import Scene, Work
 from engine.files.limits import MAX_ROWS
-from engine.query.joins.keys import our_key, their_key
-from engine.query.joins.matching import key_codes, namesakes, schema_of_file
+from engine.query.joins.lookups import brought, joined_schema, new_names, with_keys
+from engine.query.joins.matching import key_codes, matches
 
 Repeats = Literal["first", "all"]
 
 
-def _new_names(ours: list[str], theirs: list[str], file: str) -> dict[str, str]:
-    """The name of each of their columns in the joined table. One that we have too gets the file's name added."""
-    names: dict[str, str] = {}
-    for name in theirs:
-        taken = [*ours, *theirs, *names.values()]
-        names[name] = unused(f"{name}_{PurePath(file).stem}", taken) if name in ours else name
-    return names
-
-
 def _check(scene: Scene, file: str, on: tuple[str, ...] | None, theirs: tuple[str, ...] | None, **_: object) -> Scene:
-    other = schema_of_file(scene, file)
-    for name in theirs or ():
-        if name not in other:
-            raise unknown(f"a column of {file}", name, other.names())
-    if on and theirs and len(on) != len(theirs):
-        raise UserError(f"Name as many columns of {file} to match on as of this table.")
-    key = theirs or tuple(namesakes(on or (), other.names()).values())
-    names = _new_names(scene.schema.names(), other.names(), file)
-    # Until the key is known, any column that both have may be it, and the key is not added.
-    key = key or tuple(namesakes(scene.schema.names(), other.names()).values())
-    added = (other[name].model_copy(update={"name": new}) for name, new in names.items() if name not in key)
-    return replace(scene, schema=scene.schema.plus(*added))
+    return replace(scene, schema=joined_schema(scene, file, on, theirs))
 
 
 @operation(
@@ -65,12 +42,8 @@ def join_file(
     repeats: Repeats | None = None,
 ) -> Work:
     table, other = work.table, work.files.table(file)
-    on = on or our_key(table, other, file, theirs)
-    theirs = theirs or their_key(table, other, file, on)
-    work = work.decide(
-        on=[Name(name) for name in on] if len(on) > 1 else Name(on[0]), theirs=theirs if len(on) > 1 else theirs[0]
-    )
-    names = {name: new for name, new in _new_names(table.names(), other.names(), file).items() if name not in theirs}
+    work, on, theirs = with_keys(work, file, on, theirs)
+    names = {name: new for name, new in new_names(table.names(), other.names(), file).items() if name not in theirs}
     if not names:
         raise UserError(f"{file} has no columns to add besides {listing(theirs)}. To add its rows, append it.")
     left, right = key_codes(table.frame[list(on)], other.frame[list(theirs)])
@@ -80,13 +53,11 @@ def join_file(
     offered, note = _one_or_all(
         left, right[used], other, repeats, f"{file} has several rows for the same {listing(on)}"
     )
-    here, there = (pd.DataFrame({"key": keys, side: keys.index}) for keys, side in ((left, "here"), (offered, "there")))
-    pairs = here.merge(there, how="left", on="key")
-    brought = other.frame[list(names)].reset_index(drop=True).reindex(pairs["there"].fillna(-1).astype(np.int64))
+    here, there = matches(left, offered.reindex(right.index, fill_value=-1))
     joined = with_columns(
-        replace(table, frame=table.frame.iloc[pairs["here"]].reset_index(drop=True)),
+        replace(table, frame=table.frame.take(here).reset_index(drop=True)),
         Table(
-            brought.rename(columns=names),
+            brought(other, there, names, pd.RangeIndex(len(here))),
             {new: other.kinds[name] for name, new in names.items()},
             {new: other.units.get(name, "") for name, new in names.items()},
         ),

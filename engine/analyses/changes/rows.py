@@ -13,7 +13,7 @@ from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.syntax import Node, columns_in
 from engine.daw.work import Scene, Work
-from engine.query.findings import statement
+from engine.query.wording.phrases import statement
 
 
 def _dropping(work: Work, drop: pd.Series, which: str, columns: list[str], *notes: str) -> Work:

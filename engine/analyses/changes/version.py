@@ -12,8 +12,9 @@ from engine.core.table import PIXELS, Table
 from engine.core.wording import counted
 from engine.daw.registry import Goal, family
 from engine.daw.work import NewVersion, Scene, Selection, Work
+from engine.query.neighbours import Sorted
 from engine.query.result import FigurePlan
-from engine.query.rows import Excerpt, OneRow, Sorted, numbered
+from engine.query.rows import Excerpt, OneRow, numbered
 
 ROWS_SHOWN = 5
 COLUMNS_SHOWN = 6
@@ -101,9 +102,3 @@ def check_unused(name: str, schema: Schema) -> None:
 def check_some(columns: Sequence[str], step: str, least: int = 1) -> None:
     if len(set(columns)) < least:
         raise UserError(f"{step} needs at least {counted(least, 'column')}. Name the ones you mean.")
-
-
-def unused(name: str, taken: Iterable[str]) -> str:
-    """The name, numbered if need be so that it overwrites nothing."""
-    names = set(taken)
-    return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(names) + 3))) if each not in names)

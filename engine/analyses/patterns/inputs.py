@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from engine.analyses.changes.version import unused
 from engine.analyses.preparation.matrix import Prepared, prepare
 from engine.analyses.preparation.recipe import exclude, input_columns, recipe_of
 from engine.analyses.statistics.variables import calendar_years, require_rows
 from engine.core.answer import Listing
+from engine.core.names import unused
 from engine.core.schema import Kind
 from engine.core.wording import listing
 from engine.daw.work import Work

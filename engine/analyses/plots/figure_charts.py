@@ -5,15 +5,15 @@ from typing import Literal
 
 import pandas as pd
 
-from engine.analyses.plots.parts import MOST_NAMED, has_order, named, scoped, unused
+from engine.analyses.plots.parts import MOST_NAMED, has_order, unused
 from engine.core.chart import Axis, Chart, ChartKind
 from engine.core.spelling import spelt
-from engine.core.wording import counted, listing
+from engine.core.wording import listing
 from engine.daw.expressions import outline
 from engine.daw.work import Work
-from engine.query import findings
-from engine.query.aggregates import COUNTS
-from engine.query.result import Figures, Key, Measure
+from engine.query.result import COUNTS, Figures, Key, Measure
+from engine.query.wording import findings
+from engine.query.wording.phrases import statement
 
 Sort = Literal["descending", "ascending"]
 FIGURE = "figure"
@@ -34,7 +34,7 @@ class Layout:
 
 def sharing_charts(figures: Figures, layout: Layout) -> list[list[Measure]]:
     """The measures that can be drawn, in sets that can be read against one axis."""
-    measures = [each for each in figures.measures if each.numeric and figures.frame[each.name].notna().any()]
+    measures = [each for each in figures.told if each.numeric and figures.frame[each.name].notna().any()]
     if not layout.keys:
         return [measures] if measures else []
     room = layout.kind in ("bar", "line") and len(layout.keys) + (layout.facet is not None) < 3
@@ -51,14 +51,14 @@ def _comparable(figures: Figures, one: Measure, other: Measure) -> bool:
     small, large = sorted(figures.frame[each.name].abs().max() for each in (one, other))
     counts = one.aggregate in COUNTS and other.aggregate in COUNTS
     one_subject = one.subject == other.subject and not {one.aggregate, other.aggregate} & set(OTHER_SCALES)
-    same_kind = one.aggregate == other.aggregate or counts or one_subject
+    same_kind = one.aggregate == other.aggregate or other.aggregate == "against" or counts or one_subject
     return same_kind and (one.unit, one.fraction) == (other.unit, other.fraction) and large <= SAME_SCALE * small
 
 
 def chart_of(work: Work, figures: Figures, measures: list[Measure], layout: Layout, title: str) -> Chart:
     first = measures[0]
     same = all((each.unit, each.fraction) == (first.unit, first.fraction) for each in measures)
-    name = first.name if len(measures) == 1 else ""
+    name = first.spoken if len(measures) == 1 else ""
     axis = Axis(name, first.unit, first.fraction) if same else Axis("")
     if not layout.keys:
         return _overall(figures, measures, layout.kind, axis, title)
@@ -73,9 +73,9 @@ def chart_of(work: Work, figures: Figures, measures: list[Measure], layout: Layo
         rest.insert(0, which)
     colour, facet, *_ = *rest, None, None
     by = listing(key.name for key in figures.keys)
-    subtitle = f"{listing(each.name for each in measures)} by {by}, from {counted(_rows(figures, first), 'row')}"
+    subtitle = f"{listing(each.spoken for each in measures)} by {by}, from {figures.so_many(_rows(figures, first))}"
     if figures.cut_short and first.additive and not figures.ranked:
-        subtitle += f"; incomplete: {listing(each.group for each in figures.cut_short)}"
+        subtitle += f"; incomplete: {listing((each.group for each in figures.cut_short), most=3)}"
     chart = Chart(layout.kind, title, data, x, y, subtitle=subtitle[0].upper() + subtitle[1:], y_axis=axis)
     chart = replace(chart, facet=layout.facet.name if layout.facet else facet)
     if layout.kind == "heatmap":
@@ -95,7 +95,7 @@ def _overall(figures: Figures, measures: list[Measure], kind: ChartKind, axis: A
     chart = Chart("bar", title, data, FIGURE, "value", x_axis=Axis(""), y_axis=replace(axis, label=""))
     if kind == "pie" and (condition := measures[0].condition) is not None:
         share = data["value"][0]
-        parts = {FIGURE: [findings.statement(condition), "the rest"], "value": [share, 1 - share]}
+        parts = {FIGURE: [statement(condition), "the rest"], "value": [share, 1 - share]}
         return replace(chart, kind="pie", data=pd.DataFrame(parts))
     if axis.label == "" and len({(each.unit, each.fraction) for each in measures}) > 1:
         return replace(chart, data=data.assign(said=[each.said(values[each.name]) for each in measures]), text="said")
@@ -116,12 +116,12 @@ def _keys_for_drawing(work: Work, figures: Figures, measures: list[Measure], lay
         groups = data[name].astype("category")
         data = data.assign(**{name: groups.cat.as_ordered() if ordered[name] else groups})
 
-    by_size = layout.kind in ("bar", "pie") and not figures.ranked and not ordered.get(x)
+    by_size = layout.kind in ("bar", "pie") and not figures.in_given_order and not ordered.get(x)
     if layout.sort or by_size:
         sizes = figures.frame[measures[0].name].groupby(data[x], observed=True)
         sizes = sizes.sum(min_count=1) if measures[0].additive else sizes.mean()
         order = sizes.sort_values(ascending=layout.sort == "ascending", kind="stable").index.to_series()
-    elif figures.ranked and layout.kind != "line":
+    elif figures.in_given_order and layout.kind != "line":
         order = data[x].drop_duplicates()
     else:
         return data
@@ -151,17 +151,17 @@ def stack_totals(figures: Figures, layout: Layout) -> Figures:
 def title_for(figures: Figures, measure: Measure, scope: str) -> str:
     """The highest and the lowest group, without the denominators that the headline gives."""
     if not figures.keys:
-        return f"The {measure.name}{scope} is {measure.said(figures.value(0, measure))}"
+        return f"The {measure.spoken}{scope} is {measure.said(figures.value(0, measure))}"
     values = figures.frame[measure.name].dropna()
     highest, (lowest, apart) = findings.tied_with(values, values.idxmax()), findings.lowest_of(figures, measure)
     if len(highest) == len(values):
         return findings.across_groups(figures, measure, scope)[0].removesuffix(".")
-    finding = _leading(figures, highest, measure, True)
+    finding = _leading(figures, highest, measure, True, scope)
     # With several keys the lowest would be a combination that has few rows, or none.
     if (len(figures.keys) == 1 or figures.ranked) and 0 < len(lowest) <= MOST_NAMED:
         least = measure.said(figures.value(lowest[0], measure))
-        finding += f", and {_named(figures, lowest)} the {findings.extreme(measure, False)} ({least})"
-    return scoped(f"Of these, {finding}" if figures.ranked else finding, scope) + apart
+        finding += f", and {findings.named(figures, lowest)} the {findings.extreme(measure, False)} ({least})"
+    return (f"Of these, {finding}" if figures.chosen else finding) + apart
 
 
 def ranking_title(figures: Figures, scope: str) -> str:
@@ -171,14 +171,11 @@ def ranking_title(figures: Figures, scope: str) -> str:
     leaders, highest = findings.tied_with(values, values.index[0]), bool(values.iloc[0] > values.iloc[-1])
     if len(leaders) == len(values):
         return ""
-    finding = scoped(_leading(figures, leaders, measure, highest), scope)
+    finding = _leading(figures, leaders, measure, highest, scope)
     return f"The {'top' if highest else 'bottom'} {len(values):,}: {finding}"
 
 
-def _named(figures: Figures, places: pd.Index) -> str:
-    return named(figures.frame.loc[places, [key.name for key in figures.keys]])
-
-
-def _leading(figures: Figures, places: pd.Index, measure: Measure, highest: bool) -> str:
-    have, figure = "has" if len(places) == 1 else "have", measure.said(figures.value(places[0], measure))
-    return f"{_named(figures, places)} {have} {findings.superlative(measure, highest)} ({figure})"
+def _leading(figures: Figures, places: pd.Index, measure: Measure, highest: bool, scope: str) -> str:
+    said = findings.named(figures, places, most=1)
+    have, figure = "has" if len(places) == 1 else "have", findings.figure(figures, places[0], measure)
+    return findings.opened(figures, f"{said} {have} {findings.superlative(measure, highest)}{scope} ({figure})")

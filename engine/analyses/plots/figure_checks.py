@@ -8,11 +8,9 @@ from engine.core.errors import UserError
 from engine.core.schema import Schema
 from engine.daw.syntax import Call, Name, Node
 from engine.daw.work import Scene
-from engine.query.combining import Combined
 from engine.query.periods import YEARS
-from engine.query.query import MOST_KEYS
-from engine.query.ranking import Ranked
 from engine.query.result import FigurePlan, Key
+from engine.query.stages import MOST_KEYS_DRAWN
 
 MOST_BARS_OF_NUMBERS = 10
 
@@ -43,6 +41,12 @@ def fitting_kind(keys: tuple[Key, ...], schema: Schema, ranked: bool) -> ChartKi
     return "line" if along and not ranked else "bar"
 
 
+def _plan(scene: Scene) -> FigurePlan:
+    if (plan := scene.find(FigurePlan)) is None:
+        raise UserError("This chart draws figures, and by then they have become a plain table. Group that table first.")
+    return plan
+
+
 def _planned(scene: Scene, kind: ChartKind, facet: Node | None = None) -> Scene:
     plan = scene.get(FigurePlan)
     aggregate = next(each.aggregate for each in plan.measures if each.numeric)
@@ -51,24 +55,23 @@ def _planned(scene: Scene, kind: ChartKind, facet: Node | None = None) -> Scene:
 
 def check_any(scene: Scene, **_: object) -> Scene:
     """Never fails, since enrichment adds this step unasked. It also runs before the check of each named kind."""
-    plan, scene = scene.get(FigurePlan), scene.put(_Before(scene))
-    if not any(each.numeric for each in plan.measures):
+    plan, scene = _plan(scene), scene.put(_Before(scene))
+    if not any(each.numeric for each in plan.told) or len(plan.keys) > MOST_KEYS_DRAWN:
         return scene
-    ranked = Ranked in scene.made and Combined not in scene.made
-    return _planned(scene, fitting_kind(plan.keys, scene.schema, ranked))
+    return _planned(scene, fitting_kind(plan.keys, scene.schema, plan.in_given_order))
 
 
 def check_named(scene: Scene, kind: ChartKind, facet: Node | None = None) -> Scene:
     plan = scene.get(FigurePlan)
-    if not any(each.numeric for each in plan.measures):
+    if not any(each.numeric for each in plan.told):
         raise UserError(
             f"I can only draw numbers, not the {plan.measures[0].name}. Try a count, a total or an average."
         )
-    if facet and facet not in [key.node for key in plan.keys]:
-        if len(plan.keys) == MOST_KEYS:
-            raise UserError(f"One chart can show up to {MOST_KEYS} groupings, panels included. Leave one out.")
-        if Combined in scene.made:
-            raise UserError(f"I can't split a difference or a ratio into panels. Group by {facet} as well instead.")
+    is_new = facet is not None and facet not in [key.node for key in plan.keys]
+    if len(plan.keys) + is_new > MOST_KEYS_DRAWN:
+        raise UserError(f"One chart can show up to {MOST_KEYS_DRAWN} groupings, panels included. Leave one out.")
+    if is_new and plan.reworked:
+        raise UserError(f"I can't split figures that were made from others into panels. Group by {facet} as well.")
     return _planned(scene.get(_Before).scene, kind, facet)
 
 

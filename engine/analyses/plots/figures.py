@@ -23,17 +23,19 @@ from engine.analyses.plots.figure_checks import (
     fitting_kind,
 )
 from engine.analyses.plots.parts import coarsened
-from engine.core.schema import Schema
+from engine.core.schema import Kind, Schema
+from engine.core.table import Table
 from engine.core.wording import listing
 from engine.daw.arguments import Expression
 from engine.daw.expressions import outline
 from engine.daw.registry import operation
-from engine.daw.syntax import Node, columns_in
-from engine.daw.work import Selection, Work
-from engine.query import findings
-from engine.query.query import Query
+from engine.daw.syntax import Name, Node, columns_in
+from engine.daw.work import Work
+from engine.query.ranking import Contenders
 from engine.query.result import Figures, Key
-from engine.query.tabulation import Grouping, key_of
+from engine.query.stages import MOST_KEYS_DRAWN, selected_by
+from engine.query.tabulation import key_of, tabulate
+from engine.query.wording import findings
 
 RUNNERS_UP = 10
 MOST_CHARTS = 3
@@ -51,10 +53,11 @@ IN_PANELS = "[, with a panel for each {facet}]"
 )
 def figure_plot(work: Work) -> Work:
     figures = work.get(Figures)
-    if figures.keys and len(figures.frame) == 1 and figures.rows.sum() == figures.total:
+    alone = figures.keys and len(figures.frame) == 1 and (figures.rows.sum() == figures.total or not figures.ranked)
+    if alone or figures.frame.empty or len(figures.keys) > MOST_KEYS_DRAWN:
         return work
     schema = _schema_of_keys(work, figures)
-    kind = fitting_kind(figures.keys, schema, figures.ranked)
+    kind = fitting_kind(figures.keys, schema, figures.in_given_order)
     return _drawn(work, figures, Layout(kind, along_first(figures.keys, schema) if kind == "line" else figures.keys))
 
 
@@ -121,7 +124,12 @@ def heatmap(work: Work) -> Work:
 
 def _schema_of_keys(work: Work, figures: Figures) -> Schema:
     names = columns_in(*(key.node for key in figures.keys))
-    return Schema(rows=len(work.table), columns=tuple(map(work.table.facts, names)))
+    # Only of a plain number does it matter how many values it has, and the groups tell that without reading the rows.
+    groups = {
+        key.name: figures.frame[key.name] for key in figures.keys if key.kind is Kind.NUMBER and key.name in names
+    }
+    numbers = Table(pd.DataFrame(groups), dict.fromkeys(groups, Kind.NUMBER))
+    return outline(work.table, *map(Name, names)).plus(*map(numbers.facts, groups))
 
 
 def _faceted(work: Work, facet: Node | None) -> tuple[Figures, tuple[Key, ...], Key | None]:
@@ -132,14 +140,16 @@ def _faceted(work: Work, facet: Node | None) -> tuple[Figures, tuple[Key, ...], 
     key = next((each for each in figures.keys if each.node == facet), None)
     if key is None:
         node = coarsened(facet, work.table)
-        key, selection = key_of(node, outline(work.table, node)), work.find(Selection)
+        key = key_of(node, outline(work.table, node))
         keys = tuple(dict.fromkeys([*figures.keys, key]))
-        split = Grouping(work.table, keys, selection.condition if selection else None).figures(figures.measures)
-        if figures.ranked:
+        split = tabulate(work.table, keys, figures.measures, selected_by(work))
+        if figures.chosen or figures.ordered:
             ranks = pd.Index(figures.group_names()).get_indexer(replace(split, keys=figures.keys).group_names())
             ranks = pd.Series(ranks, split.frame.index)
-            split = replace(split.taken(ranks[ranks >= 0].sort_values(kind="stable").index), ranked=True)
-        figures = replace(split, cut_short=figures.cut_short)
+            split = replace(
+                split.taken(ranks[ranks >= 0].sort_values(kind="stable").index), ranked=figures.in_given_order
+            )
+        figures = replace(split, cut_short=figures.cut_short, nouns=figures.nouns)
     others = tuple(each for each in figures.keys if each != key)
     return (figures, others, key) if others else (figures, (key,), None)
 
@@ -152,7 +162,9 @@ def _asked_for(work: Work, figures: Figures, layout: Layout) -> Work:
 def _drawn(work: Work, figures: Figures, layout: Layout) -> Work:
     """The work with a chart for each set of measures that can share one; with none if there is nothing to draw."""
     title = figures.finding.removesuffix(".") if _says_more(figures, work.scope) else ""
-    if figures.ranked and len(figures.frame) == 1:
+    if figures.ranked and figures.reworked and len(figures.keys) > 1:
+        title = f"The leaders by {figures.measures[0].spoken}{work.scope}"
+    elif figures.ranked and len(figures.frame) == 1:
         figures = _among_the_rest(work, figures)
     elif figures.ranked and figures.finding and figures.measures[0].numeric:
         title = ranking_title(figures, work.scope)
@@ -170,16 +182,11 @@ def _says_more(figures: Figures, scope: str) -> bool:
     """Whether the headline holds something other than the highest and lowest groups, which a title can say in less."""
     if figures.ranked or not figures.keys or not figures.finding:
         return len(figures.frame) == 1
-    return figures.finding != findings.across_groups(figures, figures.measures[0], scope)[0]
+    extremes = findings.across_groups(figures, figures.measures[0], scope)[0].removesuffix(".")
+    return not figures.chosen and not figures.finding.startswith(extremes.split(", leaving aside")[0])
 
 
 def _among_the_rest(work: Work, figures: Figures) -> Figures:
     """The one group that a ranking kept, followed by its runners-up: a lone bar would show nothing."""
-    query, first = work.get(Query), figures.measures[0]
-    if query.grouping.keys != figures.keys or len(query.measures) != len(figures.measures):
-        return figures
-    every = replace(query.grouping.figures(query.measures), cut_short=figures.cut_short)
-    values = every.frame[first.name].dropna()
-    lowest = bool(figures.frame[first.name].iloc[0] < values.max())
-    ranks = (every.comparable(first) if lowest else values).sort_values(ascending=lowest, kind="stable")
-    return replace(every.taken(ranks.index[:RUNNERS_UP]), ranked=True)
+    contenders = work.find(Contenders)
+    return contenders.figures.taken(contenders.figures.frame.index[:RUNNERS_UP]) if contenders else figures

@@ -17,8 +17,8 @@ from engine.daw.expressions import ISO_DATE, outline, types_of, unit_of
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Constant, Name, Node, columns_in
 from engine.daw.work import ChartPlan, Scene, Work
+from engine.query.ranges import with_ranges
 from engine.query.result import Key
-from engine.query.scope import with_ranges
 from engine.query.tabulation import key_of
 
 MOST_SPLITS = 8

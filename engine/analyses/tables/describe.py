@@ -13,7 +13,7 @@ from engine.core.wording import counted, having, label, listing, number, percent
 from engine.daw.arguments import Column
 from engine.daw.registry import Goal, family, operation
 from engine.daw.work import Work
-from engine.query.scope import with_ranges
+from engine.query.ranges import with_ranges
 
 MOST_CHARTS = 4
 MOST_BARS = 12

@@ -48,7 +48,7 @@ def export(work: Work, format_: TableFormat = "csv") -> Work:
         return work.note(*(f"The file has {_size(each)}: {_columns(each)}." for each in sent[:1]))
     if listings and not excerpts and not work.find(NewVersion):
         return work
-    wanted = next((list(each.columns) for each in excerpts if each.columns), work.table.names())
+    wanted = work.table.names()
     frame = work.table.frame[wanted]
     work = work.tell(suggestions=tuple(each for each in work.answer.suggestions if "export(" not in each.daw))
     work = work.show(Listing(f"Rows{work.scope}" if work.scope else "Table", frame, file=format_, in_chat=False))

@@ -14,6 +14,7 @@ from engine.query.joins.matching import key_codes, namesakes
 CLEAR_OVERLAP = 0.5
 MOST_CHOICES = 8
 MOST_TRIED = 12
+ROWS_TRIED = 100_000
 Columns = tuple[str, ...]
 
 
@@ -30,7 +31,7 @@ class Fit:
 
 
 def _fit(ours: pd.DataFrame, theirs: pd.DataFrame) -> Fit:
-    sides = [codes[codes >= 0] for codes in key_codes(ours, theirs)]
+    sides = [codes[codes >= 0] for codes in key_codes(ours.iloc[:: len(ours) // ROWS_TRIED + 1], theirs)]
     a, b = (side.drop_duplicates() for side in sides)
     return Fit(a.isin(b).sum() / max(min(len(a), len(b)), 1), len(a) == len(sides[0]) or len(b) == len(sides[1]))
 

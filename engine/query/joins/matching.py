@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from engine.core.errors import UserError, unknown
 from engine.core.schema import Schema
@@ -33,14 +34,33 @@ def namesakes(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
 
 def key_codes(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """A number for each row's key on both sides, equal where the keys are; -1 where any part of the key is missing."""
-    parts = [_comparable(ours.iloc[:, place], theirs.iloc[:, place]) for place in range(ours.shape[1])]
-    keys = pd.concat([pd.concat(pair, ignore_index=True) for pair in parts], axis=1, ignore_index=True)
-    codes = keys.groupby(list(keys.columns), sort=False).ngroup().fillna(-1).to_numpy(np.int64)
+    codes = np.zeros(len(ours) + len(theirs), np.int64)
+    for place in range(ours.shape[1]):
+        part = _codes(ours.iloc[:, place], theirs.iloc[:, place])
+        if place:
+            known = (codes >= 0) & (part >= 0)
+            part = np.where(known, pd.factorize(codes * (part.max(initial=0) + 1) + part)[0], -1)
+        codes = part
     return pd.Series(codes[: len(ours)]), pd.Series(codes[len(ours) :])
 
 
+def _codes(ours: pd.Series, theirs: pd.Series) -> np.ndarray:
+    """Each distinct value is put into the common form only once."""
+    sides = [_factorized(cells) for cells in (ours, theirs)]
+    common = pd.factorize(pd.concat(_comparable(*(values for _, values in sides)), ignore_index=True))[0]
+    lookups = np.split(common, [len(sides[0][1])])
+    return np.concatenate([np.append(lookup, -1)[codes] for lookup, (codes, _) in zip(lookups, sides, strict=True)])
+
+
+def _factorized(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.codes.to_numpy(), cells.cat.categories.to_series()
+    codes, values = pd.factorize(cells)
+    return codes, pd.Series(values)
+
+
 def _comparable(ours: pd.Series, theirs: pd.Series) -> list[pd.Series]:
-    """Both keys in one form, so that 7 matches "007", and "north " matches "North"."""
+    """Both sides' distinct keys in one form, so that 7 matches "007", and "north " matches "North"."""
     numeric = [pd.api.types.is_numeric_dtype(cells) for cells in (ours, theirs)]
     if all(numeric) and ours.dtype == theirs.dtype:
         return [ours, theirs]
@@ -48,3 +68,11 @@ def _comparable(ours: pd.Series, theirs: pd.Series) -> list[pd.Series]:
     loose = [cells.str.replace(r"^0+(\d)", r"\1", regex=True) if any(numeric) else cells.str.lower() for cells in pair]
     # Where a file tells two keys apart by case or zeros alone, so do we.
     return loose if all(a.nunique() == b.nunique() for a, b in zip(pair, loose, strict=True)) else pair
+
+
+def matches(left: pd.Series, right: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The places of each pair of rows with equal codes, in our rows' order. A row with no match is paired with -1."""
+    here = pl.DataFrame({"key": left.to_numpy()}).with_row_index("here")
+    there = pl.DataFrame({"key": right.to_numpy()}).with_row_index("there").filter(pl.col("key") >= 0)
+    pairs = here.join(there, on="key", how="left", maintain_order="left_right")
+    return pairs["here"].to_numpy(), pairs["there"].cast(pl.Int64).fill_null(-1).to_numpy()

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.analyses.changes.version import unused
 from engine.analyses.patterns.products import Clusters
 from engine.analyses.statistics.charts import counts_listing
 from engine.analyses.statistics.correlation import cross_counts
@@ -12,6 +11,7 @@ from engine.analyses.statistics.variables import complete, group_name, groups_of
 from engine.core.characteristics import has_classes
 from engine.core.errors import UserError
 from engine.core.estimates import rounded
+from engine.core.names import unused
 from engine.core.schema import Kind
 from engine.core.wording import counted, listing, percent
 from engine.daw.arguments import Column

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from engine.analyses.changes.version import unused
 from engine.analyses.patterns.clustering.matching import against
 from engine.analyses.patterns.clustering.methods import NOISE, Grouping
 from engine.analyses.patterns.inputs import rows_file
@@ -13,6 +12,7 @@ from engine.analyses.statistics.correlation import cross_counts
 from engine.analyses.statistics.variables import groups_of
 from engine.core.answer import Listing
 from engine.core.estimates import rounded
+from engine.core.names import unused
 from engine.core.report import Fit
 from engine.core.schema import Kind
 from engine.core.table import Table

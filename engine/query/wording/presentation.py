@@ -6,19 +6,22 @@ from typing import Any
 import pandas as pd
 from pydantic import JsonValue
 
-from engine.core.answer import COLUMNS_IN_CHAT, ROWS_IN_CHAT, ROWS_PREVIEWED, Listing
+from engine.core.answer import COLUMNS_IN_CHAT, MOST_VALUES, ROWS_IN_CHAT, ROWS_PREVIEWED, Listing
+from engine.core.schema import Kind
 from engine.core.spelling import plain, spelt
 from engine.core.wording import label, listing
-from engine.query.aggregates import COUNTS
 from engine.query.periods import is_period
-from engine.query.result import Figures
+from engine.query.result import COUNTS, Figures
+from engine.query.wording.findings import ESTIMATES
 
 MOST_CROSS_COLUMNS = 12
 
 
 def value_of(figures: Figures) -> JsonValue:
     """A figure, or `{figure's name: figure}` for several, inside a dict for each key. A group with none is absent."""
-    names = [measure.name for measure in figures.measures]
+    if len(figures.frame) > MOST_VALUES:
+        return None
+    names = [measure.name for measure in figures.told]
     columns = [map(plain, figures.frame[name].tolist()) for name in names]
     leaves = (
         columns[0] if len(names) == 1 else (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
@@ -41,7 +44,27 @@ def value_of(figures: Figures) -> JsonValue:
 def subject_of(figures: Figures) -> str:
     """Such as "average age by plan and region"."""
     by = f" by {listing(key.name for key in figures.keys)}" if figures.keys else ""
-    return listing(measure.name for measure in figures.measures) + by
+    return listing(measure.spoken for measure in figures.told) + by
+
+
+def _as_shown(figures: Figures) -> pd.DataFrame:
+    """A row for each group, with its keys as labels. Groups with no order of their own come highest first."""
+    frame, first = figures.frame.copy(), figures.measures[0]
+    for key in figures.keys:
+        frame[key.name] = spelt(frame[key.name])
+    for name in [each.name for each in figures.measures if frame[each.name].dtype == object]:
+        frame[name] = frame[name].map(lambda v: ", ".join(map(label, v)) if isinstance(v, tuple) else v)
+    by_size = len(figures.keys) == 1 and first.numeric and not (figures.keys[0].ordered or figures.in_given_order)
+    return frame.sort_values(first.name, ascending=first.aggregate == "rank", kind="stable") if by_size else frame
+
+
+def table_of(figures: Figures) -> pd.DataFrame:
+    """The result for programs: the keys and the figures, or the values that were asked for, a row each."""
+    first = figures.measures[0]
+    if first.aggregate == "values" and not figures.keys and len(figures.measures) == 1:
+        return pd.DataFrame({first.name: list(figures.value(0, first) or ())})
+    shown = _as_shown(figures)
+    return shown.assign(**{key.name: figures.frame[key.name] for key in figures.keys if key.kind is Kind.NUMBER})
 
 
 def listings_of(figures: Figures, scope: str) -> list[Listing]:
@@ -50,37 +73,35 @@ def listings_of(figures: Figures, scope: str) -> list[Listing]:
     title = title[0].upper() + title[1:]
     first = figures.measures[0]
     if first.aggregate == "values" and not figures.keys and len(figures.measures) == 1:
-        return [Listing(title, pd.DataFrame({first.name: map(label, figures.value(0, first) or ())}))]
+        return [Listing(title, table_of(figures).map(label))]
     if not figures.keys and len(figures.measures) == 1:
         return []
-    frame = figures.frame.copy()
-    for name in [key.name for key in figures.keys]:
-        frame[name] = spelt(frame[name])
-    for name in [each.name for each in figures.measures if not each.numeric]:
-        frame[name] = frame[name].map(lambda v: ", ".join(map(label, v)) if isinstance(v, tuple) else v)
-    fractions = tuple(each.name for each in figures.measures if each.fraction)
+    frame = _as_shown(figures)
     crossed = _crossed(figures, frame, title)
-    if crossed and first.aggregate == "count":
+    if crossed and first.aggregate not in ESTIMATES and len(figures.measures) == 1:
         return crossed
-    denominators = {"rows": figures.counted[first.name]} if first.aggregate != "count" else {}
+    denominators = {"rows": figures.counted[first.name]} if first.aggregate in ESTIMATES else {}
     if first.of_rows:
         meeting = (frame[first.name] * denominators["rows"]).fillna(0).round().astype(int)
         denominators = {"matching rows": meeting, "out of": denominators["rows"]}
     for name, cells in denominators.items():
         frame[f"{name} (counted)" if name in frame else name] = cells
-    if len(figures.keys) == 1 and first.numeric and not figures.keys[0].ordered and not figures.ranked:
-        frame = frame.sort_values(first.name, ascending=False, kind="stable")
-    units = {each.name: f"{each.name} ({each.unit})" for each in figures.measures if len(each.unit) > 1}
+    headers = {each.name: each.spoken + (f" ({each.unit})" if len(each.unit) > 1 else "") for each in figures.measures}
+    if len({*headers.values(), *(set(frame) - set(headers))}) < frame.shape[1]:
+        headers = {}
+    fractions = tuple(headers.get(each.name, each.name) for each in figures.measures if each.fraction)
     # The top of what a cross-tab has just shown tells nothing.
     in_chat = len(frame) <= ROWS_IN_CHAT or not crossed
-    frame = frame.rename(columns=units).reset_index(drop=True)
-    whole = Listing(f"{title}, with row counts" if crossed else title, frame, fractions, in_chat=in_chat)
+    frame = frame.rename(columns=headers).reset_index(drop=True)
+    whole = Listing(f"{title}, a row for each" if crossed else title, frame, fractions, in_chat=in_chat)
     return [*crossed, whole] if crossed else _with_latest(whole, down=_in_time(figures, 0))
 
 
 def _in_time(figures: Figures, place: int) -> bool:
     """Whether there is a key at this place, and its groups run from the earliest to the latest."""
-    return not figures.ranked and any(is_period(key, figures.frame[key.name]) for key in figures.keys[place:][:1])
+    return not figures.in_given_order and any(
+        is_period(key, figures.frame[key.name]) for key in figures.keys[place:][:1]
+    )
 
 
 def _with_latest(whole: Listing, *, down: bool, across: bool = False) -> list[Listing]:
@@ -96,18 +117,20 @@ def _with_latest(whole: Listing, *, down: bool, across: bool = False) -> list[Li
 
 
 def _crossed(figures: Figures, labelled: pd.DataFrame, title: str) -> list[Listing]:
-    if len(figures.keys) != 2 or len(figures.measures) != 1 or figures.ranked:
+    if len(figures.keys) != 2 or len(figures.told) != 1 or figures.in_given_order or figures.chosen:
         return []
     down, across = (key.name for key in figures.keys)
-    columns = spelt(figures.frame[across].drop_duplicates().sort_values()).tolist()
-    if len(columns) > MOST_CROSS_COLUMNS:
+    if figures.frame[across].nunique() > MOST_CROSS_COLUMNS or len(labelled) > MOST_VALUES:
         return []
+    columns = spelt(figures.frame[across].drop_duplicates().sort_values()).tolist()
     measure = figures.measures[0]
     grid = labelled.pivot(index=down, columns=across, values=measure.name)
     grid = grid.reindex(index=labelled[down].unique(), columns=columns)
     if measure.aggregate in COUNTS:
         grid = grid.fillna(0).astype(int)
-    grid.columns = pd.Index([f"{across} {column}" for column in columns])
+    grid.columns = pd.Index(
+        [column if column != down and not column.isdigit() else f"{across} {column}" for column in columns]
+    )
     fractions = tuple(grid.columns) if measure.fraction else ()
     whole = Listing(title, grid.rename_axis(down).reset_index(), fractions)
     return _with_latest(whole, down=_in_time(figures, 0), across=_in_time(figures, 1))

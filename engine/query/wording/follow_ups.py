@@ -1,8 +1,8 @@
 """The question that naturally comes after a figure."""
 
 from engine.core.schema import Kind
-from engine.daw.syntax import Call, Name, Node, Step, step
-from engine.daw.work import Work
+from engine.daw.syntax import Call, Name, Node, Step, columns_in, step
+from engine.daw.work import Reshaped, Selection, Work
 from engine.query.result import Figures, Measure
 
 MOST_GROUPS = 12
@@ -11,7 +11,7 @@ MOST_GROUPS = 12
 def with_follow_up(work: Work, figures: Figures) -> Work:
     """Offers the row behind an extreme, a breakdown of an overall figure, or a test of the gap between groups."""
     measure = figures.measures[0]
-    if figures.frame[measure.name].isna().all() or not figures.total:
+    if figures.frame[measure.name].isna().all() or not figures.total or not _can_be_asked_again(measure):
         return work
     if not figures.keys and measure.aggregate in ("min", "max"):
         order = step("sortBy", measure.subject, descending=measure.aggregate == "max")
@@ -19,8 +19,11 @@ def with_follow_up(work: Work, figures: Figures) -> Work:
     if not measure.numeric:
         return work
     if not figures.keys:
-        for name in work.table.names(Kind.CATEGORY):
-            if name not in figures.columns and 1 < work.table.frame[name].nunique() <= MOST_GROUPS:
+        selection = work.find(Selection)
+        whole = selection.whole if selection else work.table
+        taken = [*figures.columns, *(columns_in(selection.condition) if selection else [])]
+        for name in [] if work.find(Reshaped) else whole.names(Kind.CATEGORY):
+            if name not in taken and 1 < (whole.schema[name].distinct or 0) <= MOST_GROUPS:
                 return work.suggest(f"Break it down by {name}", step("groupBy", Name(name)), _step(measure))
     elif len(figures.keys) == 1 and 1 < len(figures.frame) <= MOST_GROUPS and figures.counted[measure.name].min() > 1:
         key, outcome = figures.keys[0], _outcome(work, measure)
@@ -32,8 +35,12 @@ def with_follow_up(work: Work, figures: Figures) -> Work:
     return work
 
 
+def _can_be_asked_again(measure: Measure) -> bool:
+    return measure.where is None and not measure.within and measure.aggregate not in ("summarize", "first", "last")
+
+
 def _step(measure: Measure) -> Step:
-    return step(measure.aggregate, *measure.operands, *([] if measure.rank is None else [measure.rank]))
+    return step(measure.aggregate, *measure.call.operands)
 
 
 def _outcome(work: Work, measure: Measure) -> Node | None:

@@ -1,0 +1,1 @@
+"""Puts a query's result into words and tables."""
