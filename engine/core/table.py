@@ -75,6 +75,8 @@ class Shaping:
 
     nouns: tuple[str, str] | None = None
     """What a row is, and several are, where each stands for a group of the file's rows: ("month", "months")."""
+    key_nouns: Mapping[str, str] = field(default_factory=dict)
+    """The columns that it was grouped by, each with what one of its values is."""
     phrases: Mapping[str, str] = field(default_factory=dict)
     """What a sentence calls each column that holds a figure."""
     periods: Mapping[str, str] = field(default_factory=dict)

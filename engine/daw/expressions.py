@@ -14,6 +14,7 @@ from engine.daw.syntax import Call, Constant, Items, Name, Node, columns_in
 
 ISO_DATE = re.compile(r"\d{4}(Q[1-4]|-\d\d(-\d\d([ T]\d\d:\d\d(:\d\d)?)?)?)?")
 PERIODS = {"year": "Y", "quarter": "Q", "month": "M", "week": "W", "day": "D"}
+LARGE, LONG_AS_AN_ID = 10_000, 10**12
 CALENDAR_WORDS = {"monthName": calendar.month_name[1:], "weekday": calendar.day_name[:]}
 
 
@@ -145,6 +146,8 @@ def words(node: Node) -> str:
     match node:
         case Name(name):
             return name
+        case Constant(int() | float() as value) if LARGE <= abs(value) < LONG_AS_AN_ID and value % 100 == 0:
+            return f"{value:,.0f}"
         case Constant(value):
             return label(value)
         case Items(items):
@@ -156,7 +159,10 @@ def words(node: Node) -> str:
         case Call("not", (Call("in" | "=", (subject, values)),)):
             return f"{words(subject)} is not {words(values)}"
         case Call("not", (Call("any", (operand,)),)):
-            return f"never {words(operand)}"
+            said = words(operand)
+            return said.replace(" is ", " is never ") if said.count(" is ") == 1 else f"never ({said})"
+        case Call("not", (Name(name),)):
+            return f"{name} is no"
         case Call("not", (operand,)):
             return f"not ({words(operand)})"
         case Call("<" | "<=" | ">" | ">=" as relation, (subject, Constant(str(date)))):

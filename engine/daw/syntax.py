@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from engine.core.schema import Value
 
@@ -91,6 +92,11 @@ def columns_in(*nodes: Node) -> list[str]:
                     yield from walk(child)
 
     return list(dict.fromkeys(name for part in nodes for name in walk(part)))
+
+
+def all_of(conditions: Sequence[Node]) -> Node:
+    """One condition that holds where all of these do."""
+    return reduce(lambda one, other: Call("and", (one, other)), conditions)
 
 
 def conjuncts(condition: Node) -> list[Node]:

@@ -88,6 +88,7 @@ def table_of_figures(figures: Figures, source: Table) -> Table:
     periods = {key.name: period_of(key.node, source) for key in figures.keys}
     shaping = Shaping(
         nouns=figures.group_nouns,
+        key_nouns={key.name: noun for key, noun in zip(figures.keys, figures.key_nouns, strict=False)},
         phrases={each.name: each.spoken for each in figures.measures},
         periods={name: period for name, period in periods.items() if period},
         fractions=frozenset(each.name for each in figures.measures if each.fraction),

@@ -15,6 +15,7 @@ from engine.daw.work import Scene, Work
 from engine.query import stages
 from engine.query.as_table import table_of_figures
 from engine.query.deriving import with_figure
+from engine.query.periods import is_period
 from engine.query.result import FigurePlan, Figures, Key, Measure
 from engine.query.tabulation import tabulate
 from engine.query.wording import cautions, findings, telling
@@ -197,12 +198,17 @@ def _side_by_side(how: str, work: Work, figures: Figures, pair: list[str]) -> Fi
         counted=counts,
         cut_short=tuple(each for each in figures.cut_short if each.key != last.name or each.group in pair),
         chosen=(),
+        key_nouns=figures.key_nouns[:-1],
         out_of=len(frame),
         ordered=False,
         group_nouns=group_nouns(tuple(keys), work.table),
     )
     between = {"change": f"from {b} to {a}", "difference": f"({a} minus {b})", "ratio": f"({a} to {b})"}[how]
-    measure = _between_groups(how, source, f"{how} {'of' if how == 'ratio' else 'in'} {source.spoken} {between}")
+    if how == "difference" and is_period(last, figures.frame[last.name]):
+        phrase = f"change in {source.spoken} from {b} to {a}"
+    else:
+        phrase = f"{how} {'of' if how == 'ratio' else 'in'} {source.spoken} {between}"
+    measure = _between_groups(how, source, phrase)
     result = with_figure(work, result, measure, formula(how, *(Name(side.name) for side in sides)))
     return result.taken(frame.dropna(subset=[side.name for side in sides]).index) if keys else result
 
@@ -216,7 +222,13 @@ def _tell_groups(figures: Figures, pair: list[str], work: Work, result: Figures)
         raise UserError(f"{called(figures, missing)} has no {source.spoken}{work.scope}, so I can't compare it.")
     value = result.value(0, measure)
     a, b = (f"{called(figures, place)} ({findings.quoted(figures, place, source)})" for place in places)
-    headline = f"In {source.spoken}{telling.scope_of(work)}, {_relation(measure, value, a, b)}."
+    what, key = f"The {source.spoken}{telling.scope_of(work)}", figures.keys[0]
+    if not value or measure.aggregate == "ratio":
+        headline = f"{what} for {_relation(measure, value, a, f'that for {b}')}."
+    elif is_period(key, figures.frame[key.name]) and labels[places[0]] > labels[places[1]]:
+        headline = f"{what} {'rose' if value > 0 else 'fell'} by {measure.said(abs(value))} from {b} to {a}."
+    else:
+        headline = f"{what} is {measure.said(abs(value))} {'higher' if value > 0 else 'lower'} for {a} than for {b}."
     warning = cautions.small_groups(figures, places)
     figures = replace(figures, cut_short=result.cut_short)
     return telling.told(work, figures, headline, warning, value=plain(value), offer=True).tell(table=table_of(result))

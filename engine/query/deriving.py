@@ -86,7 +86,7 @@ def with_figure(
     by: Node | None = None,
 ) -> Figures:
     """The figures, led by a new one that the expression makes of them."""
-    if needs_an_order(expression) and not (figures.chosen or figures.reworked or figures.ordered):
+    if needs_an_order(expression) and not (figures.partial or figures.reworked or figures.ordered):
         figures = _with_every_period(work, figures)
     table = table_of_figures(figures, work.table)
     cells = evaluate(expression, table, window=window_on_figures(figures, expression, within, by))

@@ -100,7 +100,10 @@ def large_groups(work: Work, least: HowMany) -> Work:
     if kept.empty:
         largest = f" The largest has {figures.rows.max():,}." if len(figures.rows) else ""
         raise UserError(f"No group{work.scope} has {least:,} rows.{largest}")
-    return stages.reworked(work, figures.choosing(kept, f"with at least {figures.so_many(least)}"))
+    among = f"the {len(kept):,} of {figures.so_many_groups(len(figures.rows))} with at least {figures.so_many(least)}"
+    return stages.reworked(
+        telling.narrowed(work, f" among {among}"), replace(figures.taken(kept), out_of=len(kept), partial=True)
+    )
 
 
 def _ranked(work: Work, n: int, within: tuple[str, ...], by: str | None, *, highest: bool) -> Work:
@@ -146,7 +149,8 @@ def _tell(work: Work, ranked: Figures, *, every: Figures, n: int, highest: bool)
         found = findings.holders(ranked, kept, measure, highest, scope) + context.all_together(work, every)
         notes = [_runners_up(work, every, kept[0], values.index[1:]) if len(kept) == 1 else ""]
     else:
-        found = f"{findings.with_figures(ranked, kept)} have {findings.superlative(measure, highest)}{scope}"
+        which = f"{every.so_many_groups(len(kept))} with {findings.superlative(measure, highest)}{scope}"
+        found = f"The {which} are {findings.with_figures(ranked, kept)}"
         cut = findings.tied_with(values, kept[-1]).difference(kept, sort=False)
         notes = (
             [f"Left off, but tied with {called(every, kept[-1])}: {findings.named(every, cut)}."] if len(cut) else []

@@ -69,7 +69,11 @@ def take(work: Work, n: Annotated[int, Field(ge=1)] = 1, within: tuple[Expressio
     if (figures := stages.result_of(work)) is not None:
         meets = meeting(early, table_of_figures(figures, work.table), Window(within))
         of_each = f" of their {listing(map(words, within))}" if within else ""
-        chosen = figures.choosing(meets.index[meets], f"among the first {n:,}{of_each}") if figures.keys else figures
+        chosen = (
+            figures.choosing(meets.index[meets], f"that {'comes' if n == 1 else 'come'} first{of_each}")
+            if figures.keys
+            else figures
+        )
         return stages.reworked(work, chosen)
     meets = meeting(early, work.table, Window(within))
     if order := work.find(Sorted):

@@ -177,10 +177,13 @@ class Figures(FigurePlan):
     cut_short: tuple[CutShort, ...] = ()
     chosen: tuple[str, ...] = ()
     """What the groups that are left have in common, as clauses: "whose total spend is over 500"."""
+    partial: bool = False
+    """Whether groups have been left out."""
     out_of: int = 0
     """How many groups there were before any were chosen."""
     nouns: tuple[str, str] = ("row", "rows")
     """What the counted rows are."""
+    key_nouns: tuple[str, ...] = ()
     group_nouns: tuple[str, str] = ("group", "groups")
 
     @property
@@ -202,7 +205,7 @@ class Figures(FigurePlan):
 
     def choosing(self, index: pd.Index, clause: str) -> "Figures":
         """Only these groups, of which the clause is true."""
-        return replace(self.taken(index), chosen=(*self.chosen, clause), ranked=False)
+        return replace(self.taken(index), chosen=(*self.chosen, clause), ranked=False, partial=True)
 
     def so_many(self, rows: int) -> str:
         """Such as "63 rows" or "12 months"."""

@@ -12,13 +12,15 @@ from engine.daw.arguments import Column, Condition, Expression, Ordered
 from engine.daw.compiler import evaluate, meeting
 from engine.daw.functions import Type
 from engine.daw.registry import family, operation, symbol
-from engine.daw.syntax import Call, Node, Sentence, columns_in
+from engine.daw.syntax import Call, Node, Sentence, all_of, columns_in, conjuncts
 from engine.daw.work import Reshaped, Scene, Selection, Work
 from engine.query import stages
 from engine.query.as_table import grain_of, table_of_figures
 from engine.query.neighbours import window_on_figures, window_on_rows
 from engine.query.ranges import Ranges, ranges_in
+from engine.query.result import Figures
 from engine.query.wording.phrases import scope_of, whose
+from engine.query.wording.telling import narrowed
 
 READING_ONLY_WHAT_THEY_NAME = ("groupBy", "overall", "figure", "ranking", "combine", "window", "figurePlot", "style")
 
@@ -67,7 +69,7 @@ def filter_(work: Work, condition: Condition, within: tuple[Expression, ...] = (
     if (figures := stages.result_of(work)) is not None:
         table = table_of_figures(figures, work.table)
         meets = meeting(condition, table, window_on_figures(figures, condition, within, by))
-        return stages.reworked(work, figures.choosing(meets.index[meets], whose(condition, table)))
+        return _choosing(work, figures.taken(meets.index[meets]), condition, table)
     meets = evaluate(condition, work.table, Type.TRUTH, window_on_rows(work, condition, within, by))
     table = _needed_later(work).rows(meets.fillna(False).astype(bool))
     work = _with_cautions(work, condition, meets)
@@ -77,6 +79,18 @@ def filter_(work: Work, condition: Condition, within: tuple[Expression, ...] = (
     every_condition = Call("and", (earlier.condition, condition)) if earlier else condition
     work = work.put(Selection(every_condition, len(table), len(whole), whole, filters, scope_of(filters, whole)))
     return stages.reshaped(work, table) if within or by or work.find(Reshaped) else work.having(table)
+
+
+def _choosing(work: Work, kept: Figures, condition: Node, table: Table) -> Work:
+    """A condition on the keys only narrows what the answer is about. One on the figures is what it lists."""
+    keys = {key.name for key in kept.keys}
+    on_keys = [part for part in conjuncts(condition) if set(columns_in(part)) <= keys]
+    on_figures = tuple(whose(part, table) for part in conjuncts(condition) if part not in on_keys)
+    work = narrowed(work, scope_of([(part, ()) for part in on_keys], table))
+    out_of = int(meeting(all_of(on_keys), table).sum()) if on_keys else kept.out_of
+    return stages.reworked(
+        work, replace(kept, chosen=kept.chosen + on_figures, out_of=out_of, ranked=False, partial=True)
+    )
 
 
 def _needed_later(work: Work) -> Table:

@@ -149,6 +149,8 @@ def _as_shares(figures: Figures, measure: Measure, table: Table) -> pd.Series:
 
 def _with_unit(measure: Measure, table: Table) -> Measure:
     subject = measure.subject
+    if measure.aggregate == "rate":
+        return replace(measure, fraction=is_fraction(Call("/", tuple(measure.operands)), table))
     if measure.unit or subject is None or measure.aggregate in UNITLESS:
         return measure
     if isinstance(subject, Name) or measure.aggregate in FORMULAS:

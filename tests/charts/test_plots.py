@@ -112,7 +112,7 @@ def test_averages_are_not_stacked():
 
 def test_stacks_are_titled_by_their_totals():
     drawn, counts = chart("groupBy(region, plan) count barPlot(stacked: true)"), FRAME.region.value_counts()
-    assert drawn.stacked and drawn.title.startswith(f"{counts.idxmax()} has the most rows ({counts.max()})")
+    assert drawn.stacked and drawn.title.startswith(f"{counts.idxmax()} has the most customers ({counts.max()})")
 
 
 def test_a_pie_of_negative_totals_becomes_bars():

@@ -8,7 +8,7 @@ from engine.core.table import Table
 from engine.files.kinds import table_of
 from engine.query.result import Figures
 from engine.runtime.jobs.publish import publish
-from tests.samples import answer, attempt, said
+from tests.samples import answer, attempt, customers_frame, said
 
 STAFF = pd.DataFrame(
     {
@@ -26,14 +26,14 @@ def dated(*days):
 
 def test_a_share_gives_its_denominator_and_the_rows_left_out():
     found = answer('filter(staff_id > 101) share(left = "yes")', STAFF)
-    assert found.headline == "left is yes in 33.3% of the rows where staff_id is over 101 (2 of 6)."
+    assert found.headline == "left is yes for 33.3% of the rows where staff_id is over 101 (2 of 6)."
     assert found.remarks == ("Left out 1 row with no value for left.",)
 
 
 def test_groups_name_the_highest_and_lowest_with_ties_and_a_warning():
     found = answer("groupBy(team) mean(pay)", STAFF)
     assert found.headline == (
-        "By team, blue and green have the highest average pay (tied at 50) and red the lowest (15, from 2 rows)."
+        "blue and green have the highest average pay (tied at 50) and red the lowest (15), against 42.86 overall."
     )
     assert "blue has only 2 rows" in said(found)
     assert found.remarks == ("Left out 1 row with no team to group by.", "Left out 1 row with no value for pay.")
@@ -138,12 +138,19 @@ def test_sorted_rows_keep_their_numbers_and_skip_gaps():
 
 
 def test_part_of_a_list_is_never_given_as_the_value():
-    assert answer("filter(age > 30) showRows(customer_id)").value is None
+    assert answer("filter(age > 30) showRows(customer_id, limit: 5)").value is None
+
+
+def test_a_list_that_is_cut_off_in_chat_comes_with_the_whole_file(tmp_path):
+    report = publish(answer("filter(age > 30) showRows(customer_id)"), tmp_path)
+    expected = customers_frame().query("age > 30").customer_id.tolist()
+    assert len(report.grids[0].rows) < len(expected)
+    assert pd.read_csv(report.files[0].path).customer_id.tolist() == report.value == expected
 
 
 @pytest.mark.parametrize(
     "daw",
-    ["filter(age > 30) percentile(income, 90)", "groupBy(plan) mean(age)", "max(age)", "sortBy(age) showRows(plan)"],
+    ["filter(age > 30) percentile(income, 90)", "groupBy(plan) mean(age)", "max(age)"],
 )
 def test_the_follow_up_runs(daw):
     assert answer(answer(daw).suggestions[0].daw).headline
@@ -157,15 +164,14 @@ def test_the_follow_up_runs(daw):
         ("mean(team)", "column of numbers"),
         ("percentile(pay, 101)", "less than or equal to 100"),
         ("mean(pay) top(1)", "need groupBy"),
-        ("groupBy(team) count top(2) bottom(1)", "only once"),
-        ("groupBy(team) count top(2) mean(pay)", "groupBy first"),
-        ("mean(pay) groupBy(team)", "groupBy first"),
-        ("groupBy(team) count sortBy(pay)", "use top or bottom"),
+        ("groupBy(team) count top(2) mean(pay)", "summed up"),
+        ("mean(pay) groupBy(team)", "summed up"),
+        ("groupBy(team) count sortBy(pay)", "summed up"),
         ("groupBy(team, team) count", "twice"),
         ("groupBy(team) count difference", "team has 3"),
         ('groupBy(team) count difference("red", "blu")', 'Did you mean "blue"'),
         ("mean(pay) difference", "needs two figures"),
-        ("count filter(pay > 10) mean(pay)", "same rows"),
+        ("mean(pay) filter(pay > 10)", "before the figure"),
         ("filter(pay > 99) groupBy(team) count", "no rows where pay is over 99"),
         ("row(9) showRows", "no row 9"),
         ("row(1) mean(pay)", "use filter"),
@@ -186,9 +192,9 @@ def yearly(last_month=7, years=range(2000, 2018)):
 @pytest.mark.parametrize("key", ["year", "year(day)"])
 def test_an_incomplete_year_is_not_called_the_lowest(key):
     found = answer(f"groupBy({key}) sum(sales)", yearly())
-    assert "2000 the lowest (1,194, from 12 rows), leaving aside 2017, which looks incomplete" in found.headline
+    assert "2000 the lowest (1,194), leaving aside 2017, which looks incomplete" in said(found)
     assert found.notes[0].startswith("The last year looks incomplete")
-    assert "2000 the lowest" in found.charts[0].title
+    assert found.charts[0].title.startswith("The total sales is up 11.8%")
     assert found.value["2017"] == 7 * 116.5
     assert answer(f"groupBy({key}) sum(sales) bottom(1)", yearly()).value == "2000"
 

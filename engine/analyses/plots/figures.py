@@ -143,7 +143,7 @@ def _faceted(work: Work, facet: Node | None) -> tuple[Figures, tuple[Key, ...], 
         key = key_of(node, outline(work.table, node))
         keys = tuple(dict.fromkeys([*figures.keys, key]))
         split = tabulate(work.table, keys, figures.measures, selected_by(work))
-        if figures.chosen or figures.ordered:
+        if figures.partial or figures.ordered:
             ranks = pd.Index(figures.group_names()).get_indexer(replace(split, keys=figures.keys).group_names())
             ranks = pd.Series(ranks, split.frame.index)
             split = replace(

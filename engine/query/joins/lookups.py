@@ -22,7 +22,7 @@ from engine.query.joins.keys import our_key, their_key
 from engine.query.joins.matching import key_codes, matches, namesakes, schema_of_file
 from engine.query.joins.stacking import stacked, stacked_schema
 from engine.query.neighbours import Sorted
-from engine.query.wording.telling import Kept
+from engine.query.wording.telling import narrowed
 
 Columns = tuple[str, ...]
 BY_KEYS = (
@@ -154,10 +154,9 @@ def _by_match(work: Work, table: str, on: Columns | None, theirs: Columns | None
     keep = (there >= 0) if found else (there < 0) & (left >= 0).to_numpy()
     if blank := int((left < 0).sum()):
         work = work.remark(f"Left out {counted(blank, 'row')} with no {listing(on, 'or')} to match by.")
-    clause = f"whose {listing(on)} is {'' if found else 'not '}in {table}"
-    return stages.reshaped(
-        work, work.table.rows(pd.Series(keep, work.table.frame.index)), Kept(clause, len(work.table))
-    )
+    clause = f" whose {listing(on)} is {'' if found else 'not '}in {table}"
+    kept = work.table.rows(pd.Series(keep, work.table.frame.index))
+    return stages.reshaped(narrowed(work, clause, len(work.table)), kept)
 
 
 @operation(

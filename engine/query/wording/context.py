@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import replace
-from functools import reduce
 
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import listing
 from engine.daw.expressions import words
-from engine.daw.syntax import Call, Name, Node, columns_in, conjuncts
+from engine.daw.syntax import Call, Name, Node, all_of, columns_in, conjuncts
 from engine.daw.work import Reshaped, Selection, Work
 from engine.query.as_table import grain_of
 from engine.query.result import Figures, Measure
@@ -42,7 +41,7 @@ def beside_the_whole(work: Work, measure: Measure) -> str:
         flags = [part for part in parts if [whole.kinds.get(name) for name in columns_in(part)] == [Kind.YES_NO]]
         if not flags or len(parts) < 2:
             return ""
-        base = reduce(lambda one, other: Call("and", (one, other)), [part for part in parts if part is not flags[-1]])
+        base = all_of([part for part in parts if part is not flags[-1]])
         rate = share_where(flags[-1])
         own, overall = (_of_all(whole, each, whole) for each in (replace(rate, where=base), rate))
         if own is None or overall is None:
@@ -59,7 +58,7 @@ def beside_the_whole(work: Work, measure: Measure) -> str:
 def all_together(work: Work, figures: Figures) -> str:
     """A clause to judge the groups by, such as ", against 26.5% overall"."""
     measure = figures.measures[0]
-    if measure.of_figures or figures.reworked or len(figures.frame) < 2:
+    if measure.of_figures or figures.reworked or figures.partial or len(figures.frame) < 2:
         return ""
     if measure.additive and not measure.fraction and not work.table.shaping.once_per:
         return f", of {measure.said(figures.frame[measure.name].sum().item())} in all"

@@ -1,5 +1,7 @@
 """What figures show, in sentences."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -119,7 +121,10 @@ def holders(figures: Figures, places: pd.Index, measure: Measure, highest: bool,
     """Such as "North has the highest average age in 2026 (41.2)"."""
     have = "has" if len(places) == 1 else "have"
     said = shared_figure(figures, places, measure)
-    return f"{named(figures, places)} {have} {superlative(measure, highest)}{scope} ({said})"
+    what, value = superlative(measure, highest), figures.value(places[0], measure)
+    if (moved := re.match(r"(change|growth) in ", measure.spoken)) and value and (value > 0) == highest:
+        what = f"the largest {'rise' if highest else 'fall'} in {measure.spoken[moved.end() :]}"
+    return f"{named(figures, places)} {have} {what}{scope} ({said})"
 
 
 def leaving_aside(figures: Figures) -> str:
@@ -161,8 +166,14 @@ def across_groups(figures: Figures, measure: Measure, scope: str, beside: str = 
     found = holders(figures, highest, measure, True, scope)
     if len(lowest):
         least = shared_figure(figures, lowest, measure)
-        found += f" and {named(figures, lowest)} the {extreme(measure, False)} ({least})"
+        found += f" and {named(figures, lowest)} the {_other_end(figures, lowest, measure, found)} ({least})"
     return f"{opened(figures, found)}{beside}{apart}.", list(dict.fromkeys([*highest[:3], *lowest[:3]]))
+
+
+def _other_end(figures: Figures, lowest: pd.Index, measure: Measure, highest: str) -> str:
+    if "the largest rise" not in highest:
+        return extreme(measure, False)
+    return "largest fall" if figures.value(lowest[0], measure) < 0 else "smallest"
 
 
 def opened(figures: Figures, clause: str) -> str:

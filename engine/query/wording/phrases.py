@@ -25,7 +25,10 @@ LONGEST_NAME = 40
 
 def statement(condition: Node) -> str:
     """A condition in words; a bare yes/no column reads "churned is yes"."""
-    return f"{words(condition)} is yes" if isinstance(condition, Name) else words(condition)
+    if not isinstance(condition, Name):
+        return words(condition)
+    name = condition.name
+    return name.removeprefix("whether ") if name.startswith("whether ") else f"{name} is yes"
 
 
 def plural(noun: str) -> str:
@@ -51,24 +54,30 @@ def row_nouns(whole: Table) -> tuple[str, str]:
     return noun, plural(noun)
 
 
+def key_noun(key: Key, table: Table) -> str:
+    """What one of the key's groups is, such as "month" or "customer"; empty if its name does not say."""
+    if period := period_of(key.node, table):
+        return period
+    return "date" if key.dated else "year" if key.name.lower() == "year" else noun_of(key.name) or ""
+
+
 def group_nouns(keys: tuple[Key, ...], table: Table) -> tuple[str, str]:
     """What one group is called, and several."""
-    noun = None
-    if len(keys) == 1:
-        key = keys[0]
-        noun = period_of(key.node, table) or ("date" if key.dated else noun_of(key.name))
-        noun = noun or ("year" if key.name.lower() == "year" else None)
-    return (noun, plural(noun)) if noun else ("group", "groups")
+    noun = (len(keys) == 1 and key_noun(keys[0], table)) or "group"
+    return noun, plural(noun)
 
 
 def shortened(text: str, names: list[str]) -> str:
     """The text with any long column name, such as a survey's question, cut to its start and put in quotes."""
-    for name in sorted(names, key=len, reverse=True):
-        if len(name) > LONGEST_NAME or (name.count(" ") >= 3 and name[0].isupper()):
-            short = re.sub(r"\s*\([^)]*\)\s*$", "", name).rstrip("?: ")
-            short = short if len(short) <= LONGEST_NAME else short[:LONGEST_NAME].rsplit(" ", 1)[0] + "…"
-            text = text.replace(name, f"“{short}”")
+    for name in sorted((each for each in names if each in text and _is_a_clause(each)), key=len, reverse=True):
+        short = re.sub(r"\s*\([^)]*\)\s*$", "", name).rstrip("?: ")
+        short = short if len(short) <= LONGEST_NAME else short[:LONGEST_NAME].rsplit(" ", 1)[0] + "…"
+        text = text.replace(f"“{name}”", name).replace(name, f"“{short}”")
     return text
+
+
+def _is_a_clause(name: str) -> bool:
+    return name[:1].isupper() and (len(name) > LONGEST_NAME or name.count(" ") >= 3 or name.endswith("?"))
 
 
 def on_the_calendar(period: object) -> str:
@@ -149,7 +158,7 @@ def _flag(condition: Node | None, table: Table) -> str | None:
     return None
 
 
-def _phrase(measure: Measure, table: Table, rows: str) -> str:
+def _phrase(measure: Measure, table: Table, nouns: tuple[str, str]) -> str:
     flag = _flag(measure.condition, table) if measure.of_rows else None
     said = " ".join(words_of(flag or ""))
     match measure.aggregate, measure.subject:
@@ -160,30 +169,47 @@ def _phrase(measure: Measure, table: Table, rows: str) -> str:
         case "distinct", Name(name) if noun := noun_of(name):
             return f"number of {plural(noun)}"
         case "count" | "countWhere" | "shareOfTotal", None:
-            return re.sub(r"\brows\b", rows, measure.name, count=1)
-        case "mean" | "median" | "min" | "max", Name(name) if name in table.shaping.phrases and table.shaping.nouns:
+            return re.sub(r"\brows\b", nouns[1], measure.name, count=1)
+        case "mean" | "median" | "min" | "max", Name(name) if name in table.shaping.phrases:
             inner = table.shaping.phrases[name].removeprefix("total ")
-            return f"{measure.name.removesuffix(name)}{inner} per {table.shaping.nouns[0]}"
-        case "sum", Name(name) if name in table.shaping.phrases:
-            return f"total {table.shaping.phrases[name].removeprefix('total ')}"
-    return measure.name
+            return f"{measure.name.removesuffix(name)}{inner} per {nouns[0]}"
+        case "rate", subject if subject is not None and measure.divisor is not None:
+            relation = "as a share of" if measure.fraction else "per"
+            return _in_phrases(f"{words(subject)} {relation} {words(measure.divisor)}", table)
+    return _in_phrases(measure.name.replace(" from rows ", f" from {nouns[1]} "), table)
+
+
+def _in_phrases(said: str, result: Table) -> str:
+    """With a result's columns called by their plain words."""
+    for name in sorted(result.shaping.phrases, key=len, reverse=True):
+        said = said.replace(name, result.shaping.phrases[name])
+    return said.replace("total total ", "total ")
+
+
+def _nouns_of_rows(keys: tuple[Key, ...], table: Table, whole: Table) -> tuple[str, str]:
+    """In a result by region and customer that is grouped again by region, the rows are customers."""
+    left = [noun for name, noun in table.shaping.key_nouns.items() if Name(name) not in [key.node for key in keys]]
+    if len(left) == 1 and left[0]:
+        return left[0], plural(left[0])
+    return table.shaping.nouns or row_nouns(whole)
 
 
 def in_plain_words(figures: Figures, table: Table, whole: Table) -> Figures:
     """The figures, knowing what to call their rows and measures. `whole` is the table before any filter."""
-    nouns = table.shaping.nouns or row_nouns(whole)
+    nouns = _nouns_of_rows(figures.keys, table, whole)
 
     def phrased(measure: Measure) -> Measure:
         if measure.phrase:
             return measure
         plain = measure.name.removesuffix(where_clause(measure.where))
-        phrase = _phrase(replace(measure, name=plain), table, nouns[1])
+        phrase = _phrase(replace(measure, name=plain), table, nouns)
         among = scope_of([(measure.where, ())], table) if measure.where is not None else ""
         return replace(measure, phrase=shortened(phrase, table.names()) + among)
 
     return replace(
         figures,
         nouns=nouns,
+        key_nouns=tuple(key_noun(key, table) for key in figures.keys),
         group_nouns=group_nouns(figures.keys, table),
         measures=tuple(map(phrased, figures.measures)),
     )
@@ -191,11 +217,8 @@ def in_plain_words(figures: Figures, table: Table, whole: Table) -> Figures:
 
 def whose(condition: Node, result: Table) -> str:
     """A condition on a result's groups, as a clause: "whose number of orders is over 20"."""
-    said = statement(condition)
-    for name in sorted(result.shaping.phrases, key=len, reverse=True):
-        said = said.replace(name, result.shaping.phrases[name])
-    when = _when(condition, result)
-    return when or f"{'whose' if said.startswith(tuple(result.shaping.phrases.values())) else 'where'} {said}"
+    said = _in_phrases(statement(condition), result)
+    return f"{'whose' if said.startswith(tuple(result.shaping.phrases.values())) else 'where'} {said}"
 
 
 def where_clause(condition: Node | None) -> str:
@@ -212,7 +235,7 @@ def group_called(key: Key, value: object) -> str:
     if key.kind is Kind.YES_NO:
         return f"“{written}” for {shortened(key.name, [key.name])}"
     is_year = re.fullmatch(r"(18|19|20|21)\d\d", written) and "year" in key.name.lower()
-    if not is_year and (re.match(r"[-\d]|under \d", written) or len(written) == 1):
+    if not is_year and (re.fullmatch(r"(under )?-?[\d.]+( to .*| and over)?", written) or len(written) == 1):
         return f"{shortened(key.name, [key.name]).removesuffix(' band')} {written}"
     return written
 

@@ -1,16 +1,19 @@
 """Puts figures into the answer: the headline, what goes with it, the tables and a follow-up."""
 
+import re
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
+from engine.core.spelling import spelt
 from engine.core.wording import label, percent
 from engine.daw.compiler import evaluate, holds_several
 from engine.daw.work import Selection, Work
 from engine.query.privacy import fewest_people
-from engine.query.result import Figures, Measure
+from engine.query.result import CutShort, Figures, Measure
 from engine.query.wording import cautions, context, findings
 from engine.query.wording.follow_ups import with_follow_up
+from engine.query.wording.phrases import shortened
 from engine.query.wording.presentation import listings_of, table_of, value_of
 from engine.query.wording.trend import is_over_time, trend
 
@@ -23,30 +26,47 @@ class MadeFrom:
 
 
 @dataclass(frozen=True)
-class Kept:
-    """The rows that a match with another table has left."""
+class Narrowed:
+    """What has been left by steps other than a filter on the rows."""
 
     clause: str
-    out_of: int
+    out_of: int | None = None
+
+
+def narrowed(work: Work, clause: str, out_of: int | None = None) -> Work:
+    """The work with this clause added to what its answer is said to be about."""
+    earlier = work.find(Narrowed) or Narrowed("")
+    return work.put(Narrowed(earlier.clause + clause, earlier.out_of or out_of))
 
 
 def scope_of(work: Work) -> str:
     """A clause on which rows the figures are of, and which groups those rows stand for."""
-    made_from = work.find(MadeFrom)
+    made_from, left = work.find(MadeFrom), work.find(Narrowed)
     chosen = " and ".join(made_from.figures.chosen) if made_from else ""
-    kept = work.find(Kept)
-    return (f" {chosen}" if chosen else "") + work.scope + (f" {kept.clause}" if kept else "")
+    rows = work.scope + (left.clause if left else "")
+    if chosen and rows.startswith(" where"):
+        return f" {chosen} (counting rows{rows})"
+    return (f" {chosen}" if chosen else "") + rows
 
 
 def with_grounds(work: Work, figures: Figures) -> Work:
     """The work with what the figures rest on: incomplete periods, repeated amounts and rows left out."""
-    warnings = dict.fromkeys(each.warning for each in figures.cut_short)
+
+    def bears_on_it(period: CutShort) -> bool:
+        if figures.ranked or figures.measures[0].of_figures or period.key not in figures.frame or not figures.partial:
+            return True
+        return period.group in set(spelt(figures.frame[period.key].drop_duplicates()))
+
+    warnings = dict.fromkeys(each.warning for each in filter(bears_on_it, figures.cut_short))
     return work.note(*warnings, *context.repeated_amounts(work, figures)).remark(*findings.left_out(figures))
 
 
 def told(work: Work, figures: Figures, headline: str, *notes: str, value: JsonValue, offer: bool = False) -> Work:
     """The work with these figures as its result. `offer` adds a follow-up."""
-    work = with_grounds(work.lead(headline), figures).note(*notes)
+    # With the users already named, "for users where" would name them twice.
+    headline = re.sub(r"\b(\w+) for \1 where\b", r"\1 where", headline)
+    headline, *said = (shortened(each, work.table.names()) for each in (headline, *notes))
+    work = with_grounds(work.lead(headline), figures).note(*said)
     for each in listings_of(figures, scope_of(work)):
         work = work.show(each)
     fewest = min(filter(None, [work.answer.fewest_people, fewest_people(work.table, figures)]), default=None)
@@ -82,8 +102,8 @@ def _overall(work: Work, figures: Figures) -> list[str]:
     if made_from:
         out_of = made_from.figures.out_of if len(work.table) < made_from.figures.out_of else None
     else:
-        narrowed = selection or work.find(Kept)
-        out_of = narrowed.out_of if narrowed else None
+        left = selection or work.find(Narrowed)
+        out_of = left.out_of if left else None
     first = figures.measures[0]
     said = [findings.overall(figures, measure, scope_of(work), out_of) for measure in figures.told]
     said += [context.beside_the_whole(work, first) if len(figures.measures) == 1 else ""]
