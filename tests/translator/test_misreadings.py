@@ -140,8 +140,8 @@ def test_small_groups_are_left_out_before_the_ranking():
 
 def test_the_fewest_is_said_to_be_among_the_large_groups():
     large = (FRAME.age.value_counts() >= 8).sum()
-    opening = f"{large} of {FRAME.age.nunique()} groups have at least 8 rows. Among those, "
-    assert answer("groupBy(age) count largeGroups(8)", TABLE).headline.startswith(opening)
+    among = f"among the {large} of {FRAME.age.nunique()} groups with at least 8 "
+    assert among in answer("groupBy(age) count largeGroups(8)", TABLE).headline
 
 
 def test_a_weighted_average_is_not_tested_as_a_plain_one():
