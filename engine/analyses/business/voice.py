@@ -94,4 +94,4 @@ def figure_of(measure: Measure, table: Table) -> Figure:
 
 def afresh(work: Work) -> Work:
     """The work without what the figure before this step said of all the periods together."""
-    return work.tell(headline="", notes=(), listings=(), charts=(), suggestions=(), value=None)
+    return work.tell(headline="", notes=(), listings=(), charts=(), suggestions=(), value=None, table=None)
