@@ -134,7 +134,7 @@ def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **mo
         goal=plan.goal,
         daw=from_the_file(dataset, daw or str(plan.sentence)),
         target=plan.target,
-        columns=tuple(plan.asked.sentence.columns),
+        columns=tuple(plan.columns),
         chart=plan.chart.model_dump(mode="json") if plan.chart else None,
         **more,
     )

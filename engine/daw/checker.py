@@ -42,6 +42,7 @@ class Checked:
     steps: tuple[CheckedStep, ...]
     scene: Scene
     """As the last step leaves it."""
+    start: Scene
 
     @property
     def sentence(self) -> Sentence:
@@ -50,7 +51,7 @@ class Checked:
 
 def check(sentence: Sentence, scene: Scene) -> Checked:
     """The sentence with its families specialised and its arguments read. Raises `UserError` if it cannot run."""
-    checked = []
+    checked, start = [], scene
     for step in sentence.steps:
         operation = _specialised(symbol(step.name), scene)
         scene = scene.ready_for(operation)
@@ -66,7 +67,7 @@ def check(sentence: Sentence, scene: Scene) -> Checked:
                 scene = ancestor.check(scene, **bound.arguments) or scene
         scene = replace(scene, made=scene.made | set(operation.inherited("yields") or ()))
         checked.append(CheckedStep(step, operation, bound, scene.label))
-    return Checked(tuple(checked), scene.ready_for(None))
+    return Checked(tuple(checked), scene.ready_for(None), start)
 
 
 def _specialised(named: Symbol, scene: Scene) -> Symbol:

@@ -62,6 +62,16 @@ class Plan:
         return max(goals, key=list(Goal).index, default=None)
 
     @property
+    def columns(self) -> list[str]:
+        """The columns of the thread's tables that it names: not those that its own steps have made."""
+        scene = self.asked.start
+        return [
+            name
+            for name in self.asked.sentence.columns
+            if any(name in each for each in (scene.schema, *scene.files.values()))
+        ]
+
+    @property
     def target(self) -> str | None:
         return self.checked.scene.label
 

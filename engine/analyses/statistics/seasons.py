@@ -96,7 +96,9 @@ def seasons_of(dates: pd.Index, timeline: Timeline, design: np.ndarray) -> Seaso
         options = [none, *(beyond(base, shape) for shape in shapes if shape.size and usable(base, shape))]
         if len(options) == 1:
             return none
-        noises = {serial_fit(timeline, np.column_stack([base, each]), roughly=True).likeliest for each in (none, options[-1])}
+        noises = {
+            serial_fit(timeline, np.column_stack([base, each]), roughly=True).likeliest for each in (none, options[-1])
+        }
 
         def criterion(columns: np.ndarray) -> float:
             count, terms = len(dates), base.shape[1] + columns.shape[1] + 1

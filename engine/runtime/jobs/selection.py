@@ -1,6 +1,7 @@
 """Counts the rows that a plan is about, without fitting its model."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from engine.daw.checker import check
 from engine.daw.executor import Finished, execute
@@ -28,10 +29,12 @@ def count_selected(store: Store, file_ids: dict[str, str], name: str, daw: str) 
         for step in sentence.steps
     ):
         return None
+    # A filter after a figure chooses among groups, not rows.
+    on_rows = takewhile(lambda step: not symbol(step.name).is_a("figure"), sentence.steps)
     steps = tuple(
         replace(step, name="filter") if step.name in NARROWING else step
-        for step in sentence.steps
-        if step.name in NARROWING or symbol(step.name).is_a("tableChange", "reading")
+        for step in on_rows
+        if step.name in NARROWING or symbol(step.name).is_a("tableChange", "reading", "reshape", "sortBy")
     )
     ran = execute(check(Sentence(steps), scene), Work(files.table(name), files))
     return len(ran.work.table) if isinstance(ran, Finished) else None

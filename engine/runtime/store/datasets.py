@@ -136,7 +136,8 @@ def _frame(store: Store, dataset: Dataset) -> pd.DataFrame:
         return pd.read_parquet(path)
 
 
-@lru_cache(maxsize=1)
+# Two, so that a question across a pair of tables does not read the larger one afresh each time.
+@lru_cache(maxsize=2)
 def load(store: Store, dataset_id: str) -> Table:
     dataset = store.get(Dataset, dataset_id)
     schema = profile_of(dataset).layout
