@@ -33,7 +33,7 @@ MODELS = {
     "sales": ("label(sales) prediction", shop),
     "line": ("label(sales) linearRegression", lambda: shop(400)),
     "left": ("label(left) prediction", leavers),
-    "odds": ("label(left) logisticRegression(c: 1)", leavers),
+    "odds": ("label(left) trust(calls) logisticRegression(c: 1)", leavers),
     "noise": ("label(y) logisticRegression(c: 1)", lambda: noise(200, 4).assign(y=coin(200))),
 }
 
@@ -51,4 +51,4 @@ def fitted(name):
 
 
 def asked(name, steps):
-    return _run(fitted(name), f"{MODELS[name][0]} {steps}", done=2).answer
+    return _run(fitted(name), f"{MODELS[name][0]} {steps}", done=len(parse(MODELS[name][0]).steps)).answer

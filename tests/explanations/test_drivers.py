@@ -1,3 +1,4 @@
+import re
 from functools import cache
 
 import numpy as np
@@ -31,10 +32,10 @@ def test_only_the_planted_drivers_are_drawn_and_longest_first():
 
 def test_each_direction_is_the_planted_one():
     found = words(planted())
-    assert found["up"] == "higher → more churn"
-    assert found["down"] == "higher → less churn"
-    assert found["tier"] == "highest for tin"
-    assert found["bowl"].startswith("lowest at")
+    assert found["up"].startswith("churn highest at") and found["up"].endswith("or more")
+    assert found["down"].startswith("churn highest at") and found["down"].endswith("or less")
+    assert found["tier"] == "churn highest for tin"
+    assert found["bowl"].startswith("churn lowest at")
     assert found["left"] == found["right"] == "no single direction"
     assert said(planted()).count("not causes") == 1
 
@@ -67,9 +68,30 @@ def test_drivers_are_found_among_hundreds_of_columns():
     frame = noise(300, 400).assign(y=lambda each: each.x7 + each.x391)
     found = answer("label(y) prediction featureImportance", frame)
     assert set(found.charts[0].data.Column) == {"x7", "x391"}
+    assert len(found.importances) == 40
+    assert "Not measured" in said(found)
 
 
 def test_a_pie_is_whole():
     pie = answer("label(churned) logisticRegression featureImportancePlot(pie: true)").charts[0]
     assert pie.kind == "pie"
     assert pie.data.Importance.sum() == pytest.approx(1, abs=0.002)
+
+
+@pytest.mark.parametrize("step", ["featureImportance", 'featureImportance("shap")', "effect(plan)"])
+def test_the_rates_that_are_quoted_are_those_of_the_rows(step):
+    random = np.random.default_rng(0)
+    plan = random.choice(["monthly", "yearly"], 3000)
+    frame = pd.DataFrame({"plan": plan, "months": (random.normal(12, 5, 3000) + 12 * (plan == "yearly")).round()})
+    frame["left"] = by_odds(2 - frame.months / 6 - (plan == "yearly"))
+    told = said(answer(f"label(left) logisticRegression(c: 1) {step}", frame))
+    quoted = {name: float(rate) for rate, name in re.findall(r"([\d.]+)% for (monthly|yearly)", told)}
+    assert quoted == pytest.approx((100 * (frame.left == "yes").groupby(plan).mean()).to_dict(), abs=0.051)
+
+
+def test_a_direction_that_reverses_among_like_rows_is_said():
+    frame = noise(1000, 3).assign(dose=lambda each: each.x0 + each.pop("x1"))
+    frame["y"] = 4 * frame.x0 - frame.dose + 2 * frame.pop("x2")
+    found = answer("label(y) linearRegression featureImportance(columns: [dose])", frame)
+    assert "rises with dose" in found.notes[0]
+    assert "the reverse" in found.notes[0]

@@ -15,7 +15,7 @@ def bars(found):
 def test_each_method_ranks_the_planted_drivers_with_twins_together(method):
     found = asked("odds", f'featureImportance("{method}") featureImportancePlot')
     assert bars(found) == ["calls", "height (with inches)"]
-    assert list(found.charts[0].data.Words) == ["higher → more left", "higher → less left"]
+    assert list(found.charts[0].data.Direction) == ["Rises with it", "Falls with it"]
 
 
 @pytest.mark.parametrize("method", ["dropColumn", "medley"])

@@ -35,8 +35,8 @@ def test_a_linear_models_contribution_is_its_slope_times_the_distance_from_the_m
 @pytest.mark.parametrize("method", ["shap", "lime", "medley"])
 def test_each_method_names_the_planted_reason_in_the_tables_own_words(method):
     found = asked("odds", f'forValues(calls = 1.5, height = 1.8, inches = 0.7) explainRow("{method}")')
-    assert "Pushing it up: calls = 1.5 (+" in said(found)
-    assert "Pushing it down: height = 1.8 (with inches) (-" in said(found)
+    assert "Pushing it up: calls 1.5 (+" in said(found)
+    assert "Pushing it down: height 1.8 (with inches) (-" in said(found)
     assert ("local_fit" in found.metrics) == ("stand-in captures" in said(found)) == (method == "lime")
 
 

@@ -7,6 +7,7 @@ from scipy.spatial.distance import pdist
 
 from engine.analyses.pictures.vision import consistency, mixing
 from engine.analyses.pictures.vision.head import learned
+from engine.analyses.pictures.vision.maps import METHODS, five_maps
 from engine.core.pixels import decoded, encoded, masked
 
 
@@ -73,3 +74,12 @@ def test_a_head_gives_its_regression_s_chances(classes):
     scaled = x / x.std(axis=0).mean()
     expected = LogisticRegression(C=0.1).fit(scaled, y).predict_proba(scaled)
     assert learned(x, np.eye(classes)[y], tuple("abc"[:classes])).chances(x) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_eigencam_lights_the_subject_and_not_its_background(seed):
+    random = np.random.default_rng(seed)
+    activations = random.random((30, 7, 7)) / 10
+    activations[:, 4:, :3] += random.normal(1, 1, (30, 1, 1)).clip(0)
+    grid = five_maps(activations, random.normal(size=30))[list(METHODS).index("eigenCam")]
+    assert grid[4:, :3].min() > 0.8 > 0.2 > grid[:4].max()

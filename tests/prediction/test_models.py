@@ -114,7 +114,7 @@ def test_a_rare_outcome_is_told_by_catches_and_false_alarms():
     work = attempt("label(y) logisticRegression", frame).work
     model = work.get(Trained).model
     (_, alarms), (missed, caught) = metrics.confusion_matrix(model.problem.y[model.rows], model.decided)
-    assert f"catches {caught} of the {caught + missed} with y = yes" in work.answer.headline
+    assert f"catches {caught} of the {caught + missed} cases of y" in work.answer.headline
     assert f"{alarms} false alarms" in work.answer.headline
     assert caught > missed / 4
 
@@ -132,7 +132,7 @@ def test_a_class_of_one_row_and_missing_outcomes_are_handled(model):
 def test_a_many_valued_category_is_learned():
     shop = np.random.default_rng(0).integers(0, 200, 3000)
     frame = noise(3000, 1).assign(shop=[f"s{each}" for each in shop], y=coin(3000, np.where(shop % 2, 0.85, 0.15)))
-    assert answer("label(y) prediction", frame).metrics["roc_auc"] > 0.8
+    assert answer("label(y) prediction", frame.rename(columns={"shop": "product"})).metrics["roc_auc"] > 0.8
 
 
 def test_the_confused_classes_are_named():

@@ -1,14 +1,22 @@
+import io
 import json
+import pickle
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
+from engine.analyses.models import smooth
+from engine.analyses.models.fitting import folds_of, steadily
 from engine.analyses.models.using.portable import portable
 from engine.analyses.models.using.subject import model_of as model_in
-from tests.samples import customers, customers_frame, said
+from engine.analyses.preparation.recipe import Recipe
+from tests.prediction.tables import noise
+from tests.samples import answer, attempt, customers, customers_frame, said
 from tests.using.fitted import after, model_of
 from tests.using.shop import RETURNS, shop, shop_frame
 
@@ -78,12 +86,55 @@ def test_a_value_that_could_be_misread_raises(change):
         portable(model_of(RETURNS, shop())).predict(shop_frame().assign(**change))
 
 
-@pytest.mark.parametrize(
-    ("learner", "keeps"), [("kNeighborsClassifier(k: 5)", True), ("logisticRegression(c: 1)", False)]
-)
-def test_training_rows_in_the_file_are_announced(learner, keeps):
-    found = after('downloadModel("pickle")', f"label(churned) {learner}").answer
-    assert ("copies of some of your rows" in said(found)) == keeps
-    content = found.attachments[0].content
+def arrays_in(content):
+    """Every array that a pickle holds."""
+    found = []
+
+    class Collector(pickle.Pickler):
+        def reducer_override(self, part):
+            if isinstance(part, np.ndarray):
+                found.append(part)
+            return NotImplemented
+
+    Collector(io.BytesIO()).dump(pickle.loads(content))
+    return found
+
+
+def test_the_default_model_does_not_hold_each_rows_amount():
+    frame = noise(200, 3).assign(y=lambda each: np.sign(each.x0 * each.x1) + each.pop("x2") / 10)
+    work = attempt('label(y) prediction downloadModel("pickle")', frame).work
+    assert any("forest" in fold.weights for fold in model_in(work).folds)
+    assert not any(each.tobytes() in work.answer.attachments[0].content for each in frame.y.to_numpy())
+
+
+def test_the_default_model_holds_no_row_even_rescaled():
+    work = after('downloadModel("pickle")')
+    model, content = model_in(work), work.answer.attachments[0].content
     assert b"C000012" not in content
-    assert keeps or sum(each.tobytes() in content for each in customers_frame().spend.to_numpy()) < 40
+    with steadily():
+        views = [smooth.view_of(fold).x for fold in folds_of(model.problem, Recipe())]
+    matrices = [each for each in arrays_in(content) if each.ndim == 2 and each.dtype == float]
+    compared = [cdist(each, rows).min() for each in matrices for rows in views if each.shape[1] == rows.shape[1]]
+    assert compared
+    assert min(compared) > 0.1
+
+
+@pytest.mark.parametrize("format_", ["pickle", "skops"])
+def test_a_value_that_few_people_share_is_not_in_the_file(format_):
+    frame = customers_frame().assign(illness=["porphyria", *["asthma", "none", "gout"] * 133])
+    found = answer(f'label(churned) logisticRegression(c: 1) downloadModel("{format_}")', frame)
+    content = found.attachments[0].content
+    if format_ == "skops":
+        content = ZipFile(io.BytesIO(content)).read("schema.json")
+    assert b"asthma" in content
+    assert b"porphyria" not in content
+    assert "left out the values of illness" in said(found)
+
+
+@pytest.mark.parametrize("learner", ["kNeighborsClassifier(k: 5)", 'supportVectorMachine(c: 1, kernel: "rbf")'])
+def test_a_model_that_keeps_rows_is_sent_only_on_request(learner):
+    found = after('downloadModel("pickle")', f"label(churned) {learner}").answer
+    assert not found.attachments
+    sent = answer(found.suggestions[-1].daw)
+    assert sent.attachments
+    assert "copies of some of your rows" in said(sent)

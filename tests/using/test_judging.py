@@ -7,7 +7,8 @@ from statsmodels.stats.proportion import proportion_confint
 from engine.analyses.models.prediction.training import Trained
 from engine.analyses.models.using.cutoff import Wish
 from engine.core.errors import UserError
-from tests.samples import customers_frame, said
+from tests.prediction.tables import by_odds, noise
+from tests.samples import answer, customers_frame, said
 from tests.using.fitted import CHURN, after, model_of
 
 SPEND = "label(spend) ridgeRegression(alpha: 1)"
@@ -41,12 +42,30 @@ def test_a_subgroups_quality_matches_scikit_learn(measure, reference):
     assert f"the {len(rows)} rows where age is under 50" in found.headline
 
 
-def test_each_group_has_its_size_and_wilsons_interval():
-    found = after("qualityBy(plan)").answer.listings[0].frame.set_index("Group")
+def test_each_group_has_its_recall_false_alarms_and_selection_rate_with_wilsons_intervals():
+    told = after("qualityBy(plan)").answer
+    found = told.listings[0].frame.set_index("Group")
     for plan, rows in results().groupby("plan"):
-        right = (rows.real == rows.said).sum()
-        expected = [len(rows), right / len(rows), *proportion_confint(right, len(rows), method="wilson")]
-        assert found.loc[plan].tolist()[:4] == pytest.approx(expected, abs=1e-4)
+        among = {"Caught (recall)": rows[rows.real == 1], "False alarms": rows[rows.real == 0], "Flagged": rows}
+        for measure, some in among.items():
+            expected = [some.said.mean(), *proportion_confint(some.said.sum(), len(some), method="wilson")]
+            columns = [measure, f"{measure}, 95% low", f"{measure}, 95% high"]
+            assert found.loc[plan, columns].tolist() == pytest.approx(expected, abs=1e-4)
+    assert told.value == found["Caught (recall)"].to_dict()
+
+
+def test_the_group_whose_cases_are_missed_is_not_called_the_best_served():
+    frame = noise(3000, 1).assign(site=["North", "South"] * 1500)
+    frame["y"] = by_odds(np.where(frame.site == "North", 2 * frame.x0, -3))
+    found = answer("label(y) gradientBoosting(trees: 25, rate: 0.1, leaves: 4) qualityBy(site)", frame)
+    groups = found.listings[0].frame.set_index("Group")
+    assert groups.Right["South"] > groups.Right["North"]
+    assert found.charts[0].title.endswith("least often for South")
+
+
+def test_of_several_classes_one_can_be_named():
+    found = after('qualityBy(churned, of: "Plus")', "label(plan) logisticRegression(c: 1)").answer
+    assert 'cases of "Plus"' in found.headline
 
 
 @pytest.mark.parametrize("key", ["income", "signed_up", "age > 40", "prediction", "probability"])

@@ -51,7 +51,8 @@ def assert_true_to_the_model(combinations, texts):
     columns = map(html.unescape, re.findall("<label><span>(.*?)</span>", site()["index.html"].decode()))
     rows = pd.DataFrame(combinations, columns=list(columns)).astype({"<b>age": float, "support_calls": float})
     expected = model_of(MODEL, table()).bag.predict(rows)
-    assert [text.partition("\n")[0] for text in texts] == [f"Predicts churned = {each}" for each in expected.prediction]
+    said = expected.prediction.map({"yes": "Predicts churn", "no": "Predicts no churn"})
+    assert [text.partition("\n")[0] for text in texts] == said.tolist()
     shown = [float(re.search(r"([\d.]+)%", text)[1]) for text in texts]
     assert shown == pytest.approx(100 * expected.probability_yes.to_numpy(), abs=0.501)
 

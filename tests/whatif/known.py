@@ -7,6 +7,7 @@ import pandas as pd
 
 from engine.analyses.models import bag
 from engine.analyses.models.prediction.automatic import Predicts
+from engine.analyses.models.prediction.hindsight import Hindsight
 from engine.analyses.models.prediction.training import Trained
 from engine.analyses.models.problem import pose
 from engine.analyses.models.quality import quality_of
@@ -61,7 +62,7 @@ def work_with(frame, formula, *, cutoffs=(None, None), shifts=(0, 0)):
     decided = [bag.decide(each, at) if classify else each[:, 0] for each, at in zip(found, cutoffs, strict=True)]
     whole = bag.Bag(problem.features, problem.classes, predictor(0), cutoffs[0])
     model = bag.Model(problem, whole, tuple(folds), np.vstack(found), np.concatenate(decided))
-    return Work(table, Shelf(), label="y").put(Trained(model, quality_of(model), step("prediction"), ()))
+    return Work(table, Shelf(), label="y").put(Trained(model, quality_of(model), step("prediction"), Hindsight()))
 
 
 def ask(work, daw):

@@ -16,7 +16,7 @@ def either(rows):
 def test_it_finds_each_exact_threshold_smallest_first():
     found = ask(perfect(starting_with(people(), **ROW), either), "forRow(1) counterfactual")
     assert found.value == [{"age": 42}, {"pay": 77}]
-    assert found.headline.startswith("With age 30 → 42, the model would predict y = yes for row 1.")
+    assert found.headline.startswith('With age 42 instead of 30, the model would predict y "yes" for row 1.')
     assert "I let age, pay, luck, town and member change" in said(found)
 
 
@@ -67,7 +67,7 @@ def test_it_reaches_an_amount_from_either_side():
     work = perfect(starting_with(people(), **ROW), lambda rows: 10.0 * rows.age + 0.5)
     assert ask(work, "forRow(1) counterfactual(reach: 555)").value == [{"age": 56}]
     assert ask(work, "forRow(1) counterfactual(reach: 255)").value == [{"age": 25}]
-    assert "The closest was age 30 → 79" in said(ask(work, "forRow(1) counterfactual(reach: 5000)"))
+    assert "The closest was age 79 instead of 30" in said(ask(work, "forRow(1) counterfactual(reach: 5000)"))
     assert "I aimed for" in said(ask(work, "forRow(1) counterfactual"))
 
 

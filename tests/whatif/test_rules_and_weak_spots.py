@@ -24,10 +24,12 @@ def test_planted_rules_are_recovered():
     frame = people(2000).assign(calls=np.random.default_rng(1).integers(0, 10, 2000))
     planted = lambda rows: ((rows.calls >= 7) & (rows.town == "Bath")) | ((rows.member == "yes") & (rows.calls <= 1))  # noqa: E731
     found = ask(perfect(frame, lambda rows: chance(8 * planted(rows) - 4)), "modelRules")
-    rules = [set(note.split(": if ")[1].split(", then y = yes")[0].split(" and ")) for note in found.notes[:2]]
+    rules = [
+        set(note.split(": if ")[1].split(', then it predicts y "yes"')[0].split(" and ")) for note in found.notes[:2]
+    ]
     assert {"calls is at least 7", "town is Bath"} in rules
     assert {"calls is at most 1", "member is yes"} in rules
-    assert found.notes[2].startswith("Rule 3: otherwise, y = no")
+    assert found.notes[2].startswith('Rule 3: otherwise, it predicts y "no"')
     assert found.metrics["fidelity"] == 1
     assert found.charts[0].data.Figure.iloc[-1] == pytest.approx(1 - planted(frame).mean(), abs=0.03)
 

@@ -35,7 +35,7 @@ def test_a_group_has_its_flips_expected_count_and_observed_gap(change):
     before, after = risk(group)[:, 1], risk(group.assign(member="no"))[:, 1]
     flips = ((before > 0.5) != (after > 0.5)).sum()
     assert found.metrics == pytest.approx({"before": before.mean(), "after": after.mean(), "flipped": flips})
-    assert f"{flips} to y = no" in said(found)
+    assert f'{flips} predictions flip to y "no"' in said(found)
     assert f"{round(after.sum())} instead of {round(before.sum())}" in said(found)
     assert f"{(before > 0.5)[group.member == 'no'].mean():.1%} for the {(group.member == 'no').sum()} rows" in said(
         found
@@ -113,5 +113,5 @@ def test_a_model_of_noise_is_not_interpreted(daw):
 @pytest.mark.parametrize("steps", ["forRow(1) whatIf(age = 20)", "whatIf(age = 70)", "forRow(1) predictions"])
 def test_a_cutoff_other_than_even_odds_is_said(steps):
     uneven = said(ask(perfect(people(), risk, cutoffs=(0.12, 0.12)), steps))
-    assert "The model predicts y = yes from a chance of 12%, not 50%." in uneven.replace("about ", "")
+    assert 'The model predicts y "yes" from a chance of 12%, not 50%.' in uneven.replace("about ", "")
     assert "not 50%" not in said(ask(perfect(people(), risk), steps))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.analyses.models.prediction.verdict import class_name
+from engine.analyses.models.prediction.verdict import observed_name
 from engine.analyses.models.problem import Problem
 from engine.core.estimates import ALPHA
 from engine.core.schema import Kind
@@ -16,7 +16,7 @@ MOST_TOLD = 3
 
 def plain_contrasts(problem: Problem) -> str:
     """The splits of the rows that most separate two outcomes, each with its counts."""
-    if len(problem.y) > FEW_ROWS or len(problem.classes) != 2:
+    if len(problem.y) > FEW_ROWS or len(problem.classes) != 2 or problem.entity:
         return ""
     from scipy.stats import fisher_exact
 
@@ -34,7 +34,7 @@ def plain_contrasts(problem: Problem) -> str:
     if not told:
         return ""
     return (
-        f"Counting the rows themselves, {class_name(problem, 1)} is commonest where {listing(told)}. "
+        f"Counting the rows themselves, the {observed_name(problem, 1)} is highest where {listing(told)}. "
         f"These are the best of {len(problem.columns):,} columns, so some may be luck."
     )
 

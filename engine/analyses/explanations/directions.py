@@ -3,79 +3,88 @@
 import calendar
 import math
 
+import numpy as np
 import pandas as pd
 
+from engine.analyses.explanations.probing import is_tested_group
 from engine.analyses.models.codebook import Feature
-from engine.analyses.models.effects import Band, Effect, Shape
-from engine.analyses.models.prediction.verdict import amount, class_name, roughly
+from engine.analyses.models.effects import Band, Effect, Shape, observed
+from engine.analyses.models.prediction.verdict import amount, class_name, observed_name
 from engine.analyses.models.problem import Problem
-from engine.core.wording import label, number
+from engine.analyses.models.using.subject import Subject
+from engine.core.table import yes_value
+from engine.core.wording import label, number, percent
 
 # From the charts' colour-blind-safe palette.
 COLOURS = {
-    Shape.RISES: ("Higher → more", "#e69f00"),
-    Shape.FALLS: ("Higher → less", "#0072b2"),
+    Shape.RISES: ("Rises with it", "#e69f00"),
+    Shape.FALLS: ("Falls with it", "#0072b2"),
     Shape.DIFFERS: ("Differs by group", "#009e73"),
 }
 
 
-def direction(problem: Problem, effect: Effect) -> str:
-    """A few words, such as "higher → more churn" or "highest for Month-to-month"."""
-    if effect.highest is None or effect.lowest is None:
-        return "no clear effect" if effect.shape is Shape.NONE else "no single direction"
-    if effect.shape in (Shape.RISES, Shape.FALLS):
-        cause = "later" if effect.feature.part == "date" else "higher"
-        return f"{cause} → {_moves(problem, effect.output, up=effect.shape is Shape.RISES)}"
-    whose = "" if _plain(problem) else f"{class_name(problem, effect.output)} "
-    if effect.shape is Shape.DIPS:
-        return f"{whose}lowest {where(problem, effect.feature, effect.lowest)}"
-    return f"{whose}highest {where(problem, effect.feature, effect.highest)}"
+def seen_in(subject: Subject, effect: Effect) -> Effect:
+    """What the outcome itself does along that feature: in the rows asked about if they can show it, or else in all."""
+    model = subject.model
+    rows = model.rows[subject.tests] if speaks_for_itself(subject) else np.arange(len(model.problem.y))
+    return observed(model.problem, rows, effect.feature, effect.output)
 
 
-def explanation(problem: Problem, effect: Effect) -> str:
-    """The direction with the model's figures for it."""
-    if effect.highest is None or effect.lowest is None:
-        return "no single direction: its effect depends on other columns, or changes from one value to the next"
+def speaks_for_itself(subject: Subject) -> bool:
+    return bool(subject.scope) and is_tested_group(subject)
 
+
+def direction(problem: Problem, seen: Effect) -> str:
+    """A few words for a bar, such as "highest for Month-to-month"."""
+    if seen.highest is None or seen.lowest is None:
+        return "no clear effect" if seen.shape is Shape.NONE else "no single direction"
+    whose = f"{class_name(problem, seen.output)} " if problem.classes else ""
+    if seen.shape is Shape.DIPS:
+        return f"{whose}lowest {where(problem, seen.feature, seen.lowest)}"
+    return f"{whose}highest {where(problem, seen.feature, seen.highest)}"
+
+
+def explanation(problem: Problem, seen: Effect, modelled: Effect) -> str:
+    """A sentence with the observed figures, and another if the model goes the other way."""
+    column, what = seen.feature.column, observed_name(problem, seen.output)
+    if seen.shape is Shape.NONE:
+        return f"Too few rows share a value of {column} to give the {what} by it."
+    if seen.highest is None or seen.lowest is None:
+        return f"Taken alone, {column} makes no clear difference to the {what}."
     high, low = (
-        (
-            roughly(band.prediction) if problem.classes else amount(problem, band.prediction),
-            where(problem, effect.feature, band),
-        )
-        for band in (effect.highest, effect.lowest)
+        f"{percent(band.level) if problem.classes else amount(problem, band.level)} "
+        f"{where(problem, seen.feature, band)}"
+        for band in (seen.highest, seen.lowest)
     )
-    if effect.shape in (Shape.RISES, Shape.FALLS):
-        first, last = (low, high) if effect.shape is Shape.RISES else (high, low)
-        return f"{direction(problem, effect)} ({' '.join(first)}, {' '.join(last)})"
-    course = {Shape.PEAKS: " rises, then falls: it", Shape.DIPS: " falls, then rises: it"}.get(effect.shape, "")
-    return f"{_subject(problem, effect.output)}{course} is highest {high[1]} ({high[0]}) and lowest {low[1]} ({low[0]})"
+    said = {
+        Shape.RISES: f"The {what} rises with {column}: it is {low}, and {high}.",
+        Shape.FALLS: f"The {what} falls as {column} rises: it is {high}, and {low}.",
+        Shape.PEAKS: f"The {what} rises and then falls with {column}: it is {high}, against {low}.",
+        Shape.DIPS: f"The {what} falls and then rises with {column}: it is {low}, against {high}.",
+    }.get(seen.shape, f"By {column}, the {what} is {high}, against {low}.")
+    opposite = {seen.shape, modelled.shape} == {Shape.RISES, Shape.FALLS}
+    swapped = modelled.shape is Shape.DIFFERS and modelled.lowest and modelled.lowest.low == seen.highest.low
+    return f"{said} Among rows that are otherwise alike, the model finds the reverse." if opposite or swapped else said
 
 
-def colour(effect: Effect) -> tuple[str, str]:
+def colour(seen: Effect) -> tuple[str, str]:
     """What a bar's colour stands for, and the colour, which is the same on every chart."""
-    return COLOURS.get(effect.shape, ("Other patterns", "#9a9a9a"))
-
-
-def _subject(problem: Problem, output: int) -> str:
-    return problem.label if _plain(problem) else class_name(problem, output)
-
-
-def _plain(problem: Problem) -> bool:
-    """Whether the outcome's name alone says what there is more or less of."""
-    return not problem.classes or problem.table.yes(problem.label) is not None
-
-
-def _moves(problem: Problem, output: int, *, up: bool) -> str:
-    if not problem.classes:
-        return f"{'higher' if up else 'lower'} {problem.label}"
-    way = "more" if up else "less"
-    return f"{way} {problem.label}" if _plain(problem) else f"{class_name(problem, output)} is {way} likely"
+    return COLOURS.get(seen.shape, ("Other patterns", "#9a9a9a"))
 
 
 def where(problem: Problem, feature: Feature, band: Band) -> str:
     """A band of values, such as "at 18 to 28", "for Basic" or "on Fridays"."""
     if math.isnan(band.low):
         return "when empty"
+    if math.isinf(band.low) and math.isinf(band.high):
+        return "when given"
+    earlier, later = ("earlier", "later") if feature.part == "date" else ("less", "more")
+    if math.isinf(band.low):
+        return f"at {value(problem, feature, band.high)} or {earlier}"
+    if math.isinf(band.high):
+        return f"at {value(problem, feature, band.low)} or {later}"
+    if (yes := yes_value(feature.levels)) is not None:
+        return "for yes" if feature.levels[int(band.low)] == yes else "for no"
     ends = " to ".join(dict.fromkeys(value(problem, feature, end) for end in (band.low, band.high)))
     return {"category": "for {}", "month": "in {}", "day_of_week": "on {}s", "hour": "around {}"}.get(
         feature.part, "at {}"

@@ -14,7 +14,7 @@ from engine.analyses.models.effects import Effect, Shape
 from engine.analyses.models.importance import Driver, drivers_of
 from engine.analyses.models.prediction import verdict
 from engine.analyses.models.prediction.reports.judged import planning
-from engine.analyses.models.prediction.training import Trained, again, offer_leaked
+from engine.analyses.models.prediction.training import Trained, again, offer_other_inputs
 from engine.analyses.models.using.subject import Subject, subject_of
 from engine.analyses.preparation.columns import names
 from engine.core.chart import Axis, Chart
@@ -25,10 +25,8 @@ from engine.daw.syntax import step
 from engine.daw.work import Work
 
 MOST_IN_HEADLINE = 3
-MOST_DESCRIBED = 5
 MOST_BARS = 8
 HEADLINE_SHARE_OF_TOP = 0.1
-CAUTION = "These are associations, not causes. The figures are the model's, with the other columns left as they are."
 BY_SHAP_INSTEAD = "These rows are too few or too new to measure the model's errors on, so I used SHAP values."
 
 Method = Literal["permutation", "shap", "dropColumn", "medley"]
@@ -43,7 +41,7 @@ SHARE_OF = {
 @dataclass(frozen=True)
 class Drivers:
     named: tuple[Driver, ...]
-    """Those worth drawing, most important first; none when the model found no signal."""
+    """Those worth drawing, most important first; each with its observed effect. None if there is no signal."""
     finding: str
     method: Method
 
@@ -67,7 +65,7 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     trained, subject = work.get(Trained), subject_of(work)
     problem, this = trained.model.problem, step("featureImportance")
     telling.require_inputs(problem, columns)
-    work = offer_leaked(work.tell(suggestions=(), importances=dict.fromkeys(problem.columns, 0.0)), this)
+    work = offer_other_inputs(work.tell(suggestions=()), this)
     if method != "shap" and not is_tested_group(subject):
         work, method = work.remark(BY_SHAP_INSTEAD), "shap"
     work, drivers = _measured(work, subject, method, columns) if trained.quality.signal else (work, [])
@@ -83,41 +81,50 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     verb = ("matters" if len(top) == 1 else "matter") if clear else "may matter"
     finding = f"{listing(map(_name, top))} {verb} most for {problem.label}{work.scope}{subject.scope}"
     asked = [each for each in drivers if set(each.columns) & set(columns)]
-    described = [each for each in asked if each in named] if columns else named[:MOST_DESCRIBED]
-    notes = [f"{_name(each)}: {directions.explanation(problem, each.effect)}." for each in described]
+    drawn = [each for at, each in enumerate(named) if at < MOST_BARS or each in asked]
+    seen = {each: directions.seen_in(subject, each.effect) for each in drawn}
+    described = [each for each in asked if each in named] if columns else named[:MOST_IN_HEADLINE]
+    notes = [directions.explanation(problem, seen[each], each.effect) for each in described]
     if not clear:
         notes.append("No single column stands out beyond luck, so take this order as a hint only.")
-    notes += [telling.collinear_note([each.columns for each in named[:MOST_BARS]]), CAUTION]
     opening = [_standing(column, drivers, method) for column in columns]
-    earlier = work.answer.headline
+    earlier, on_the_model = work.answer.headline, verdict.details(trained.model, trained.quality)
+    rest = [note for note in work.answer.notes if note not in (*trained.cautions, *on_the_model)]
     shares = {column: driver.share for driver in drivers for column in driver.columns}
     work = work.tell(
         headline=" ".join([*opening, f"{finding}.", verdict.performance(trained.model, trained.quality)]),
-        notes=tuple(filter(None, [*notes, *work.answer.notes])),
-        importances=shares | {name: 0.0 for name in problem.columns if name not in shares},
+        notes=(*trained.cautions, *notes, *rest),
+        importances=shares,
     )
     if earlier != verdict.headline(trained.model, trained.quality, work.scope):
         work = work.note(earlier)
+    counted_in = subject.words if directions.speaks_for_itself(subject) else "all the rows that the model was built on"
+    work = work.remark(
+        f"These are associations, not causes. The figures are those observed in {counted_in}.",
+        telling.collinear_note([each.columns for each in drawn]),
+        telling.unmeasured_note(problem, shares),
+        *on_the_model,
+    )
     if len(drivers) > 1 and not subject.scope:
         without = step("ignore", *names(named[0].columns))
         work = again(work, f"What drives {problem.label} without {named[0].columns[0]}?", this, before=(without,))
     closer = step("confusionMatrix" if problem.classes else "regressionPerformance")
     # A column that was asked about and does not matter gets its bar, and no direction.
     idle = [replace(each, effect=Effect(each.effect.feature, Shape.NONE)) for each in asked if each not in named]
-    drawn = [each for at, each in enumerate(named) if at < MOST_BARS or each in asked] + idle
-    return again(work, "Where does the model go wrong?", closer).put(Drivers(tuple(drawn), finding, method))
+    bars = [replace(each, effect=seen[each]) for each in drawn] + idle
+    return again(work, "Where does the model go wrong?", closer).put(Drivers(tuple(bars), finding, method))
 
 
 def _measured(work: Work, subject: Subject, method: Method, asked: Sequence[str]) -> tuple[Work, list[Driver]]:
     if not is_tested_group(subject):
-        return work, by_shap(subject, work.seed)
+        return work, by_shap(subject, work.seed, asked)
     shuffled = drivers_of(subject.model, subject.tests, work.seed, asked)
     if method == "permutation":
         return work, shuffled
     if method == "shap":
         # A model's predictions move with noise too: only its errors can tell which columns are more than luck.
         real = {each.columns for each in shuffled if each.clear}
-        return work, [replace(each, clear=each.columns in real) for each in by_shap(subject, work.seed)]
+        return work, [replace(each, clear=each.columns in real) for each in by_shap(subject, work.seed, asked)]
     return by_refitting(work, subject, shuffled, asked, medley=method == "medley")
 
 
@@ -127,6 +134,8 @@ def _standing(column: str, drivers: Sequence[Driver], method: Method) -> str:
         if column in driver.columns and driver.clear:
             name = telling.together([column, *(other for other in driver.columns if other != column)])
             return f"{name} ranks number {rank}, with {percent(round(driver.share, 2))} of {SHARE_OF[method]}."
+    if not any(column in driver.columns for driver in drivers):
+        return f"{column} was not measured, as the model left it out."
     return f"{column} does not clearly matter to the model."
 
 

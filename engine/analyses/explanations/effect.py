@@ -11,7 +11,7 @@ from engine.analyses.explanations.methods import curves
 from engine.analyses.explanations.methods.probe import Probe, evenly
 from engine.analyses.explanations.probing import is_group, probe_of
 from engine.analyses.models.codebook import Feature
-from engine.analyses.models.effects import Shape, described
+from engine.analyses.models.effects import Effect, Shape, described
 from engine.analyses.models.prediction.training import Trained
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.using.subject import Subject, subject_of
@@ -32,7 +32,7 @@ FEWEST_GAPS = 10
 NEGLIGIBLE, SLIGHT = 0.1, 0.25
 MIXED_SHARE = 0.15
 HOW = {
-    "pdp": "Each row is given each value, and keeps all its others",
+    "pdp": "Not observed figures: each row is given each value in turn",
     "ice": "A pale line for each of some rows, given each value in turn",
     "ale": "Each row moves only near its own value (accumulated local effects)",
 }
@@ -87,12 +87,14 @@ def effect(work: Work, column: Column, method: Method = "pdp") -> Work:
         raise UserError(f"{column} has one value at most, so there is no curve to draw. Ask about another column.")
     curve = max((_curve(rows, probe, *each, method) for each in grids.items()), key=lambda each: each.mean.std())
     spread = float(subject.model.predicted[:, rows.focus].std())
-    finding, detail = _finding(problem, curve, rows.focus, spread)
+    found = _shape(problem, curve, rows.focus)
+    finding, detail = _finding(problem, curve, found, spread)
     finding += work.scope + subject.scope
     collinear = [other for columns in probe.players if column in columns for other in columns if other != column]
     work = telling.told(
         work,
         f"{finding}. {detail}",
+        directions.explanation(problem, directions.seen_in(subject, found), found),
         _mixed(curve) if method != "ale" else "",
         _when_empty(rows, probe, places),
         f"The model also has {listing(collinear, most=3)}, saying nearly the same, so this may understate it."
@@ -113,30 +115,35 @@ def _curve(rows: Subject, probe: Probe, place: int, grid: np.ndarray, method: Me
     return _Curve(feature, grid[order], lines[:, order])
 
 
-def _finding(problem: Problem, curve: _Curve, output: int, spread: float) -> tuple[str, str]:
-    """What the curve does, and a sentence with its ends."""
+def _shape(problem: Problem, curve: _Curve, output: int) -> Effect:
     mean = curve.mean.clip(0, 1) if problem.classes else curve.mean
-    points = pd.DataFrame({"min": curve.grid, "max": curve.grid, "prediction": mean, "error": 0.0})
-    found, what, column = (
-        described(curve.feature, output, points),
-        telling.measure(problem, output),
+    points = pd.DataFrame({"min": curve.grid, "max": curve.grid, "level": mean, "error": 0.0})
+    return described(curve.feature, output, points)
+
+
+def _finding(problem: Problem, curve: _Curve, found: Effect, spread: float) -> tuple[str, str]:
+    """What the curve does, and how far it moves. Its levels are not told: they would be taken for rates."""
+    what, column, reach = (
+        f"{'predicted ' * bool(problem.classes)}{telling.measure(problem, found.output)}",
         curve.feature.column,
+        np.ptp(curve.mean),
     )
-    if found.highest is None or found.lowest is None or np.ptp(mean) <= NEGLIGIBLE * spread:
-        moved = f"It stays within {telling.distance(problem, np.ptp(mean))} of {telling.level(problem, mean.mean())}."
-        return f"On average, the {what} hardly changes with {column}", moved
+    if found.highest is None or found.lowest is None or reach <= NEGLIGIBLE * spread:
+        moved = f"With the other columns left as they are, it moves by {telling.distance(problem, reach)} at most."
+        return f"The {what} hardly changes with {column}", moved
     course = {
         Shape.RISES: "rises with",
         Shape.FALLS: "falls with",
         Shape.PEAKS: "rises and then falls with",
         Shape.DIPS: "falls and then rises with",
     }.get(found.shape, "differs by")
-    high, low = (
-        f"{directions.where(problem, curve.feature, band)} ({telling.level(problem, band.prediction)})"
-        for band in (found.highest, found.lowest)
+    high, low = (directions.where(problem, curve.feature, band) for band in (found.highest, found.lowest))
+    gap = telling.distance(problem, found.highest.level - found.lowest.level)
+    little = ", but only a little" if reach < SLIGHT * spread else ""
+    return (
+        f"The {what} {course} {column}{little}",
+        f"With the other columns left as they are, it is {gap} higher {high} than {low}.",
     )
-    little = ", but only a little" if np.ptp(mean) < SLIGHT * spread else ""
-    return f"The {what} {course} {column}{little}", f"It is highest {high} and lowest {low}."
 
 
 def _mixed(curve: _Curve) -> str:
@@ -153,7 +160,8 @@ def _when_empty(rows: Subject, probe: Probe, places: list[int]) -> str:
         return ""
     found = curves.given(probe, places, np.full((1, len(places)), np.nan))[..., rows.focus].mean()
     problem = rows.model.problem
-    return f"With {problem.features[places[0]].column} empty, it is {telling.level(problem, found)}."
+    moved = telling.change(problem, found - rows.outputs[:, rows.focus].mean())
+    return f"Leaving {problem.features[places[0]].column} empty moves the prediction by {moved} on average."
 
 
 def axis_of(problem: Problem, feature: Feature, grid: np.ndarray) -> tuple[pd.Index, Axis]:
@@ -178,7 +186,7 @@ def _chart(rows: Subject, curve: _Curve, method: Method, title: str, spread: flo
         subtitle=HOW[method]
         + (f"; the mean of {counted(len(rows), 'row')}" if method == "pdp" and len(rows) > 1 else ""),
         x_axis=x_axis,
-        y_axis=telling.axis(problem, telling.measure(problem, rows.focus)),
+        y_axis=telling.supposed_axis(problem, rows.focus),
     )
     if chart.kind == "line" and method != "ice" and np.ptp(curve.mean) < 0.9 * spread:
         # An axis that hugged a nearly flat curve would make it look steep.

@@ -31,9 +31,9 @@ MOST_REFITS = 10
 MOST_ROWS_REFITTED = 5_000
 
 
-def by_shap(subject: Subject, seed: int) -> list[Driver]:
+def by_shap(subject: Subject, seed: int, asked: Sequence[str]) -> list[Driver]:
     """By the mean size of the rows' contributions, the most important first."""
-    probe = probe_of(subject, seed)[1].leading(MOST_PLAYERS, seed)
+    probe = probe_of(subject, seed)[1].leading(MOST_PLAYERS, seed, asked)
     shares = sizes(shapley(probe, seed))
     count = min(MOST_SHUFFLES_A_COLUMN, int(SHUFFLES_FOR_DIRECTION * probe.effort) // len(probe.players))
     rows, donors, (before, *shuffles) = probe.swaps(probe.all_but_each, count, seed)
@@ -69,7 +69,9 @@ def by_refitting(
     table = sample(problem.table, MOST_ROWS_REFITTED, work.seed)
     if len(table) < len(problem.table):
         work = work.remark(f"Those fits use a random {len(table):,} of the {len(problem.table):,} rows.")
-    ready = amend(work, narrowed=None).having(table)
+    # Each refit has the same inputs as the model, less one, and has no doubts of its own to look into.
+    unused = [name for name in table.names() if name not in problem.columns]
+    ready = exclude(amend(work, narrowed=None, trusted=frozenset(problem.columns)), unused).having(table)
 
     def errors(dropped: tuple[str, ...]) -> pd.Series:
         model = subject.model if not dropped and table is problem.table else _refitted(ready, dropped)

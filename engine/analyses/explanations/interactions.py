@@ -99,11 +99,18 @@ def _top_pair(rows: Subject, probe: Probe, pair: tuple[int, int], title: str) ->
     ends = " to ".join(directions.value(problem, own, xs[at]) for at in (start, end))
     what = telling.measure(problem, rows.focus)
     values, x_axis = axis_of(problem, own, xs)
-    colours = [f"{other.column} = {directions.value(problem, other, each)}" for each in lines]
+    colours = [f"{other.column} {directions.value(problem, other, each)}" for each in lines]
     data = pd.DataFrame({"Value": values.repeat(len(lines)), " ": colours * len(xs), "Prediction": found.ravel()})
     kind: ChartKind = "bar" if own.levels else "line"
     chart = Chart(
-        kind, title, data, "Value", "Prediction", colour=" ", x_axis=x_axis, y_axis=telling.axis(problem, what)
+        kind,
+        title,
+        data,
+        "Value",
+        "Prediction",
+        colour=" ",
+        x_axis=x_axis,
+        y_axis=telling.supposed_axis(problem, rows.focus),
     )
     return [f"Taking {own.column} from {ends} changes the {what} by {listing(cases, 'but by')}."], [chart]
 

@@ -59,7 +59,7 @@ def _of_many(work: Work, subject: Subject) -> Work:
     work = work.lead(f"Of {rows}, the model predicts {listing(parts, most=MOST_CLASSES_NAMED)}.")
     if len(counts) == 2 and not np.isnan(subject.truth).any():
         work = work.note(
-            f"In fact {(subject.truth == subject.focus).sum():,} have {class_name(problem, subject.focus)}."
+            f"The table records {class_name(problem, subject.focus)} for {(subject.truth == subject.focus).sum():,}."
         )
     elif len(counts) == 2:
         chance = subject.outputs[:, subject.focus].mean()
@@ -139,6 +139,6 @@ def rank_rows(work: Work, n: Count = 20, lowest: bool = False, of: Value | None 
         return work
     name = class_name(problem, top.focus)
     others = Call("=", (Name(problem.label), Constant(problem.classes[1 - top.focus])))
-    work = work.note(f"{name} is already recorded for {already:,} of them.")
+    work = work.note(f"The table already records {name} for {already:,} of them.")
     this = step("rankRows", n) if of is None else step("rankRows", n, of=of)
-    return views.offer(work, f"Leave out those with {name}", step("among", others), this)
+    return views.offer(work, f"Leave out the known cases of {name}", step("among", others), this)

@@ -13,6 +13,7 @@ from engine.analyses.explanations.methods.shapley import shapley
 from engine.analyses.explanations.probing import probe_of
 from engine.analyses.models.prediction.reports.judged import planning
 from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.prediction.verdict import class_name
 from engine.analyses.models.using.subject import Subject, subject_of
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
@@ -69,9 +70,9 @@ def explain_row(work: Work, method: Method = "shap") -> Work:
     ]
     drawn = _leading(reasons, SHARE_OF_TOP_DRAWN)[:MOST_DRAWN]
     headline = _headline(subject, prediction, base if method == "shap" else None)
-    notes = [*_pushes(subject, drawn), _typical(subject, drawn), _outcome(subject), _caveat(method, fit)]
+    notes = [*_pushes(subject, drawn), _outcome(subject), _caveat(method, fit)]
     work = telling.told(work, sentence(headline), *notes).remark(
-        telling.collinear_note([each.columns for each in drawn])
+        _typical(subject, drawn), telling.collinear_note([each.columns for each in drawn])
     )
     parts = {column: each.size / len(each.columns) for each in reasons for column in each.columns}
     work = work.tell(
@@ -115,9 +116,9 @@ def _typical(subject: Subject, reasons: list[_Reason]) -> str:
     for name in (each.columns[0] for each in _leading(reasons, SHARE_OF_TOP_NAMED)[:MOST_NAMED]):
         cells = table.frame[name].dropna()
         if table.kinds[name] is Kind.NUMBER and len(cells):
-            said.append(f"{name} = {number(cells.median(), table.units.get(name, ''))}")
+            said.append(f"{name} {number(cells.median(), table.units.get(name, ''))}")
         elif table.kinds[name] is not Kind.DATE and len(cells):
-            said.append(f"{name} = {label(cells.mode().iloc[0])}")
+            said.append(f"{name} {label(cells.mode().iloc[0])}")
     return f"A typical row has {listing(said)}." if said else ""
 
 
@@ -128,8 +129,8 @@ def _outcome(subject: Subject) -> str:
         return ""
     if not problem.classes:
         return "" if np.isnan(truth) else f"Its real {problem.label} is {telling.level(problem, truth)}."
-    real = "" if np.isnan(truth) else f', and the real value is "{label(problem.classes[int(truth)])}"'
-    return f'The model predicts "{label(problem.classes[subject.decided[0]])}"{real}.'
+    real = "" if np.isnan(truth) else f", and the table records {class_name(problem, int(truth))}"
+    return f"The model predicts {class_name(problem, subject.decided[0])}{real}."
 
 
 def _caveat(method: Method, fit: float) -> str:

@@ -13,7 +13,7 @@ from engine.analyses.models.prediction.training import Trained
 from engine.analyses.models.using.subject import Subject, subject_of
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
-from engine.core.wording import counted, label, listing
+from engine.core.wording import counted, having, label, listing
 from engine.daw.registry import Goal, family, operation
 from engine.daw.work import Work
 
@@ -56,15 +56,16 @@ def _spread(work: Work) -> _Spread:
         f"{listing(map(telling.together, top))} {'moves' if len(top) == 1 else 'move'} the "
         f"{telling.measure(problem, rows.focus)} most{work.scope}{subject.scope}"
     )
-    measured = {
+    importances = {
         column: float(share) for columns, share in zip(probe.players, shares, strict=True) for column in columns
     }
-    importances = dict.fromkeys(problem.columns, 0.0) | measured
     return _Spread(rows, [probe.players[at] for at in order], found[:, order, 0], finding, importances)
 
 
 def _told(work: Work, spread: _Spread, chart: Chart, *notes: str) -> Work:
-    work = telling.told(work, f"{spread.finding}.", *notes).remark(telling.collinear_note(spread.players))
+    work = telling.told(work, f"{spread.finding}.", *notes).remark(
+        telling.collinear_note(spread.players), telling.unmeasured_note(spread.rows.model.problem, spread.importances)
+    )
     if len(spread.rows) < (every := len(subject_of(work))):
         work = work.remark(f"The chart shows {len(spread.rows):,} of the {every:,} rows, picked evenly by prediction.")
     return work.tell(importances=spread.importances).show(chart)
@@ -111,7 +112,7 @@ def _swarm(rows: Subject, columns: tuple[str, ...], parts: np.ndarray) -> tuple[
     drawn, shades = name, (cells.rank() - 0.5) / max(cells.count(), 1)
     if levels and cells.count():
         code = pd.Series(parts - parts.mean()).groupby(cells).sum().idxmax()
-        drawn = telling.together(columns, f"{columns[0]} = {label(levels[int(code)])}")
+        drawn = telling.together(columns, having(columns[0], levels[int(code)]))
         shades = (cells == code).astype(float).where(cells.notna())
     link = pd.DataFrame({"shade": shades, "part": parts}).corr("spearman").iloc[0, 1]
     if not abs(link) >= CLEAR_CORRELATION:

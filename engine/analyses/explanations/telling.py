@@ -1,6 +1,6 @@
 """The words and axes that explanations share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
@@ -33,6 +33,11 @@ def collinear_note(players: Sequence[Sequence[str]]) -> str:
     return f"Counted together, as they say nearly the same: {'; '.join(collinear)}." if collinear else ""
 
 
+def unmeasured_note(problem: Problem, measured: Collection[str]) -> str:
+    rest = [name for name in problem.columns if name not in measured]
+    return f"Not measured, as other columns move the predictions more: {listing(rest, most=5)}." if rest else ""
+
+
 def measure(problem: Problem, output: int) -> str:
     """What is explained, to follow "the"."""
     return f"chance of {class_name(problem, output)}" if problem.classes else f"predicted {problem.label}"
@@ -57,6 +62,11 @@ def axis(problem: Problem, words: str) -> Axis:
     return Axis(words[:1].upper() + words[1:], unit, fractions=bool(problem.classes))
 
 
+def supposed_axis(problem: Problem, output: int) -> Axis:
+    """For predictions of rows that were given other values, which must not be read as observed rates."""
+    return axis(problem, f"the model's {measure(problem, output)}")
+
+
 def waterfall(title: str, steps: Sequence[tuple[str, float, str]], scale: Axis) -> Chart:
     """Each step has its name, its size and that in words. The first and the last are levels."""
     return Chart(
@@ -74,7 +84,7 @@ def waterfall(title: str, steps: Sequence[tuple[str, float, str]], scale: Axis) 
 
 
 def holding(subject: Subject, column: str) -> str:
-    """What the rows have in a column: "age = 30" for one, and "age averaging 34.2" or "plan 60% Basic" for several."""
+    """What the rows have in a column: "age 30" for one, and "age averaging 34.2" or "plan 60% Basic" for several."""
     table = subject.model.problem.table
     cells, unit = subject.frame[column].dropna(), table.units.get(column, "")
     if cells.empty:
@@ -84,7 +94,7 @@ def holding(subject: Subject, column: str) -> str:
         value = cells.iloc[0]
         if is_number:
             value = directions.value(subject.model.problem, Feature(column, "number"), float(value))
-        return f"{column} = {label(value)}"
+        return f"{column} {label(value)}"
     if is_number:
         return f"{column} averaging {number(cells.mean(), unit)}"
     if table.kinds[column] is Kind.DATE:
@@ -96,8 +106,8 @@ def holding(subject: Subject, column: str) -> str:
 def told(work: Work, headline: str, *notes: str) -> Work:
     """The work led by an explanation. An earlier one stays, and the caution about causes is given once."""
     work = brief(work)
-    earlier = [note for note in (work.answer.headline, *work.answer.notes) if note != ASSOCIATIONS]
-    return work.tell(headline=headline, notes=()).note(*notes, *earlier, ASSOCIATIONS)
+    earlier = (work.answer.headline, *work.answer.notes)
+    return work.tell(headline=headline, notes=()).note(*notes, *earlier).remark(ASSOCIATIONS)
 
 
 def without_signal(work: Work, what: str) -> Work | None:

@@ -13,14 +13,17 @@ from engine.analyses.explanations.methods.probe import Probe, dealt
 from engine.analyses.explanations.methods.shapley import shapley
 from engine.analyses.explanations.probing import MOST_PLAYERS, is_tested_group, probe_of, sizes
 from engine.analyses.models.importance import drivers_of
+from engine.analyses.models.prediction.hindsight import SCORES
 from engine.analyses.models.prediction.reports.judged import planning
-from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.prediction.training import Trained, offer_other_inputs
 from engine.analyses.models.prediction.verdict import performance
-from engine.analyses.models.quality import Quality
+from engine.analyses.models.quality import lowest_likely
+from engine.analyses.models.reliance import score_name
 from engine.analyses.models.using.subject import Subject, brief, subject_of
 from engine.core.chart import Axis, Chart
 from engine.core.wording import counted, listing, percent
 from engine.daw.registry import Goal, operation
+from engine.daw.syntax import step
 from engine.daw.work import Work
 
 SEEDS = 3
@@ -44,8 +47,8 @@ GLOSSES = {
 
 @operation(
     description="check whether the explanation of {label} holds up",
-    explanation="Explains the predictions by several methods and with several random draws, and sees whether they name "
-    "the same columns. Then hides those columns, to see whether the predictions really change.",
+    explanation="Grades the model's score, and looks for inputs that may not be known beforehand. Then explains the "
+    "predictions in several ways, to see whether they name the same columns and whether hiding those changes them.",
     illustration="Three methods all name support calls, and hiding that column changes the predictions most.",
     example="label(churned) prediction trustCheck",
     goal=Goal.EXPLAIN,
@@ -73,32 +76,51 @@ def trust_check(work: Work) -> Work:
         "other columns matter as much": not metrics["prediction_change"] <= metrics["prediction_change_others"],
     }
     doubts = [doubt for doubt, passed in tests.items() if not passed]
-    finding = _verdict(trained.model.problem.label + work.scope, trained.quality, subject.scope, doubts)
+    finding = _verdict(trained, work.scope, subject.scope, doubts)
+    work = brief(work, score=False)
     work = telling.told(
-        brief(work, score=False),
+        work.tell(remarks=tuple(each for each in work.answer.remarks if each != trained.question)),
         f"{finding}.",
-        performance(trained.model, trained.quality),
+        trained.question,
+        f"{performance(trained.model, trained.quality)} {_ranking(trained)}",
         f"The explanation rests on {names}. It and {counted(len(methods) - 1, 'other way')} of explaining agree on "
         f"{_whole(metrics['agreement'])} of the weight that they give the columns, and {SEEDS} random draws on "
         f"{_whole(metrics['seed_agreement'])}.",
+    ).used(f"The explanations by {listing(methods)} were compared.")
+    work = offer_other_inputs(work, step("trustCheck")).remark(
         _hiding(metrics, "that column" if len(named) == 1 else "those columns", len(subject)),
         "A steady explanation shows what the model goes by, not that the model is right.",
-    ).used(f"The explanations by {listing(methods)} were compared.")
+    )
     known = {name: value for name, value in metrics.items() if math.isfinite(value)}
     chart = _chart(finding, methods, {telling.together(probe.players[at]): at for at in order[:MOST_DRAWN]})
     return work.tell(metrics=work.answer.metrics | known).show(chart)
 
 
-def _verdict(outcome: str, quality: Quality, scope: str, doubts: list[str]) -> str:
-    """On the model and its explanation together, since either can spoil the other."""
-    score = next(name for name in GRADES if name in quality.metrics)
-    grade = sum(quality.metrics[score] >= mark for mark in GRADES[score])
-    model = f"the model of {outcome} is {('weak', 'fair', 'good')[grade]}"
+def _verdict(trained: Trained, filtered: str, scope: str, doubts: list[str]) -> str:
+    """On the inputs, the model and its explanation together, since each can spoil the others."""
+    fitted, score = trained.model, score_name(trained.model.problem)
+    name = f"the model of {fitted.problem.label}{filtered}"
+    if kept := trained.hindsight.kept:
+        return f"Take care: {name} uses {listing(kept)}, which may only be known afterwards and flatters its score"
+    if fitted.reliance:
+        return f"Not yet: {name} can be trusted only if {listing(fitted.reliance.columns)} can be known beforehand"
+    fair, good = GRADES[score]
+    grade = 2 if lowest_likely(fitted) >= good else int(trained.quality.metrics[score] >= fair)
+    unsure = grade == 1 and trained.quality.metrics[score] >= good
+    model = f"{name} is {'fair to good' if unsure else ('weak', 'fair', 'good')[grade]}"
     if doubts:
         shaky = f"{'but' if grade else 'and'} its explanation is shaky{scope}"
         return f"{'Take care' if grade else 'No'}: {model}, {shaky}: {listing(doubts)}"
     opening = ("Take care", "Up to a point", "Yes")[grade]
     return f"{opening}: {model}, {'and' if grade else 'though'} its explanation holds up{scope}"
+
+
+def _ranking(trained: Trained) -> str:
+    score = score_name(trained.model.problem)
+    return (
+        f"Its {SCORES[score]} is {trained.quality.metrics[score]:.2f}, and likely at least "
+        f"{lowest_likely(trained.model):.2f}; {GRADES[score][1]} or more is good."
+    )
 
 
 def _whole(share: float) -> str:

@@ -51,6 +51,15 @@ class TestedFold:
     weights: Mapping[str, float]
 
 
+@dataclass(frozen=True)
+class Reliance:
+    """A few columns that carry a model's score."""
+
+    columns: tuple[str, ...]
+    without: float
+    """The AUC or R² of a quick model that lacks them."""
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A bag, with what its folds predicted for rows that they had not seen."""
@@ -68,8 +77,15 @@ class Model:
     """For later steps, as plain data: which named model it is, and its leaderboard or its updates."""
     cut_to: int | None = None
     """How many of a fold's training rows were learned from, if not all."""
+    reliance: Reliance | None = None
 
     @property
     def rows(self) -> np.ndarray:
         """The places of the tested rows, fold after fold."""
         return np.concatenate([fold.test for fold in self.folds])
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that any fold reads, which after a selection are fewer than it was offered."""
+        used = {name for fold in self.folds for name in fold.columns}
+        return [name for name in self.problem.columns if name in used]

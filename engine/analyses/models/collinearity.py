@@ -13,7 +13,7 @@ FEWEST_ROWS_A_VALUE = 20
 
 def input_sets(model: Model) -> list[list[str]]:
     """The columns that any fold uses, with near-duplicates together."""
-    return near_duplicates(model.problem, {name for fold in model.folds for name in fold.columns})
+    return near_duplicates(model.problem, set(model.inputs))
 
 
 def near_duplicates(problem: Problem, used: set[str]) -> list[list[str]]:

@@ -1,13 +1,16 @@
-"""Which way a column moves the predictions, read from the shuffles that measured its importance."""
+"""Which way a column moves the predictions, and how the outcome itself differs along it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
 from engine.analyses.models.codebook import Feature
-from engine.analyses.models.problem import Problem
+from engine.analyses.models.problem import FEWEST_PEOPLE, Problem
+from engine.analyses.models.quality import mean_and_error
 
 BANDS = 6
 FEWEST_ROWS_A_BAND = 5
@@ -15,6 +18,8 @@ FEWEST_ROWS_A_BAND = 5
 LEAST_OWN_EFFECT = 0.15
 # A move against the main one counts once it is this large beside it.
 REVERSAL = 0.3
+FALSE_GAPS = 0.01
+"""How often luck may open a gap between any two of a column's bands."""
 
 
 class Shape(Enum):
@@ -35,8 +40,8 @@ class Band:
     low: float
     high: float
     """The range of the feature's values: one code for a category, and NaN for the gaps."""
-    prediction: float
-    """The mean prediction when rows are given values from this band and keep all their others."""
+    level: float
+    """The mean outcome of its rows, if `observed`. Otherwise a partial dependence, which is no rate of any rows."""
 
 
 @dataclass(frozen=True)
@@ -72,16 +77,40 @@ def effect_of(
         variation = np.average((means - np.average(means, axis=0, weights=sizes)) ** 2, axis=0, weights=sizes)
         output = 1 if len(problem.classes) == 2 else int(variation.argmax())
         curve = pd.Series(given).groupby(bands).agg(["min", "max", "size"])
-        curve["prediction"] = means[curve.index, output]
+        curve["level"] = means[curve.index, output]
         curve["error"] = (steadied[:, output] - means[bands, output]).std() / np.sqrt(curve["size"])
         curves.append((variation[output], place, output, curve[curve["size"] >= FEWEST_ROWS_A_BAND]))
     variation, place, output, curve = max(curves, key=lambda each: each[0])
     feature = problem.features[place]
     moved = np.average((after - before)[:, output] ** 2, weights=weights) / 2
     if len(curve) < 2 or variation <= LEAST_OWN_EFFECT * moved:
-        return Effect(feature, Shape.DEPENDS)
+        return Effect(feature, Shape.DEPENDS, output)
     if problem.classes:
-        curve = curve.assign(prediction=curve["prediction"].clip(0, 1))
+        curve = curve.assign(level=curve["level"].clip(0, 1))
+    return described(feature, output, curve)
+
+
+def observed(problem: Problem, rows: np.ndarray, feature: Feature, output: int) -> Effect:
+    """The outcome's own rate or mean in each band of these rows. A band of too few people is passed over."""
+    cells = problem.x[rows, problem.features.index(feature)]
+    truth, groups = problem.truth[rows, output], problem.groups[rows]
+    spread, records = truth.std(), []
+    for own in pd.Series(cells).groupby(_bands(feature, cells, cells[:0])[0]).indices.values():
+        if len(pd.unique(problem.people[rows[own]])) >= FEWEST_PEOPLE:
+            mean, error = mean_and_error(truth[own], pd.factorize(groups[own])[0], np.ones(len(own)))
+            records.append((cells[own].min(), cells[own].max(), mean, max(error, spread / np.sqrt(len(own)))))
+    if len(records) < 2:
+        return Effect(feature, Shape.NONE, output)
+    curve = pd.DataFrame(records, columns=["min", "max", "level", "error"])
+    if feature.part in ("number", "date"):
+        # The outer bands are left open: their far ends are single people's values.
+        wide = curve["min"] < curve["max"]
+        curve.loc[wide & (curve["min"] == curve["min"].min()), "min"] = -np.inf
+        curve.loc[wide & (curve["max"] == curve["max"].max()), "max"] = np.inf
+    top, bottom = curve.loc[list(_extremes(curve))].itertuples()
+    sure = NormalDist().inv_cdf(1 - FALSE_GAPS / (len(curve) * (len(curve) - 1)))
+    if top.level - bottom.level <= sure * np.hypot(top.error, bottom.error):
+        return Effect(feature, Shape.DEPENDS, output)
     return described(feature, output, curve)
 
 
@@ -104,22 +133,27 @@ def _means(values: np.ndarray, bands: np.ndarray, weights: np.ndarray) -> np.nda
 
 
 def described(feature: Feature, output: int, curve: pd.DataFrame) -> Effect:
-    """The shape of a curve that has, for each band in order, its `min`, `max`, `prediction` and `error`."""
+    """The shape of a curve that has, for each band in order, its `min`, `max`, `level` and `error`."""
     known = curve.dropna()
-    whole, within = (np.ptp(each["prediction"]) if len(each) else 0 for each in (curve, known))
+    whole, within = (np.ptp(each["level"]) if len(each) else 0 for each in (curve, known))
     if feature.part not in ("number", "date") or within < whole / 2:
         shape = Shape.DIFFERS
     else:
-        curve, levels = known, known["prediction"].to_numpy()
+        curve, levels = known, known["level"].to_numpy()
         rise, fall = (levels - np.minimum.accumulate(levels)).max(), (np.maximum.accumulate(levels) - levels).max()
-        if min(rise, fall) < max(REVERSAL * within, 3 * curve["error"].median()):
+        end_to_end = {levels.argmin(), levels.argmax()} == {0, len(levels) - 1}
+        if end_to_end or min(rise, fall) < max(REVERSAL * within, 3 * curve["error"].median()):
             shape = Shape.RISES if rise > fall else Shape.FALLS
         else:
             ends = (levels[0] + levels[-1]) / 2
             shape = Shape.PEAKS if levels.max() - ends > ends - levels.min() else Shape.DIPS
-    # A band of few rows must stand out by more than its noise to be named.
-    top, bottom = (curve["prediction"] - curve["error"]).idxmax(), (curve["prediction"] + curve["error"]).idxmin()
+    top, bottom = _extremes(curve)
     if top == bottom:
-        return Effect(feature, Shape.DEPENDS)
-    highest, lowest = (Band(*map(float, curve.loc[at, ["min", "max", "prediction"]])) for at in (top, bottom))
+        return Effect(feature, Shape.DEPENDS, output)
+    highest, lowest = (Band(*map(float, curve.loc[at, ["min", "max", "level"]])) for at in (top, bottom))
     return Effect(feature, shape, output, highest, lowest)
+
+
+def _extremes(curve: pd.DataFrame) -> tuple[Hashable, Hashable]:
+    """The highest and the lowest band. One of few rows must stand out by more than its noise to be named."""
+    return (curve["level"] - curve["error"]).idxmax(), (curve["level"] + curve["error"]).idxmin()

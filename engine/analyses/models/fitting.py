@@ -13,7 +13,6 @@ from engine.analyses.models.blending import blend
 from engine.analyses.models.fold import Fold, on_all_cores
 from engine.analyses.models.portfolio import fit_portfolio
 from engine.analyses.models.problem import Problem
-from engine.analyses.models.splits import random_splits, time_splits
 from engine.analyses.preparation.recipe import Recipe
 
 _controller = cache(ThreadpoolController)
@@ -33,11 +32,7 @@ def steadily() -> Iterator[None]:
 
 
 def folds_of(problem: Problem, recipe: Recipe) -> list[Fold]:
-    if recipe.time:
-        splits = time_splits(problem.table.frame[recipe.time], problem.groups, recipe.folds)
-    else:
-        splits = random_splits(problem.y, problem.groups, problem.seed, recipe.folds)
-    return on_all_cores(lambda split: Fold(problem, split, recipe), splits)
+    return on_all_cores(lambda split: Fold(problem, split, recipe), problem.splits(recipe))
 
 
 def fit_default(problem: Problem, recipe: Recipe) -> Model:

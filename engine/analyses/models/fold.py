@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import MissingIndicator
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, PredefinedSplit
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, RobustScaler, TargetEncoder
 
 from engine.analyses.models.problem import Problem
-from engine.analyses.models.splits import Split
+from engine.analyses.models.splits import Split, random_splits
 from engine.analyses.preparation.matrix import MOST_LEVELS
 from engine.analyses.preparation.recipe import Recipe
 from engine.core.characteristics import outlying
@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 FEWEST_TO_LEARN_FROM = 5
 FEWEST_A_CLASS = 2
+INNER_FOLDS = 5
 # A column that is mostly one value has no middle to be scaled by, and is tamed on this range.
 TAMED_RANGE = 30
 
@@ -59,7 +60,7 @@ class Fold:
         self.columns = problem.columns
         for select in recipe.selectors:
             self.columns = select(problem.part(rows), self.columns) or self.columns
-        self.x, self.y = self._with_every_class(problem.x[rows], problem.y[rows])
+        self.x, self.y, self.groups = self._with_every_class(problem.x[rows], problem.y[rows], problem.groups[rows])
         levels = {place: len(problem.features[place].levels) for place in problem.places(set(self.columns))}
         self._numbers = [place for place, count in levels.items() if not count]
         self._few = [place for place, count in levels.items() if 0 < count <= MOST_LEVELS]
@@ -76,22 +77,35 @@ class Fold:
             keep &= ~outlying(pd.DataFrame(problem.x[rows][:, problem.places(numbers)]), recipe.outlier_share).values
         return rows[keep] if keep.sum() >= FEWEST_TO_LEARN_FROM else rows
 
-    def _with_every_class(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _with_every_class(self, x: np.ndarray, y: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, ...]:
         """Puts rows of every class first. A class too rare for that gets typical rows, so that it keeps some chance."""
         if not self.problem.classes:
-            return x, y
+            return x, y, groups
         counts = np.bincount(y, minlength=len(self.problem.classes))
         lacking = np.repeat(np.arange(len(counts)), np.maximum(FEWEST_A_CLASS - counts, 0))
         if lacking.size:
             typical = pd.DataFrame(x).quantile(interpolation="nearest").to_numpy()
             x, y = np.vstack([x, np.tile(typical, (len(lacking), 1))]), np.concatenate([y, lacking])
+            groups = np.concatenate([groups, groups.max() + 1 + np.arange(len(lacking))])
         order = np.argsort(pd.Series(y).groupby(y).cumcount().to_numpy() >= FEWEST_A_CLASS, kind="stable")
-        return x[order], y[order]
+        return x[order], y[order], groups[order]
 
     @property
     def shares(self) -> np.ndarray:
         """Each class's share of the training rows."""
         return np.bincount(self.y) / len(self.y)
+
+    def inner_splits(self, rows: int, count: int) -> list[Split] | None:
+        """Parts of the first so many rows that keep each entity whole, for a member that tests itself as it learns.
+
+        None where rows are independent, or where a part would have too few rows of some class to learn from.
+        """
+        groups, y = pd.factorize(self.groups[:rows])[0], self.y[:rows]
+        if self.problem.entity is None or groups.max() + 1 < count:
+            return None
+        splits = random_splits(y, groups, self.seed, count)
+        classes = len(self.problem.classes)
+        return None if classes and any(len(np.unique(y[train])) < classes for train, _ in splits) else splits
 
     def for_trees(self) -> View:
         """Gaps stay gaps, unless the recipe says to estimate them, and small categories stay whole."""
@@ -100,7 +114,7 @@ class Fold:
             [
                 ("few", "passthrough", self._few),
                 ("numbers", filling, self._numbers),
-                ("many", self._means(), self._many),
+                ("many", self._means(len(self.y)), self._many),
             ]
         )
         return View(transformer, transformer.fit_transform(self.x, self.y), tuple(range(len(self._few))))
@@ -120,12 +134,18 @@ class Fold:
                 ("numbers", numbers, self._numbers),
                 ("gaps", MissingIndicator(features="all"), [at for at in self._numbers if np.isnan(x[:, at]).any()]),
                 ("few", OneHotEncoder(handle_unknown="ignore", sparse_output=False), self._few),
-                ("many", make_pipeline(self._means(), self.recipe.scaler()), self._many),
+                ("many", make_pipeline(self._means(len(y)), self.recipe.scaler()), self._many),
             ]
         )
         return View(transformer, transformer.fit_transform(x, y))
 
-    def _means(self) -> TargetEncoder:
+    def _means(self, rows: int) -> TargetEncoder:
         """Codes a many-valued category by its mean outcome in other training rows."""
         kind = {0: "continuous", 2: "binary"}.get(len(self.problem.classes), "multiclass")
-        return TargetEncoder(target_type=kind, cv=KFold(min(5, len(self.y))))
+        return TargetEncoder(target_type=kind, cv=self._parts(rows))
+
+    def _parts(self, rows: int) -> KFold | PredefinedSplit:
+        groups = pd.factorize(self.groups[:rows])[0]
+        if self.problem.entity is None or not self._many or not groups.any():
+            return KFold(min(INNER_FOLDS, len(self.y)))
+        return PredefinedSplit(groups % INNER_FOLDS)

@@ -17,7 +17,9 @@ def leaking_columns(problem: Problem) -> list[str]:
 
     With the rows in the order of such a column, neighbours nearly always share their outcome.
     """
-    rows = np.random.default_rng(problem.seed).permutation(np.unique(problem.groups, return_index=True)[1])
+    # Rows that must share their outcome count once, or any column that tells people apart would seem to settle it.
+    outcomes = pd.DataFrame({"group": problem.groups, "y": problem.y})
+    rows = np.random.default_rng(problem.seed).permutation(np.flatnonzero(~outcomes.duplicated()))
     strata = problem.y[rows] if problem.classes else np.zeros(len(rows))
     rows = rows[pd.Series(rows).groupby(strata).cumcount() < MOST_ROWS_A_CLASS]
     y = problem.y[rows] if problem.classes else pd.Series(problem.y[rows]).rank().to_numpy()

@@ -13,10 +13,10 @@ from sklearn.pipeline import Pipeline
 from engine.analyses.models import smooth
 from engine.analyses.models.boosting import boost
 from engine.analyses.models.fold import Fold, View, on_all_cores
+from engine.analyses.models.problem import FEWEST_PEOPLE
 
 # Sizes are a fold's training rows.
 TINY, SMALL, MEDIUM, LARGE = 800, 1_500, 10_000, 20_000
-MOST_CLASSES_FOR_SVM = 15
 FEWEST_ROWS_FOR_NETWORK = 1_500
 
 
@@ -90,9 +90,11 @@ def _unboosted(fold: Fold, rows: int) -> dict[str, Pipeline]:
         members |= {"network": smooth.network(fold, fewer), "kernel": smooth.kernel(fold, view)}
     if rows <= TINY:
         kind, share = (ExtraTreesClassifier, 0.4) if classes else (ExtraTreesRegressor, 0.7)
-        members["forest"] = smooth.fitted(kind(25, max_features=share, random_state=fold.seed), fold, view)
-    if rows <= TINY and 0 < classes <= MOST_CLASSES_FOR_SVM:
-        members["svm"] = smooth.support_vectors(fold, view)
+        # A leaf of one row would hold that row's outcome.
+        forest = kind(25, max_features=share, min_samples_leaf=FEWEST_PEOPLE, random_state=fold.seed)
+        members["forest"] = smooth.fitted(forest, fold, view)
+    if rows <= TINY and classes:
+        members["narrow_kernel"] = smooth.kernel(fold, view, sharpness=2.0, centres=300)
     if not classes:
         # For the blend to fall back on when there is no signal.
         members["guess"] = smooth.fitted(DummyRegressor(), fold, view)

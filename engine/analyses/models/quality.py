@@ -10,6 +10,7 @@ from engine.analyses.models.bag import Model
 Z_95 = 1.96
 # Folds share training rows, so chance scores spread wider than those of one test set: hence more than Z_95.
 Z_SIGNAL = 2.8
+ROWS_A_CLUSTER = 1.5
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Estimate:
     value: float
     low: float
     high: float
-    """A 95% interval, in which copies of a row count once."""
+    """A 95% interval, which allows for rows that belong together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,18 @@ class Quality:
 def mean_and_error(values: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """The weighted mean and its standard error, allowing for rows of one group being no fresh evidence."""
     mean = np.average(values, weights=weights)
-    return float(mean), float(np.sqrt((np.bincount(groups, weights * (values - mean)) ** 2).sum()) / weights.sum())
+    error = np.sqrt((np.bincount(groups, weights * (values - mean)) ** 2).sum()) / weights.sum()
+    return float(mean), float(error * _allowance_for_few(groups))
+
+
+def _allowance_for_few(groups: np.ndarray) -> float:
+    """How much wider an interval must be when many rows come from few groups: Student's t, over the normal's."""
+    from scipy.special import stdtrit
+
+    count = int(np.count_nonzero(np.bincount(groups)))
+    if count < 2 or len(groups) < ROWS_A_CLUSTER * count:
+        return 1.0
+    return float(np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975) / Z_95)
 
 
 def share_of(hits: np.ndarray, groups: np.ndarray) -> Estimate:
@@ -98,8 +110,34 @@ def area_under_curve(cases: np.ndarray, chances: np.ndarray) -> float:
     return float((pd.Series(chances).rank()[cases].mean() - (cases.sum() + 1) / 2) / (~cases).sum())
 
 
+def lowest_likely(model: Model) -> float:
+    """The lower end of the 95% interval of the AUC (DeLong's) or of R², allowing for rows that belong together."""
+    problem, ones = model.problem, np.ones(len(model.rows))
+    y, groups = problem.y[model.rows], problem.groups[model.rows]
+    if not problem.classes:
+        errors, spreads = (model.decided - y) ** 2, (y - y.mean()) ** 2
+        left = errors.mean() / (spreads.mean() or 1)
+        return float(1 - left - Z_95 * mean_and_error(errors - left * spreads, groups, ones)[1] / (spreads.mean() or 1))
+    areas, influences = [], []
+    for at in np.unique(y)[1 if len(problem.classes) == 2 else 0 :]:
+        cases, chances = y == at, pd.Series(model.predicted[:, at])
+        # How many rows of the other kind each row is ranked above.
+        above = (chances.rank() - chances.groupby(cases).rank()).to_numpy()
+        right = np.where(cases, above / (~cases).sum(), 1 - above / cases.sum())
+        areas.append(right[cases].mean())
+        influences.append((right - areas[-1]) / np.where(cases, cases.mean(), 1 - cases.mean()))
+    return float(np.mean(areas) - Z_95 * mean_and_error(np.mean(influences, axis=0), groups, ones)[1])
+
+
 def agreement(truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> float:
-    """Their rank correlation, in standard deviations of what chance gives."""
-    once = np.unique(groups, return_index=True)[1]
-    ranks = pd.DataFrame({"truth": truth[once].astype(float), "predicted": predicted[once]}).rank()
-    return float(ranks.corr().fillna(0).to_numpy()[0, 1] * np.sqrt(len(once) - 1))
+    """Their rank correlation, in standard deviations of what chance gives when a group's rows are alike."""
+    ranks = pd.DataFrame({"truth": truth.astype(float), "predicted": predicted}).rank()
+    products = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).prod(axis=1).to_numpy()
+    count, ones = len(np.unique(groups)), np.ones(len(groups))
+    if count < 2 or not products.any():
+        return 0.0
+    z = float(products.mean() * np.sqrt(len(groups) - 1))
+    if count == len(groups):
+        return z
+    inflation = mean_and_error(products, groups, ones)[1] * np.sqrt(len(groups)) / (products.std() or np.inf)
+    return z / max(1.0, inflation)

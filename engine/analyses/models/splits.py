@@ -1,7 +1,7 @@
 """Which rows a model learns from, and which it is tested on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,12 @@ import pandas as pd
 
 from engine.analyses.preparation.recipe import FOLDS, INPUT_KINDS
 from engine.core.errors import UserError
+from engine.core.grain import Entity
 from engine.core.schema import Kind
 from engine.core.table import Table
+
+FEWEST_ENTITIES = 3
+FEWEST_TO_SHARE_AN_OUTCOME = 10
 
 
 class Split(NamedTuple):
@@ -18,6 +22,27 @@ class Split(NamedTuple):
 
     train: np.ndarray
     test: np.ndarray
+
+
+def entity_of(table: Table, label: str, known: Collection[str] = ()) -> Entity | None:
+    """The patient, customer or order whose rows must stay in one fold, if the rows are not independent.
+
+    `known` has the keys of those that the model is meant to recognise, such as a chain's own shops.
+    """
+    grain = table.grain
+    unit = grain.unit(label)
+    # Where the outcome is a fact about each, recognising one gives the answer, even if it was not surely a key.
+    for entity in (*grain.entities[::-1], *grain.possible):
+        inside_unit = unit is not None and unit.key in (entity.key, *entity.constant)
+        if label in entity.constant and entity.count >= FEWEST_TO_SHARE_AN_OUTCOME and not inside_unit:
+            return entity
+    if unit and unit.key in known and label not in unit.constant:
+        return None
+    if unit and unit.count < FEWEST_ENTITIES:
+        return next(
+            (each for each in grain.entities[::-1] if each.count >= FEWEST_ENTITIES and each.key != label), None
+        )
+    return unit
 
 
 def copies(table: Table, label: str, columns: Sequence[str]) -> np.ndarray:
@@ -46,8 +71,8 @@ def _alike_by_chance(table: Table, label: str, columns: Sequence[str], patterns:
 
 
 def random_splits(y: np.ndarray, groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Split]:
-    """Every row is tested once. Each fold gets its share of each outcome, and copies stay together."""
-    outcomes = y[np.unique(groups, return_index=True)[1]]
+    """Every row is tested once. Each fold gets its share of each outcome, and a group stays together."""
+    outcomes = np.bincount(groups, y) / np.bincount(groups)
     if len(outcomes) < count:
         raise UserError(
             f"Only {len(outcomes)} rows differ from one another, too few to test a model in {count} parts. "
@@ -70,3 +95,15 @@ def time_splits(dates: pd.Series, groups: np.ndarray, count: int = FOLDS) -> lis
         )
     stretch = np.where(when.isna(), np.nan, np.searchsorted(starts, when.to_numpy(), side="right"))
     return [Split(np.flatnonzero(stretch <= at), np.flatnonzero(stretch == at + 1)) for at in range(len(starts))]
+
+
+def of_newcomers(splits: Sequence[Split], groups: np.ndarray, noun: str) -> list[Split]:
+    """The splits, each tested only on the groups that it has not learned from."""
+    fresh = [Split(train, test[~np.isin(groups[test], groups[train])]) for train, test in splits]
+    fresh = [split for split in fresh if len(split.test)]
+    if len(fresh) < min(len(splits), 3):
+        raise UserError(
+            f"The outcome never changes for one {noun}, and too few new ones appear in the later rows to test on. "
+            "Ask without the split by time."
+        )
+    return fresh

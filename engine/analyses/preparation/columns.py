@@ -33,8 +33,8 @@ def ignore(work: Work, *columns: Column) -> Work:
 @operation(
     parent="preparation",
     description="use {columns} even if that gives the outcome away",
-    explanation="A column that tells the outcome almost perfectly by itself is normally left out of a model, as it was "
-    "probably recorded afterwards. This keeps it in.",
+    explanation="Says that these columns are known before the outcome. Otherwise a model leaves out follow-up time and "
+    "any column that tells the outcome almost perfectly, and asks about columns that carry a very high score.",
     illustration="A lab test really does settle the diagnosis, and is known beforehand.",
     example="label(churned) trust(support_calls) prediction",
 )

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.analyses.preparation.matrix import Prepared, as_numbers, matrix_of
 from engine.analyses.preparation.recipe import Recipe
 from engine.core.characteristics import STRONG_CORRELATION
+from engine.core.grain import clusters
 from engine.core.schema import Kind
 from engine.core.table import Table
 
@@ -46,13 +47,19 @@ def explained(table: Table, columns: Sequence[str], label: str, seed: int) -> pd
 def lasso_weights(table: Table, columns: Sequence[str], label: str, seed: int) -> pd.Series:
     """The size of each column's standardised weight, at the hardest penalty within a standard error of the best."""
     from sklearn.linear_model import Lasso, LassoCV
-    from sklearn.model_selection import KFold
+    from sklearn.model_selection import GroupKFold, KFold
 
     prepared, inputs, outcome = _supervised(table, columns, label, seed)
     weights = np.zeros(inputs.shape[1])
     folds = KFold(5, shuffle=True, random_state=seed)
+    together = clusters(table, label)
+    groups = None if together is None else together.loc[prepared.index]
+    if groups is not None and groups.nunique() >= folds.n_splits:
+        parts = list(GroupKFold(folds.n_splits, shuffle=True, random_state=seed).split(inputs, groups=groups))
+    else:
+        parts = folds
     for target in outcome.T if inputs.size and len(inputs) >= folds.n_splits else ():
-        path = LassoCV(alphas=25, eps=0.01, cv=folds, tol=1e-3).fit(inputs, target)
+        path = LassoCV(alphas=25, eps=0.01, cv=parts, tol=1e-3).fit(inputs, target)
         errors = path.mse_path_.mean(axis=1)
         margin = path.mse_path_[errors.argmin()].std() / np.sqrt(folds.n_splits)
         penalty = path.alphas_[errors <= errors.min() + margin].max()

@@ -91,13 +91,14 @@ class Probe:
         places[list(players)] = np.arange(len(players))
         return replace(self, players=tuple(self.players[at] for at in players), owners=places[self.owners])
 
-    def leading(self, most: int, seed: int) -> "Probe":
-        """The probe with only so many players: those that move the outputs most."""
+    def leading(self, most: int, seed: int, asked: Sequence[str] = ()) -> "Probe":
+        """The probe with only so many players: those `asked` about, and those that move the outputs most."""
         if len(self.players) <= most:
             return self
         count = max(20, int(PREDICTIONS_TO_SCREEN * self.effort) // len(self.players))
         found = self.swaps(self.all_but_each, count, seed)[2]
         moved = ((found[1:] - found[0]) ** 2).sum(axis=(1, 2))
+        moved[[bool(set(player) & set(asked)) for player in self.players]] = np.inf
         return self.only(np.argsort(-moved, kind="stable")[:most].tolist())
 
 

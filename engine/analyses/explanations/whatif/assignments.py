@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.analyses.explanations.whatif.bands import inputs_of, spelt
+from engine.analyses.explanations.whatif.bands import spelt
 from engine.analyses.explanations.whatif.familiar import Familiar
 from engine.analyses.models.collinearity import input_sets
 from engine.analyses.models.using.reconciling import like
@@ -77,7 +77,7 @@ def differing(before: pd.DataFrame, after: pd.DataFrame, columns: Sequence[str])
 
 def cautions(subject: Subject, after: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     """Why the model's figure for the changed rows may be off."""
-    problem, inputs = subject.model.problem, inputs_of(subject.model)
+    problem, inputs = subject.model.problem, subject.model.inputs
     moved = differing(subject.frame, after, columns)
     columns = [name for name in columns if moved[name].any()]
     said = [_unseen(problem.table, name, after[name][moved[name]], len(subject)) for name in columns]

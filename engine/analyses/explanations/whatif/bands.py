@@ -7,19 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.analyses.models.bag import Model
 from engine.analyses.preparation.matrix import MOST_LEVELS, as_numbers
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import having, label, listing, number
 
 YEARS = (1900, 2100)
-
-
-def inputs_of(model: Model) -> list[str]:
-    """The columns that any fold's predictor reads."""
-    used = {name for fold in model.folds for name in fold.columns}
-    return [name for name in model.problem.columns if name in used]
 
 
 def spelt(table: Table, column: str, value: object) -> str:

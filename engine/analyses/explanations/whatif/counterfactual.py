@@ -6,7 +6,7 @@ import pandas as pd
 
 from engine.analyses.explanations import telling
 from engine.analyses.explanations.whatif import aims, asking, charts
-from engine.analyses.explanations.whatif.bands import inputs_of, spelt
+from engine.analyses.explanations.whatif.bands import spelt
 from engine.analyses.explanations.whatif.familiar import Familiar
 from engine.analyses.explanations.whatif.levers import lever_of
 from engine.analyses.explanations.whatif.search import MOST_CHANGES, Search, Way
@@ -55,7 +55,7 @@ def counterfactual(work: Work, fixed: tuple[Column, ...] = (), reach: Value | No
             f"I find such changes for one row at a time, not for {subject.words}. Name a row, such as row "
             f"{subject.numbers[0]} or the top one, or ask what if a column changed for all of them."
         )
-    work, problem, inputs = brief(work), subject.model.problem, inputs_of(subject.model)
+    work, problem, inputs = brief(work), subject.model.problem, subject.model.inputs
     if reach is None and not problem.classes:
         reach = aims.next_quartile(subject)
         work = work.decide(reach=reach).remark(f"I aimed for {amount(problem, reach)}. You can name another amount.")
@@ -119,7 +119,8 @@ def _in_words(subject: Subject, way: Way) -> str:
     table = subject.model.problem.table
 
     def move(name: str) -> str:
-        return f"{name} {spelt(table, name, subject.frame[name].iloc[0])} → {spelt(table, name, way.row[name].iloc[0])}"
+        old, new = (spelt(table, name, rows[name].iloc[0]) for rows in (subject.frame, way.row))
+        return f"{name} {new} instead of {old}"
 
     return listing(
         move(first) + (f" (with {listing(map(move, collinear))})" if collinear else "")

@@ -115,7 +115,7 @@ def model_rules(work: Work) -> Work:
         found.append((rows.words(subgroup), answer, inside.mean(), _agreement(problem, said[inside], answer)))
     if len(rules) == 1:
         work = work.lead(f"No short rule does better than one answer for all in the model of {problem.label}{whom}.")
-        return work.note(f"That is {_answer(problem, found[0][1])} ({found[0][3]}).")
+        return work.note(f"For all, {_answer(problem, found[0][1])} ({found[0][3]}).")
     metrics, fidelity, share = _fidelity(problem, said, ruled)
     finding = f"{len(rules)} rules {'sum up' if share >= LOOSE else 'only loosely follow'} the model of {problem.label}"
     work = work.lead(f"{finding}{whom}. On {counted(len(said), 'row')} that they were not drawn from, {fidelity}.")
@@ -124,7 +124,7 @@ def model_rules(work: Work) -> Work:
         work = work.note(f"Rule {place}: {when} {_answer(problem, answer)} ({percent(coverage)} of rows; {agreement}).")
     if sum(rule[2] for rule in found) > 1 + 1e-9:
         work = work.remark("Some rows meet several rules; the first counts.")
-    work = work.note(f"{asking.CAVEAT}. The rules describe the model's answers, which can be wrong.")
+    work = work.remark(f"{asking.CAVEAT}. The rules describe the model's answers, which can be wrong.")
     work = telling.offer(work.tell(metrics=metrics), "Where does the model go wrong?", step("weakSpots"))
     return work.show(charts.rules(problem, finding + whom, found, len(said)))
 
@@ -136,7 +136,9 @@ def _rounded(value: float, spread: float) -> float:
 
 def _answer(problem: Problem, answer: float) -> str:
     return (
-        class_name(problem, int(answer)) if problem.classes else f"{problem.label} is about {amount(problem, answer)}"
+        f"it predicts {class_name(problem, int(answer))}"
+        if problem.classes
+        else f"{problem.label} is about {amount(problem, answer)}"
     )
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 from engine.analyses.explanations import telling
 from engine.analyses.explanations.whatif import asking, charts
 from engine.analyses.explanations.whatif.assignments import FEW_EXAMPLES, assignments, cautions, changed, differing
-from engine.analyses.explanations.whatif.bands import inputs_of, spelt
+from engine.analyses.explanations.whatif.bands import spelt
 from engine.analyses.models.prediction.reports.judged import planning
 from engine.analyses.models.prediction.training import Trained
-from engine.analyses.models.prediction.verdict import amount, class_name
+from engine.analyses.models.prediction.verdict import amount, class_name, observed_name
 from engine.analyses.models.using.subject import Subject, brief, subject_of
 from engine.core.errors import UserError
 from engine.core.schema import Kind
@@ -43,7 +43,7 @@ def what_if(work: Work, *changes: Condition) -> Work:
     if answered := telling.without_signal(work, "how a change would move it"):
         return answered
     subject, formulas = subject_of(work), assignments(changes)
-    work, inputs = brief(work), inputs_of(subject.model)
+    work, inputs = brief(work), subject.model.inputs
     unused = " ".join(_unused(work, name) for name in formulas if name not in inputs)
     formulas = {name: formula for name, formula in formulas.items() if name in inputs}
     if not formulas:
@@ -59,7 +59,7 @@ def what_if(work: Work, *changes: Condition) -> Work:
     output = subject.focus if len(problem.classes) <= 2 or subject.aim is not None else int(abs(new - old).argmax())
     figures = (telling.level(problem, each[output]) for each in (old, new))
     finding = (
-        f"If {supposing}, the {'average ' * (len(subject) > 1)}{telling.measure(problem, output)} "
+        f"If {supposing}, the model's {'average ' * (len(subject) > 1)}{telling.measure(problem, output)} "
         f"{_moves(*figures, up=new[output] > old[output])}"
     )
     metrics = {"before": float(old[output]), "after": float(new[output])}
@@ -84,8 +84,8 @@ def what_if(work: Work, *changes: Condition) -> Work:
 def _unused(work: Work, name: str) -> str:
     trained = work.get(Trained)
     table, why = trained.model.problem.table, ""
-    if name in trained.leaked:
-        why = ", which gives the outcome away"
+    if name in trained.hindsight.left_out:
+        why = ", which seems not to be known beforehand"
     elif name in table.frame and table.frame[name].nunique(dropna=False) == 1:
         why = ", which is the same in all the rows that it learned from"
     return f"The model doesn't use {name}{why}, so changing that moves no prediction."
@@ -128,9 +128,9 @@ def _expected(subject: Subject, after: np.ndarray, output: int) -> str:
     old, new = round(subject.outputs[:, output].sum()), round(after[:, output].sum())
     name = class_name(subject.model.problem, output)
     if old == new:
-        return f"The model expects about {counted(old, 'row')} with {name} either way."
+        return f"The model expects about {counted(old, 'case')} of {name} either way."
     return (
-        f"The model expects about {abs(new - old):,} {'more' if new > old else 'fewer'} with {name}: "
+        f"The model expects about {abs(new - old):,} {'more' if new > old else 'fewer'} cases of {name}: "
         f"{new:,} instead of {old:,}."
     )
 
@@ -143,8 +143,11 @@ def _flips(subject: Subject, said: np.ndarray) -> str:
     if not flipped.any():
         return "No prediction flips."
     counts = pd.Series(said[flipped]).value_counts()
+    flips = counted(int(flipped.sum()), "prediction flips", "predictions flip")
+    if len(counts) == 1:
+        return f"{flips} to {class_name(problem, counts.index[0])}."
     to = listing((f"{count:,} to {class_name(problem, place)}" for place, count in counts.items()), most=3)
-    return f"{counted(int(flipped.sum()), 'prediction flips', 'predictions flip')}: {to}."
+    return f"{flips}: {to}."
 
 
 def _spread(subject: Subject, after: np.ndarray) -> str:
@@ -170,9 +173,8 @@ def _observed(
     have, lack = outcome[known & ~moved], outcome[known & moved]
     if min(len(have), len(lack)) < FEW_EXAMPLES:
         return ""
-    what = f"the share with {class_name(problem, output)}" if problem.classes else f"the average {problem.label}"
     ours, theirs = (percent(each.mean()) if problem.classes else amount(problem, each.mean()) for each in (have, lack))
     return (
-        f"In the table itself, {what} is {ours} for the {len(have):,} rows where {name} is already "
-        f"{label(rows[name].iloc[0])}, against {theirs} for the other {len(lack):,}."
+        f"In the table itself, the {observed_name(problem, output)} is {ours} for the {len(have):,} rows where "
+        f"{name} is already {label(rows[name].iloc[0])}, against {theirs} for the other {len(lack):,}."
     )

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analyses.explanations.whatif.bands import bands_of, inputs_of
-from engine.analyses.models.using.subject import UNTESTED, Subject, subject_of
+from engine.analyses.explanations.whatif.bands import bands_of
+from engine.analyses.models.using.marks import groups_of
+from engine.analyses.models.using.subject import Subject, subject_of
 from engine.core.errors import UserError
 from engine.daw.work import Work
 
@@ -31,14 +32,13 @@ class Split:
 
 
 class Rows:
-    """A subject's rows in two halves, with a row and its copies in the same one."""
+    """A subject's rows in two halves, with rows that belong together in the same one."""
 
     def __init__(self, subject: Subject) -> None:
-        model, columns = subject.model, inputs_of(subject.model)
+        model, columns = subject.model, subject.model.inputs
         self.bands = bands_of(replace(model.problem.table, frame=subject.frame), columns, MOST_BANDS)
         self.codes = np.array([each.of(subject.frame) for each in self.bands], np.int8)
-        own = len(model.problem.y) + np.arange(len(subject))
-        self.groups = np.where(subject.tests == UNTESTED, own, model.problem.groups[model.rows[subject.tests]])
+        self.groups = groups_of(subject)
         turn = np.random.default_rng(model.problem.seed).permutation(self.groups.max() + 1)[self.groups]
         order = np.argsort(turn, kind="stable")
         most = min(len(turn) // 2, MOST_DRAWN_FROM, MOST_CELLS_DRAWN_FROM // len(columns))

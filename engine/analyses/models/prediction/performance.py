@@ -62,14 +62,20 @@ def confusion_matrix(work: Work) -> Work:
     pairs = sorted(zip(*np.nonzero(mixed), strict=True), key=lambda pair: -mixed[pair])[:MOST_PAIRS_NAMED]
 
     def mistaken(real: int, said: int) -> str:
-        return f'{counts[real, said]:,} of {sizes[real]:,} "{names[real]}" rows were taken for "{names[said]}"'
+        return (
+            f"{counts[real, said]:,} of {counted(int(sizes[real]), 'case')} of {class_name(problem, real)} were taken "
+            f"for {class_name(problem, said)}"
+        )
 
     if not pairs:
         title = f"The model gets {problem.label} right in every row"
         told = [f"{title}{scope}." if work.find(Subject) else ""]
     elif len(names) == 2:
-        title = f"The model spots {counts[1, 1]:,} of the {counted(int(sizes[1]), 'row')} with {class_name(problem, 1)}"
-        both = f"{mistaken(1, 0)}, and {mistaken(0, 1)}."
+        title = f"The model spots {counts[1, 1]:,} of the {counted(int(sizes[1]), 'case')} of {class_name(problem, 1)}"
+        both = (
+            f"It misses {counts[1, 0]:,} of the {counted(int(sizes[1]), 'case')} of {class_name(problem, 1)}, and "
+            f"wrongly flags {counts[0, 1]:,} of the other {counted(int(sizes[0]), 'row')}."
+        )
         told = [f"{title}{scope}.", both] if work.find(Subject) else [both if problem.rare is None else ""]
     else:
         first, second = pairs[0]
@@ -120,8 +126,8 @@ def roc(work: Work) -> Work:
         kept, name = thinned(len(alarms)), f"{label(problem.classes[place])} ({areas[place]:.2f})"
         curves.append(pd.DataFrame({"False alarms": alarms[kept], "Caught": caught[kept], "Class (area)": name}))
     area = float(np.mean(list(areas.values())))
-    case = f"a row with {class_name(problem, places[0])}" if len(places) == 1 else f"a row of a given {problem.label}"
-    title = f"The model ranks {case} above another {percent(area)} of the time{where(work, subject)}"
+    case = f"a case of {class_name(problem, places[0])}" if len(places) == 1 else f"a row of a given {problem.label}"
+    title = f"The model ranks {case} above another row {percent(area)} of the time{where(work, subject)}"
     return _told(work, f"{title} (area under the ROC curve {area:.2f}; guessing gets 0.5).").show(
         Chart(
             "line",

@@ -4,17 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from engine.analyses.models.bag import Model
-from engine.analyses.models.leakage import leaking_columns
 from engine.analyses.models.prediction import verdict
+from engine.analyses.models.prediction.hindsight import Hindsight, hindsight_in, reliance_note, them
 from engine.analyses.models.problem import Problem, pose
 from engine.analyses.models.quality import Quality, quality_of
+from engine.analyses.models.reliance import reliance_of, score_name
+from engine.analyses.models.splits import entity_of
 from engine.analyses.preparation.columns import mention_unusable, names
 from engine.analyses.preparation.outcome import labelled
 from engine.analyses.preparation.recipe import Recipe, every_row, recipe_of
 from engine.analyses.preparation.scores import sample
 from engine.analyses.preparation.selection import best
 from engine.core.errors import UserError
+from engine.core.grain import Entity
 from engine.core.report import Fit
+from engine.core.schema import Kind
+from engine.core.table import Table
 from engine.core.wording import counted, listing
 from engine.daw.registry import camel_case, with_decisions
 from engine.daw.syntax import Name, Sentence, Step, step
@@ -33,18 +38,27 @@ class Trained:
     quality: Quality
     step: Step
     """The step that made it, for follow-ups."""
-    leaked: tuple[str, ...]
-    """The columns left out for giving the outcome away."""
+    hindsight: Hindsight
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know of the inputs before believing the score."""
+        problem = self.model.problem
+        return list(filter(None, [*self.hindsight.notes(problem.label), self.question, verdict.entity_note(problem)]))
+
+    @property
+    def question(self) -> str:
+        return reliance_note(self.model, self.quality)
 
 
 def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS) -> Work:
     """The work with a `Trained` model, and its quality as the headline."""
     work, problem = posed(mention_unusable(work), classify, most_rows)
     recipe = recipe_of(work)
-    telling = [name for name in leaking_columns(problem) if name not in recipe.trusted]
-    rest = [name for name in problem.columns if name not in telling]
-    if telling and rest:
-        problem = pose(problem.table, problem.label, rest, classify=classify, seed=work.seed)
+    hindsight = hindsight_in(problem, recipe.trusted)
+    if hindsight.left_out:
+        rest = [name for name in problem.columns if name not in hindsight.left_out]
+        problem = pose(problem.table, problem.label, rest, classify=classify, seed=work.seed, known=recipe.trusted)
     if len(problem.columns) > MOST_COLUMNS and not recipe.selectors:
         recipe = replace(recipe, selectors=(best(problem.label, MOST_COLUMNS, work.seed),))
         work = work.remark(f"Of {len(problem.columns):,} columns, the model uses the {MOST_COLUMNS} most promising.")
@@ -54,15 +68,23 @@ def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool
         work, stored = work.remark(REFITTED), None
     work.outside.reused += stored is not None
     model = stored or fit(problem, recipe)
+    quality = quality_of(model)
+    if stored is None:
+        model = replace(model, reliance=reliance_of(model, quality, hindsight.possible_clocks, recipe.trusted))
     settings = {camel_case(name): value for name, value in model.settings.items()}
-    trained = Trained(
-        model, quality_of(model), with_decisions(work.so_far[-1], settings), tuple(telling if rest else ())
-    )
-    work = work.lead(verdict.headline(model, trained.quality, work.scope)).tell(metrics=trained.quality.metrics)
-    work = work.note(_leakage_note(telling, problem.label, left_out=bool(rest)))
-    work = work.note(*verdict.details(model, trained.quality)).remark(*method_of(model, recipe)).put(trained)
-    work = offer_leaked(_recorded(work, trained)).decide(**settings)
-    return again(work, f"What drives {problem.label}?", step("featureImportance")) if trained.quality.signal else work
+    trained = Trained(model, quality, with_decisions(work.so_far[-1], settings), hindsight)
+    work = work.lead(verdict.headline(model, quality, work.scope)).tell(metrics=_metrics(trained))
+    work = work.note(*trained.cautions, *verdict.details(model, quality)).remark(*method_of(model, recipe)).put(trained)
+    work = _recorded(work, trained).decide(**settings)
+    if quality.signal:
+        work = again(work, f"What drives {problem.label}?", step("featureImportance"))
+    return offer_other_inputs(work)
+
+
+def _metrics(trained: Trained) -> dict[str, float]:
+    model = trained.model
+    without = {f"{score_name(model.problem)}_without": model.reliance.without} if model.reliance else {}
+    return trained.quality.metrics | without
 
 
 def _recorded(work: Work, trained: Trained) -> Work:
@@ -75,11 +97,12 @@ def _recorded(work: Work, trained: Trained) -> Work:
         figures=trained.quality.metrics,
         unit=problem.table.units.get(problem.label, ""),
     )
+    by_entity = f" Intervals were clustered by {problem.entity.key}." if problem.entity else ""
     return work.tell(fit=fit).used(
         f"A model ({trained.step.name}, seed {work.seed}) was trained to predict {problem.label} from "
         f"{counted(len(problem.columns), 'column')} of {counted(len(problem.table), 'row')}. It was scored on "
         f"{counted(len(model.rows), 'row')}, in {counted(len(model.folds), 'fold')}, each held out from the training "
-        "of the model that predicted it."
+        f"of the model that predicted it.{by_entity}"
     )
 
 
@@ -90,11 +113,20 @@ def again(work: Work, question: str, *after: Step, before: tuple[Step, ...] = ()
     return work.suggest(question, label, *recipe_of(work).steps, *before, trained.step, *after)
 
 
-def offer_leaked(work: Work, *after: Step) -> Work:
-    columns = work.get(Trained).leaked
-    if not columns:
-        return work
-    return again(work, f"Put {listing(columns, most=2)} back", *after, before=(step("trust", *names(columns)),))
+def offer_other_inputs(work: Work, *after: Step) -> Work:
+    """Buttons that say whether the columns in doubt were known beforehand."""
+    trained = work.get(Trained)
+    if reliance := trained.model.reliance:
+        columns, it = names(reliance.columns), them(reliance.columns)
+        work = again(work, f"Not known beforehand: leave {it} out", *after, before=(step("ignore", *columns),))
+        work = again(work, f"Known beforehand: keep {it}", *after, before=(step("trust", *columns),))
+    if left_out := trained.hindsight.left_out:
+        work = again(work, f"Put {listing(left_out, most=2)} back", *after, before=(step("trust", *names(left_out)),))
+    problem = trained.model.problem
+    entity = None if problem.outcome_is_fixed else problem.entity
+    if entity and entity.key not in problem.columns and problem.table.kinds[entity.key] is Kind.CATEGORY:
+        work = again(work, f"Predict for known {entity.plural}", *after, before=(step("trust", Name(entity.key)),))
+    return work
 
 
 def posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
@@ -107,28 +139,28 @@ def posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
     if len(table) > most_rows:
         work = work.remark(f"The model rests on a random {most_rows:,} of the {len(table):,} rows.")
         table = labelled(work, sample(table, most_rows, work.seed))[1]
-    varied = [name for name in columns if table.frame[name].nunique(dropna=False) > 1]
+    keys = _keys_of_strangers(table, label, recipe_of(work))
+    varied = [name for name in columns if name not in keys and table.frame[name].nunique(dropna=False) > 1]
     if not varied:
         raise UserError(f"No other column varies{work.scope}, so I have nothing to predict {label} from.")
-    return work, pose(table, label, varied, classify=classify, seed=work.seed)
+    return work, pose(table, label, varied, classify=classify, seed=work.seed, known=recipe_of(work).trusted)
 
 
-def _leakage_note(columns: list[str], label: str, *, left_out: bool) -> str:
-    if not columns:
-        return ""
-    one = len(columns) == 1
-    found = (
-        f"{listing(columns)} {'gives' if one else 'each give'} {label} away almost perfectly, "
-        f"so {'it' if one else 'they'} may restate it or be recorded after it."
-    )
-    return f"{found} I left {'it' if one else 'them'} out." if left_out else f"{found} I had no other column to use."
+def _keys_of_strangers(table: Table, label: str, recipe: Recipe) -> list[str]:
+    """The keys whose tested values the model will never have met, and so can learn nothing from."""
+    entity = entity_of(table, label, recipe.trusted)
+    if entity is None or (recipe.time and label not in entity.constant):
+        return []
+    return [entity.key, *(each.key for each in table.grain.entities if entity.key in each.constant)]
 
 
 def method_of(model: Model, recipe: Recipe) -> list[str]:
     problem, said = model.problem, []
     if recipe.time:
         said.append(f"Each tested row was predicted from rows with an earlier {recipe.time} only.")
-    if repeats := len(problem.groups) - 1 - int(problem.groups.max()):
+    if problem.entity:
+        said.append(_on_entities(problem, problem.entity, recipe))
+    elif repeats := len(problem.groups) - 1 - int(problem.groups.max()):
         said.append(
             f"{counted(repeats, 'row has', 'rows have')} the same inputs as another, so I tested them together."
         )
@@ -144,3 +176,9 @@ def method_of(model: Model, recipe: Recipe) -> list[str]:
     if recipe.selectors:
         said.append("Columns were chosen afresh for each test, without the tested rows.")
     return said
+
+
+def _on_entities(problem: Problem, entity: Entity, recipe: Recipe) -> str:
+    if recipe.time and not problem.outcome_is_fixed:
+        return f"The score is for later rows of known {entity.plural}, and its range allows for their being alike."
+    return f"I kept the rows of each {entity.noun} ({entity.key}) together, so the score is for new {entity.plural}."

@@ -1,22 +1,45 @@
 """A model's quality in plain words."""
 
 import numpy as np
+import pandas as pd
 
 from engine.analyses.models.bag import Model
+from engine.analyses.models.prediction.events import event_noun, is_vague
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.quality import Quality, share_of
+from engine.core.table import yes_value
 from engine.core.wording import counted, label, listing, number, percent
 
 FEW_ROWS = 100
 FEW_OF_A_CLASS = 10
 SLIGHT_GAIN = 0.01
+NOTABLE_SHARE = 0.15
+
+
+def _is_yes_or_no(problem: Problem) -> bool:
+    return yes_value(problem.classes) is not None
 
 
 def class_name(problem: Problem, place: int) -> str:
-    """A class as it can stand alone: a word in quotes, but churned = yes and grade = 3."""
-    value = problem.classes[place]
-    bare = isinstance(value, str) and len(value) > 1 and problem.table.yes(problem.label) is None
-    return f'"{value}"' if bare else f"{problem.label} = {label(value)}"
+    """A class as a noun phrase, to follow "the chance of" or "predicts": churn, no churn, "Basic" or grade 3."""
+    value, column = problem.classes[place], problem.label
+    is_word = isinstance(value, str) and len(value) > 1
+    if not _is_yes_or_no(problem):
+        return f'"{value}"' if is_word else f"{column} {label(value)}"
+    yes = value == yes_value(problem.classes)
+    if noun := event_noun(column):
+        return noun if yes else f"no {noun}"
+    if is_vague(column):
+        return f'{column} "{value}"' if is_word else f"{column} {label(value)}"
+    return f'"{column}"' if yes else f'not "{column}"'
+
+
+def observed_name(problem: Problem, place: int) -> str:
+    """What is counted or averaged in the rows themselves, to follow "the": churn rate, or average price."""
+    if not problem.classes:
+        return f"average {problem.label}"
+    name = class_name(problem, place)
+    return f"{name} rate" if name == event_noun(problem.label) else f"share of {name}"
 
 
 def amount(problem: Problem, value: float) -> str:
@@ -35,17 +58,27 @@ def headline(model: Model, quality: Quality, scope: str) -> str:
     return f"I found no signal for {name}{scope} that I can tell from luck. {performance(model, quality)}"
 
 
+def _tested(model: Model) -> str:
+    """Such as "400 rows", or "1,945 rows from 312 patients" where no fold learned from those that it was tested on."""
+    problem, rows = model.problem, counted(len(model.rows), "row")
+    by_fold = [np.unique(problem.groups[fold.test]) for fold in model.folds]
+    count = len(np.unique(np.concatenate(by_fold)))
+    return (
+        f"{rows} from {problem.entity.counted(count)}" if problem.entity and count == sum(map(len, by_fold)) else rows
+    )
+
+
 def performance(model: Model, quality: Quality) -> str:
     """One sentence: how the model does on unseen rows, against always guessing."""
     problem, score = model.problem, quality.score
-    opening = f"On {counted(len(model.rows), 'row')} it had not seen, the model"
+    opening = f"On {_tested(model)} it had not seen, the model"
     if not problem.classes:
         return (
             f"{opening} is off by {amount(problem, score.value)} on average "
             f"(likely {amount(problem, score.low)} to {amount(problem, score.high)}), against "
             f"{amount(problem, quality.guess_score)} for always guessing {amount(problem, quality.guess)}."
         )
-    guessing = f'always guessing "{label(problem.classes[int(quality.guess)])}"'
+    guessing = f"always guessing {class_name(problem, int(quality.guess))}"
     rare = problem.rare
     if rare is None or not quality.signal:
         return (
@@ -55,7 +88,8 @@ def performance(model: Model, quality: Quality) -> str:
     cases = problem.y[model.rows] == rare
     caught = share_of(model.decided[cases] == rare, problem.groups[model.rows][cases])
     return (
-        f"{opening} catches {quality.confusion[rare, rare]:,} of the {cases.sum():,} with {class_name(problem, rare)} "
+        f"{opening} catches {quality.confusion[rare, rare]:,} of the {cases.sum():,} cases of "
+        f"{class_name(problem, rare)} "
         f"({percent(caught.value)}, likely {percent(caught.low)} to {percent(caught.high)}), with "
         f"{counted(int(quality.confusion[1 - rare, rare]), 'false alarm')}; {guessing} catches none."
     )
@@ -65,7 +99,8 @@ def details(model: Model, quality: Quality) -> list[str]:
     """What else a reader needs in order not to be misled by that sentence."""
     problem, said = model.problem, []
     if len(np.unique(problem.groups)) < FEW_ROWS:
-        said.append("With so few rows all this is rough, and a real pattern could be missed.")
+        few = problem.entity.plural if problem.entity else "rows"
+        said.append(f"With so few {few} all this is rough, and a real pattern could be missed.")
     if not quality.signal:
         return said
     if problem.rare is not None and model.bag.cutoff is not None:
@@ -80,12 +115,32 @@ def details(model: Model, quality: Quality) -> list[str]:
     elif not problem.classes and quality.score.high >= quality.guess_score:
         said.append("Its predictions lean the right way, but are not clearly closer than guessing.")
     sizes = quality.confusion.sum(axis=1)
-    if few := [class_name(problem, at) for at, size in enumerate(sizes) if size < FEW_OF_A_CLASS]:
-        said.append(f"Too few rows to learn or judge well: {listing(few, most=4)}.")
+    if rare := [class_name(problem, at) for at, size in enumerate(sizes) if size < FEW_OF_A_CLASS]:
+        said.append(f"Too few rows to learn or judge well: {listing(rare, most=4)}.")
     missed = np.flatnonzero((quality.confusion.diagonal() < sizes / 2) & (sizes >= FEW_OF_A_CLASS))
     if missed.size and problem.rare is None:
-        said.append(f"It misses most rows of {listing((class_name(problem, at) for at in missed.tolist()), most=4)}.")
+        said.append(f"It misses most cases of {listing((class_name(problem, at) for at in missed.tolist()), most=4)}.")
     return said
+
+
+def entity_note(problem: Problem) -> str:
+    entity = problem.entity
+    if entity is None or entity.key in problem.columns or not _differs_by_entity(problem):
+        return ""
+    return (
+        f"{problem.label} differs a good deal from one {entity.noun} to another. This model is for new "
+        f"{entity.plural}, so it does not use {entity.key}."
+    )
+
+
+def _differs_by_entity(problem: Problem) -> bool:
+    """Whether an outcome that varies within an entity owes much of its variation to which entity it is."""
+    sizes = np.bincount(problem.groups)
+    if problem.outcome_is_fixed or len(sizes) == len(problem.y):
+        return False
+    truth = pd.DataFrame(problem.truth)
+    within = ((truth - truth.groupby(problem.groups).transform("mean")) ** 2).sum().sum() / (len(truth) - len(sizes))
+    return bool(within < (1 - NOTABLE_SHARE) * truth.var().sum())
 
 
 def after_trying_harder(model: Model) -> str:

@@ -84,7 +84,7 @@ def _recut(subject: Subject, wish: Wish) -> tuple[Model, float]:
         others = subject.folds != place
         if not cases[others].any():
             name = class_name(model.problem, case)
-            raise UserError(f"Too few of {subject.words} have {name} to choose a cut-off. Try with more rows.")
+            raise UserError(f"Too few of {subject.words} are cases of {name} to choose a cut-off. Try with more rows.")
         theirs = of_second_class(wish.cutoff(cases[others], chances[others]))
         decided.append(decide(model.predicted[start : start + len(fold.test)], theirs))
         start += len(fold.test)

@@ -8,16 +8,14 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.models.bag import Model, decide, outputs
-from engine.analyses.models.codebook import encode
+from engine.analyses.models.codebook import DAYS_IN_YEAR, encode
 from engine.analyses.models.prediction.verdict import amount, class_name, roughly
+from engine.analyses.models.problem import FEWEST_PEOPLE, Problem
 from engine.analyses.models.site.page import Control, Explorer
 from engine.analyses.models.using.typed import typical_row
 from engine.core.schema import Kind
-from engine.core.table import Table
 from engine.core.wording import label
 
-FEWEST_SHOWN = 5
-"""A category with fewer rows could point to a person."""
 MOST_CONTROLS = 6
 MOST_CATEGORIES = 8
 MOST_COMBINATIONS = 5_000
@@ -29,24 +27,29 @@ def _rounded(value: float, spread: float) -> float:
     return round(value, 1 - math.floor(math.log10(spread or abs(value) or 1)))
 
 
-def _choices(table: Table, name: str) -> list[Any]:
-    """Values that are common or well inside the column's range."""
-    cells, kind = table.frame[name].dropna(), table.kinds[name]
-    if len(cells) < FEWEST_SHOWN:
+def _choices(problem: Problem, name: str) -> list[Any]:
+    """Values that many people share, or rounded ones well inside the column's range."""
+    feature, table = problem.features[problem.places({name})[0]], problem.table
+    if feature.part == "category":
+        return sorted(problem.common_levels(feature)[:MOST_CATEGORIES])
+    # One value for each person, or the quantiles could all be those of someone with many rows.
+    cells = table.frame[name].groupby(problem.people).first().dropna()
+    if len(cells) < FEWEST_PEOPLE:
         return []
-    if kind not in (Kind.NUMBER, Kind.DATE):
-        counts = cells.value_counts()
-        return sorted(counts.index[counts >= FEWEST_SHOWN][:MOST_CATEGORIES].tolist())
-    inside = cells.sort_values().iloc[FEWEST_SHOWN // 2 : len(cells) - FEWEST_SHOWN // 2]
+    inside = cells.sort_values().iloc[FEWEST_PEOPLE // 2 : len(cells) - FEWEST_PEOPLE // 2]
     points = inside.quantile(QUANTILES, interpolation="lower")
-    if kind is Kind.DATE:
-        return points.dt.normalize().unique().tolist()
-    return sorted({_rounded(point, points.max() - points.min()) for point in points.tolist()})
+    spread = points.max() - points.min()
+    if table.kinds[name] is Kind.DATE:
+        # A day among many years, such as of a birth, is someone's own.
+        return points.dt.to_period("M" if spread.days > DAYS_IN_YEAR else "D").dt.start_time.unique().tolist()
+    return sorted({_rounded(point, spread) for point in points.tolist()})
 
 
 def _start(choices: list[Any], typical: Any) -> int:
     """The place of the choice that is, or is nearest to, the typical value."""
-    return choices.index(typical) if typical in choices else int(np.argmin([abs(each - typical) for each in choices]))
+    if typical in choices:
+        return choices.index(typical)
+    return 0 if isinstance(typical, str) else int(np.argmin([abs(each - typical) for each in choices]))
 
 
 def _results(model: Model, found: np.ndarray) -> list[str]:
@@ -68,7 +71,7 @@ def explorer_of(model: Model, columns: Sequence[str]) -> Explorer:
     varied: dict[str, list[Any]] = {}
     controls, fixed = [], {}
     for name in columns:
-        choices = _choices(table, name)
+        choices = _choices(model.problem, name)
         if not choices:
             row[name], fixed[name] = table.frame[name].iloc[:0].reindex([0]), "not given"
             continue

@@ -13,7 +13,7 @@ from engine.analyses.models.using.choosing import Count
 from engine.analyses.models.using.marks import FEW_ROWS, Marks, judged, marks_of, written
 from engine.analyses.models.using.scoring import rows_listing
 from engine.core.errors import UserError
-from engine.core.wording import counted, label, number, percent
+from engine.core.wording import counted, number, percent
 from engine.daw.registry import operation
 from engine.daw.syntax import step
 from engine.daw.work import Scene, Work
@@ -43,10 +43,10 @@ def _check_measure(scene: Scene, measure: str | None) -> None:
 def _verdict(marks: Marks, rows: str) -> str:
     problem, quality = marks.subject.model.problem, marks.quality
     if problem.classes:
-        guess = label(problem.classes[int(quality.guess)])
+        guess = class_name(problem, int(quality.guess))
         return (
             f"The model is right for {quality.confusion.trace():,} of {rows}: {written(quality.score, percent)}, "
-            f'against {percent(quality.guess_score)} for always guessing "{guess}".'
+            f"against {percent(quality.guess_score)} for always guessing {guess}."
         )
     return (
         f"For {rows}, the model is off by {written(quality.score, lambda size: amount(problem, size))} on average, "
@@ -105,7 +105,7 @@ def mistakes(work: Work, limit: Count | None = None) -> Work:
     for (real, said), count in kinds.head(MOST_KINDS_NAMED).items():
         work = work.note(
             f"It predicts {class_name(problem, said)} for {count:,} of the "
-            f"{counted(int((subject.truth == real).sum()), 'row')} with {class_name(problem, real)}."
+            f"{counted(int((subject.truth == real).sum()), 'case')} of {class_name(problem, real)}."
         )
     surest = wrong[np.argsort(subject.outputs[wrong, subject.truth[wrong].astype(int)], kind="stable")]
     return work.show(rows_listing("Mistakes, the surest first", subject.take(surest[:limit])))

@@ -11,6 +11,7 @@ from engine.analyses.models.quality import Estimate, Quality, quality_of, share_
 from engine.analyses.models.using.scoring import familiar
 from engine.analyses.models.using.subject import UNTESTED, Subject, brief, learned_only, subject_of
 from engine.core.errors import UserError
+from engine.core.grain import units
 from engine.core.wording import counted, percent
 from engine.daw.work import Work
 
@@ -41,10 +42,13 @@ def judged(work: Work) -> tuple[Work, Subject]:
 
 
 def groups_of(subject: Subject) -> np.ndarray:
-    """A number for each row, shared by its copies, which are no fresh evidence."""
-    if (subject.tests == UNTESTED).any():
-        return np.arange(len(subject))
-    return subject.model.problem.groups[subject.model.rows[subject.tests]]
+    """A number for each row, shared by the rows of one entity or by copies, which are no fresh evidence."""
+    problem = subject.model.problem
+    if (subject.tests != UNTESTED).all():
+        return problem.groups[subject.model.rows[subject.tests]]
+    if problem.entity and problem.entity.key in subject.frame:
+        return units(subject.frame[problem.entity.key]).to_numpy()
+    return np.arange(len(subject))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +78,11 @@ class Marks:
         cases, flagged = subject.truth == subject.focus, subject.decided == subject.focus
         name, alarms = class_name(problem, subject.focus), counted(int((flagged & ~cases).sum()), "false alarm")
         if not cases.any():
-            return f"None of these rows has {name}, and it raises {alarms}."
+            return f"These rows hold no case of {name}, and it raises {alarms}."
         caught = written(share_of(flagged[cases], groups_of(subject)[cases]), percent)
-        return f"It catches {(flagged & cases).sum():,} of the {cases.sum():,} with {name}: {caught}, with {alarms}."
+        return (
+            f"It catches {(flagged & cases).sum():,} of the {cases.sum():,} cases of {name}: {caught}, with {alarms}."
+        )
 
 
 def marks_of(subject: Subject) -> Marks:

@@ -23,10 +23,9 @@ from sklearn.utils import Bunch
 
 from engine.analyses.models.bag import Model
 from engine.analyses.models.codebook import Feature
+from engine.analyses.models.problem import Problem
 from engine.analyses.models.using.reconciling import gap_word, matched
-from engine.analyses.models.using.scoring import inputs_of
 from engine.analyses.models.using.typed import typical_row
-from engine.core.table import Table
 from engine.core.wording import label
 from engine.files.values.missing import AMONG_FIGURES
 from engine.files.values.word_columns import NO, YES
@@ -49,23 +48,28 @@ def _replacing(pattern: str, by: str) -> Chain:
     return _on_text("replace", pattern, by, -1, None, 0, True)
 
 
-def _places(feature: Feature, cells: pd.Series, case: Callable[[str], str]) -> Mapping[str, int]:
-    """The code for each spelling under which pandas may deliver a level: 7, 7.0 and 007 are one, as are Y and True."""
+def _places(feature: Feature, problem: Problem, case: Callable[[str], str]) -> Mapping[str, int]:
+    """The code for each spelling under which pandas may deliver a level: 7, 7.0 and 007 are one, as are Y and True.
+
+    A rare level gets none, since it may be a name or point to someone.
+    """
     spellings = [label(level) for level in feature.levels] + sorted(YES | NO) + ["0", "1"]
     numbers = pd.to_numeric(pd.Series(spellings), errors="coerce").dropna().astype(float).tolist()
     spellings += [spell(each) for each in numbers for spell in (label, str)]
-    place = {level: at for at, level in enumerate(feature.levels)}
-    places = {case(text): place[level] for text, level in matched(feature.levels, spellings).items()}
-    return places | {GAP: place[word]} if (word := gap_word(cells)) in DROPPED_BY_PANDAS else places
+    common = set(problem.common_levels(feature))
+    place = {level: at for at, level in enumerate(feature.levels) if level in common}
+    places = {case(text): place[level] for text, level in matched(feature.levels, spellings).items() if level in place}
+    word = gap_word(problem.table.frame[feature.column])
+    return places | {GAP: place[word]} if word in DROPPED_BY_PANDAS and word in place else places
 
 
-def _reading(feature: Feature, table: Table) -> Chain:
+def _reading(feature: Feature, problem: Problem) -> Chain:
     """From a column's cells as stripped text to the feature's numbers."""
     if feature.part == "category":
         if len({label(level).casefold() for level in feature.levels}) < len(feature.levels):
-            return [methodcaller("map", _places(feature, table.frame[feature.column], str))]
-        return [*_on_text("casefold"), methodcaller("map", _places(feature, table.frame[feature.column], str.casefold))]
-    chain, unit = _replacing(MARKERS, GAP), table.units.get(feature.column, "")
+            return [methodcaller("map", _places(feature, problem, str))]
+        return [*_on_text("casefold"), methodcaller("map", _places(feature, problem, str.casefold))]
+    chain, unit = _replacing(MARKERS, GAP), problem.table.units.get(feature.column, "")
     if feature.part == "number":
         signs = f"[{unit},]" if unit in POINT_CURRENCIES else "%" if unit == "%" else None
         return chain + _replacing(signs, "") if signs else chain
@@ -76,11 +80,11 @@ def _reading(feature: Feature, table: Table) -> Chain:
 
 
 def _columns(model: Model) -> ColumnTransformer:
-    needed, parts = inputs_of(model), []
+    needed, parts = model.inputs, []
     as_text = [methodcaller("astype", "string"), methodcaller("fillna", GAP), *_on_text("strip")]
     for place, feature in enumerate(model.bag.features):
         used = feature.column in needed
-        reading = _reading(feature, model.problem.table) if used else [methodcaller("map", {})]
+        reading = _reading(feature, model.problem) if used else [methodcaller("map", {})]
         chain = [*as_text, *reading, methodcaller("astype", "float64"), methodcaller("to_frame")]
         steps = make_pipeline(*(FunctionTransformer(each) for each in chain))
         parts.append((f"input{place}", steps, feature.column if used else needed[0]))

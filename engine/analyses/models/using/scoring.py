@@ -25,18 +25,12 @@ MOST_CLASSES_NAMED = 4
 REPEATS_BY_CHANCE = 0.2
 
 
-def inputs_of(model: Model) -> list[str]:
-    """The columns that the model reads, which after a selection are fewer than it was offered."""
-    used = {name for fold in model.folds for name in fold.columns}
-    return [name for name in model.problem.columns if name in used]
-
-
 def read_for(model: Model, path: Path, options: ReadOptions) -> Reading:
     """A file to score. In a few rows a category can pass for numbers and lose its words, so it is read again."""
     reading, ours = read_file(path, path.name, options), model.problem.table.kinds
     kinds = {
         other: Kind.CATEGORY
-        for name, other in namesakes(inputs_of(model), reading.table.names()).items()
+        for name, other in namesakes(model.inputs, reading.table.names()).items()
         if ours[name] is Kind.CATEGORY and reading.table.frame[other].dtype.kind in "ifM"
     }
     return read_file(path, path.name, options.model_copy(update={"kinds": kinds | options.kinds})) if kinds else reading
@@ -44,7 +38,7 @@ def read_for(model: Model, path: Path, options: ReadOptions) -> Reading:
 
 def file_subject(model: Model, table: Table, file: str) -> tuple[Subject, list[str]]:
     """The file's rows, and remarks on values that the model can't use and rows that it has met before."""
-    problem, needed = model.problem, inputs_of(model)
+    problem, needed = model.problem, model.inputs
     theirs = namesakes([*problem.columns, problem.label], table.names())
     if absent := [name for name in needed if name not in theirs]:
         raise UserError(f"The model needs {listing(absent, most=20)}, which {file} lacks. Add that and try again.")
@@ -81,9 +75,13 @@ def familiar(subject: Subject) -> np.ndarray:
     problem, name = subject.model.problem, subject.id_column
     if subject.source != "file":
         return np.zeros(len(subject), bool)
-    places = problem.places(inputs_of(subject.model))
+    places = problem.places(subject.model.inputs)
+    entity = problem.entity if problem.outcome_is_fixed else None
+    if entity and entity.key in subject.frame:
+        # Another visit of a known patient is no fair test either. Files may reuse numbers, so the rest must match.
+        name, places = entity.key, problem.places(set(entity.constant) & set(subject.model.inputs))
     ours, theirs = (pd.DataFrame(x[:, places].astype(float)) for x in (problem.x, subject.x))
-    if ours.duplicated().mean() > REPEATS_BY_CHANCE:
+    if (entity and name == entity.key) or ours.duplicated().mean() > REPEATS_BY_CHANCE:
         if name not in problem.table.kinds:
             return np.zeros(len(subject), bool)
         ids = key_codes(problem.table.frame[[name]], subject.frame[[name]])

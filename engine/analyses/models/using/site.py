@@ -8,17 +8,17 @@ import pandas as pd
 from engine.analyses.models.prediction import verdict
 from engine.analyses.models.prediction.automatic import Predicts
 from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.problem import FEWEST_PEOPLE
 from engine.analyses.models.site.page import Card, files_of, zipped
 from engine.analyses.models.site.pages import push
-from engine.analyses.models.using.explorer import FEWEST_SHOWN, explorer_of
+from engine.analyses.models.using.explorer import explorer_of
 from engine.analyses.models.using.marks import marks_of
-from engine.analyses.models.using.scoring import inputs_of
 from engine.analyses.models.using.subject import Subject, brief, subject_of
 from engine.core.answer import Answer, Attachment
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.settings import Settings
-from engine.core.wording import counted, listing
+from engine.core.wording import counted, listing, sentence
 from engine.daw.checker import check
 from engine.daw.executor import Finished, execute
 from engine.daw.registry import operation
@@ -40,7 +40,7 @@ def _bands(tested: Subject) -> Chart:
     rows = pd.DataFrame({"Predicted": tested.outputs[:, tested.focus], "Actual": actual})
     fifths = pd.qcut(rows["Predicted"].rank(method="first"), len(BANDS), labels=BANDS).rename("Band")
     means = rows.groupby(fifths, observed=True).mean().reset_index().melt("Band", var_name="Kind", value_name="Mean")
-    what = f"Share with {verdict.class_name(problem, tested.focus)}" if problem.classes else f"Mean {problem.label}"
+    what = sentence(verdict.observed_name(problem, tested.focus))[:-1]
     unit = "" if problem.classes else problem.table.units.get(problem.label, "")
     return Chart(
         "bar",
@@ -70,22 +70,23 @@ def card_of(work: Work) -> Card:
     tested = subject_of(work)
     model, problem, quality = tested.model, tested.model.problem, marks_of(tested).quality
     work = work.put(replace(work.get(Trained), model=model, quality=quality))
-    reports, inputs = _reports(work, bool(problem.classes)), inputs_of(model)
+    reports, inputs = _reports(work, bool(problem.classes)), model.inputs
     facts = {
         "Predicts": problem.label + work.scope,
         "Learned from": counted(len(problem.y), "row"),
         "Uses": listing(inputs, most=40),
     }
-    if leaked := work.get(Trained).leaked:
-        facts["Left out for giving the outcome away"] = listing(leaked)
-    bands = [_bands(tested)] if len(problem.classes) <= 2 and len(tested) >= len(BANDS) * FEWEST_SHOWN else []
+    if left_out := work.get(Trained).hindsight.left_out:
+        facts["Left out as not known beforehand"] = listing(left_out)
+    enough = len(np.unique(problem.people[model.rows])) >= len(BANDS) * FEWEST_PEOPLE
+    bands = [_bands(tested)] if len(problem.classes) <= 2 and enough else []
     order = np.argsort([-reports.importances.get(name, 0) for name in inputs], kind="stable")
     return Card(
         title=f"A model of {problem.label}",
         summary=verdict.performance(model, quality),
         warning="" if quality.signal else "This model does no better than luck would. Don't act on it.",
         facts=facts,
-        limits=(*verdict.details(model, quality), *LIMITS),
+        limits=(*work.get(Trained).cautions, *verdict.details(model, quality), *LIMITS),
         charts=(*reports.charts, *bands),
         explorer=explorer_of(model, [inputs[place] for place in order]),
     )

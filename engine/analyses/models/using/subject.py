@@ -198,7 +198,7 @@ def brief(work: Work, *, score: bool = True) -> Work:
         return work
     warnings = [
         "" if quality.signal else f"I found no signal for {model.problem.label}, so don't act on this model.",
-        *(note for note in work.answer.notes if f"{model.problem.label} away" in note),
+        *trained.hindsight.notes(model.problem.label),
     ]
     remarks = tuple(each for each in work.answer.remarks if each not in method_of(model, recipe_of(work)))
     work = work.tell(headline="", notes=(), remarks=remarks, suggestions=()).note(*warnings)
@@ -206,4 +206,4 @@ def brief(work: Work, *, score: bool = True) -> Work:
         symbol(each.name).is_a("subject") for each in work.so_far[len(model_steps(Sentence(work.so_far)).steps) : -1]
     ):
         work = work.tell(charts=(), listings=())
-    return work.remark(verdict.performance(model, quality)) if score else work
+    return work.remark(verdict.performance(model, quality) if score else "", trained.question)

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from engine.analyses.models.bag import Model, TestedFold, outputs
 from engine.analyses.models.blending import blend
 from engine.analyses.models.fitting import steadily
-from engine.analyses.models.fold import Fold, on_all_cores
+from engine.analyses.models.fold import FEWEST_A_CLASS, Fold, on_all_cores
 from engine.analyses.models.portfolio import fit_portfolio
 from engine.analyses.models.splits import Split
 from engine.analyses.models.zoo.catalogue import learner_named
@@ -93,9 +94,14 @@ def _folds(model: Model, done: Sequence[TestedFold], recipe: Recipe) -> list[Fol
 
 
 def _cut(fold: Fold, rows: int) -> Fold:
-    """A fold's rows are shuffled, with every class among the first."""
+    """A fold's rows are shuffled, with every class among the first. Entities are taken whole, in that order."""
+    kept = np.arange(rows)
+    if fold.problem.entity:
+        turns = pd.factorize(fold.groups)[0]
+        turns[: FEWEST_A_CLASS * len(fold.problem.classes)] = 0
+        kept = np.sort(np.argsort(turns, kind="stable")[:rows])
     cut = copy.copy(fold)
-    cut.x, cut.y = fold.x[:rows], fold.y[:rows]
+    cut.x, cut.y, cut.groups = fold.x[kept], fold.y[kept], fold.groups[kept]
     return cut
 
 

@@ -47,6 +47,10 @@ class Learner:
         """The estimator after learning from `x`, which is the fold's view or its first rows."""
         estimator = self.build(len(x), **settings)
         seeds = {name: fold.problem.seed for name in estimator.get_params() if name.endswith("random_state")}
+        # A stack, or a model that calibrates itself, has folds of its own.
+        inner = estimator.get_params().get("cv")
+        if isinstance(inner, int) and (splits := fold.inner_splits(len(x), inner)):
+            estimator.set_params(cv=[tuple(split) for split in splits])
         return estimator.set_params(**seeds).fit(x, fold.y[: len(x)])
 
     def predictor(self, settings: Settings, fold: Fold) -> Any:

@@ -15,7 +15,7 @@ from engine.analyses.models.fitting import folds_of, steadily
 from engine.analyses.models.fold import FEWEST_TO_LEARN_FROM, Fold, on_all_cores
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.quality import Z_95
-from engine.analyses.models.splits import Split, random_splits
+from engine.analyses.models.splits import Split
 from engine.analyses.models.zoo.learner import Learner, clearly_above, losses, on_standard_scale
 from engine.analyses.models.zoo.search import tested
 from engine.analyses.preparation.recipe import Recipe
@@ -66,7 +66,7 @@ def fit_online(mode: str, starts: Sequence[int], problem: Problem, recipe: Recip
         if not starts:
             return replace(tested(learner, {}, folds_of(problem, recipe)), study={"mode": mode})
         files = np.searchsorted(starts, problem.table.frame.index, side="right")
-        splits = random_splits(problem.y, problem.groups, problem.seed, recipe.folds)
+        splits = problem.splits(recipe)
 
         def knowing(file: int) -> list[Fold]:
             known = [Split(split.train[files[split.train] <= file], split.test) for split in splits]

@@ -26,8 +26,10 @@ def five_maps(activations: np.ndarray, class_weights: np.ndarray) -> np.ndarray:
     rising = np.maximum(gradient, 0)
     second_order = rising**2 / (2 * rising**2 + totals * rising**3 + STEADYING)
     centred = flat.T - flat.mean(axis=1)
-    # A principal component has no sign of its own. This is LAPACK's, as in the reference implementation.
     component = np.linalg.svd(centred, full_matrices=False)[2][0]
+    # A principal component has no sign of its own: it is turned towards where the network is most active.
+    if (centred @ component) @ centred.sum(axis=1) < 0:
+        component = -component
     maps = np.maximum(
         [
             gradient @ flat,

@@ -68,7 +68,7 @@ def classification_report(work: Work) -> Work:
     return finding(
         work,
         chart,
-        f"It finds {found:,} of the {counted(size, 'row')} with {name} (recall {percent(found / size)}). "
+        f"It finds {found:,} of the {counted(size, 'case')} of {name} (recall {percent(found / size)}). "
         + (f"Of the {named:,} it gives that answer, {percent(found / named)} are right (precision)." if named else ""),
         f"Too few rows to judge well: {listing(few, most=4)}." if few else "",
     ).show(Listing("Classification report", table, fractions=tuple(measures)))
@@ -103,7 +103,7 @@ def precision_recall(work: Work) -> Work:
     ]
     chart = Chart(
         "line",
-        f"To catch {percent(most.Caught)} of the rows with {name}, {percent(most.Real)} of those flagged are real "
+        f"To catch {percent(most.Caught)} of the cases of {name}, {percent(most.Real)} of those flagged are real "
         f"cases{where(work, subject)}",
         pd.concat(drawn, ignore_index=True).rename(columns={"Class": "Class (average precision)"}),
         x="Caught",

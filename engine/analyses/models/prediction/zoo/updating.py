@@ -65,7 +65,18 @@ def online_model(
         table, starts = _with_files(work, files)
         work = amend(work, narrowed=None).having(table)
     work = train(work, partial(fit_online, mode, starts), classify=classify, most_rows=MOST_ROWS).remark(HOW[mode])
+    if files and mode != "batch":
+        work = work.note(_on_new_values(work.get(Trained).model.problem, starts[0]))
     return _told(work, files) if files else work
+
+
+def _on_new_values(problem: Problem, start: int) -> str:
+    frame = problem.table.frame
+    categories = [each.column for each in problem.features if each.part == "category"]
+    grown = [name for name in categories if frame[name].nunique() > frame[name][frame.index < start].nunique()]
+    if not grown:
+        return ""
+    return f"The update has new values of {listing(grown)}. To learn from those too, ask for it in batch mode."
 
 
 def _with_files(work: Work, files: Sequence[str]) -> tuple[Table, list[int]]:
