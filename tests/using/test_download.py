@@ -12,11 +12,14 @@ from scipy.spatial.distance import cdist
 
 from engine.analyses.models import smooth
 from engine.analyses.models.fitting import folds_of, steadily
+from engine.analyses.models.portfolio import fit_portfolio
+from engine.analyses.models.problem import pose
 from engine.analyses.models.using.portable import portable
 from engine.analyses.models.using.subject import model_of as model_in
 from engine.analyses.preparation.recipe import Recipe
+from engine.files.kinds import table_of
 from tests.prediction.tables import noise
-from tests.samples import answer, attempt, customers, customers_frame, said
+from tests.samples import answer, customers, customers_frame, said
 from tests.using.fitted import after, model_of
 from tests.using.shop import RETURNS, shop, shop_frame
 
@@ -100,11 +103,12 @@ def arrays_in(content):
     return found
 
 
-def test_the_default_model_does_not_hold_each_rows_amount():
-    frame = noise(200, 3).assign(y=lambda each: np.sign(each.x0 * each.x1) + each.pop("x2") / 10)
-    work = attempt('label(y) prediction downloadModel("pickle")', frame).work
-    assert any("forest" in fold.weights for fold in model_in(work).folds)
-    assert not any(each.tobytes() in work.answer.attachments[0].content for each in frame.y.to_numpy())
+def test_no_member_of_the_default_model_holds_a_rows_amount():
+    frame = noise(200, 3).assign(y=lambda each: each.x0 + each.pop("x2"))
+    with steadily():
+        members = fit_portfolio(folds_of(pose(table_of(frame), "y", ["x0", "x1"], classify=False, seed=0), Recipe()))
+    content = pickle.dumps(members)
+    assert not any(each.tobytes() in content for each in frame.y.to_numpy())
 
 
 def test_the_default_model_holds_no_row_even_rescaled():

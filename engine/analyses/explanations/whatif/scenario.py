@@ -69,11 +69,13 @@ def what_if(work: Work, *changes: Condition) -> Work:
         details = [_expected(subject, after, output), _flips(subject, said), asking.uneven_cutoff(subject)]
     else:
         details = [_spread(subject, after[:, 0])]
-    partly = f"That changes {moved.sum():,} of them." * (not moved.all())
+    partly = f"The change applies to {counted(int(moved.sum()), 'row')}." * (not moved.all())
     work = work.lead(f"{finding} for {subject.words}{work.scope}.").tell(metrics=metrics)
-    work = work.note(" ".join(filter(None, [partly, *details])), unused, *cautions(subject, rows, list(formulas)))
     work = work.note(
         _observed(subject, rows, moved, formulas, output),
+        " ".join(filter(None, [*details, partly])),
+        unused,
+        *cautions(subject, rows, list(formulas)),
         f"{asking.CAVEAT}: only trying the change{' on a random few' * (len(subject) > 1)} would show its real effect.",
     )
     if len(subject) == 1:
@@ -176,5 +178,6 @@ def _observed(
     ours, theirs = (percent(each.mean()) if problem.classes else amount(problem, each.mean()) for each in (have, lack))
     return (
         f"In the table itself, the {observed_name(problem, output)} is {ours} for the {len(have):,} rows where "
-        f"{name} is already {label(rows[name].iloc[0])}, against {theirs} for the other {len(lack):,}."
+        f"{name} is already {label(rows[name].iloc[0])}, against {theirs} for the other {len(lack):,}. Those rows may "
+        "differ in other ways too, which the model allows for."
     )
