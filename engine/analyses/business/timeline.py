@@ -59,7 +59,9 @@ def date_columns(schema: Schema) -> list[str]:
     dates = [facts for facts in schema.columns if facts.kind is Kind.DATE]
     years = [facts for facts in schema.columns if _holds_years(facts) and YEAR_WORDS & set(words_of(facts.name))]
     usable = [facts for facts in dates + years if not is_birth_name(facts.name)]
-    usable.sort(key=lambda facts: (facts.kind is not Kind.DATE, facts.missing > schema.rows / 20))
+    # The day that a customer joined is on each of their orders, but does not date them.
+    personal = schema.grain.person.constant if schema.grain.person else ()
+    usable.sort(key=lambda each: (each.kind is not Kind.DATE, each.name in personal, each.missing > schema.rows / 20))
     return [facts.name for facts in usable]
 
 

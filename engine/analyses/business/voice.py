@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from engine.core.grain import Entity
 from engine.core.table import Table
 from engine.core.wording import number, percent
 from engine.daw.expressions import words
@@ -71,6 +72,8 @@ def capital(text: str) -> str:
 def plural_of(table: Table, column: str) -> str:
     """What a key's values are, such as "customers"."""
     entity = next((each for each in table.grain.entities + table.grain.possible if each.key == column), None)
+    if entity is None and column.isalpha() and not column.endswith(("s", "ed", "ing")):
+        entity = Entity(key=column, count=0, noun=column if column.isupper() else column.lower())
     return entity.plural if entity else f"{column} values"
 
 
