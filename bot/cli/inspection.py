@@ -28,7 +28,8 @@ def inspect_file(file: Path, options: ReadOptions, *, as_csv: bool) -> None:
     ]
     console = Console(stderr=as_csv, highlight=False)
     if as_csv:
-        reading.table.frame.to_csv(sys.stdout.buffer, index=False, lineterminator="\n", float_format="%.15g")
+        as_in_the_file = reading.table.frame.drop(columns=list(reading.table.derived))
+        as_in_the_file.to_csv(sys.stdout.buffer, index=False, lineterminator="\n", float_format="%.15g")
     else:
         schema = reading.table.schema
         rows = tuple((each.name, each.kind, overview.contents(each), f"{each.missing:,}") for each in schema.columns)

@@ -15,6 +15,7 @@ ENTITIES = {"district", "school", "store", "shop", "branch", "site", "centre", "
 ENTITIES |= {"prof", "professor", "teacher", "instructor", "student", "subject", "participant", "respondent", "person"}
 ENTITIES |= {"customer", "client", "patient", "employee", "member", "user", "player", "driver", "team", "firm"}
 JOINED_ID = re.compile(r"(?:user|cust|customer|order|product|item|emp|employee|patient|movie|client|session|object)id")
+REMARK_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "feedback", "review", "description"}
 DATE_WORDS = {"date", "datetime", "timestamp", "dt", "dob", "birthday", "birthdate", "datum", "fecha", "datekey"}
 
 

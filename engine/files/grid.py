@@ -110,6 +110,16 @@ class Cells:
         used = np.bincount(codes, minlength=len(self.texts)) > 0
         return Cells(self.texts.filter(used), (np.cumsum(used) - 1).astype(codes.dtype).take(codes), decimals)
 
+    def repeating(self, rows: np.ndarray) -> "Cells":
+        """The cells of these rows, in any order and any number of times."""
+        whole = self.spelt_out()
+        return cells_of(whole.texts.take(rows if whole.codes is None else whole.codes[rows]))
+
+    def numbered(self) -> np.ndarray:
+        """A number for each row, the same where the text is."""
+        whole = self.spelt_out()
+        return (whole.texts.dictionary_encode().indices.to_numpy() if whole.codes is None else whole.codes).astype(int)
+
     def replaced(self, rows: np.ndarray, texts: Sequence[str]) -> "Cells":
         whole = self.spelt_out()
         codes = whole.spread(np.arange(len(whole.texts)))
@@ -138,6 +148,17 @@ def tidied(texts: pa.Array) -> pa.Array:
     return texts
 
 
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Cells
+    unit: str = ""
+    shown_as: str = ""
+    description: str = ""
+    several: bool = False
+    """Whether its cells are known to hold several values, as `engine.core.several` joins them."""
+
+
 @dataclass
 class Grid:
     columns: list[Cells]
@@ -148,6 +169,8 @@ class Grid:
     """The columns' names, where the format gives them and every row is data."""
     formats: Mapping[int, str] = field(default_factory=dict)
     """How a sheet shows a column's numbers: "%", a currency sign, or the zeros that it pads them to."""
+    indents: Mapping[int, int] = field(default_factory=dict)
+    """By row, how far its first cell is indented, in spaces."""
 
     @cached_property
     def filled(self) -> np.ndarray:

@@ -109,6 +109,7 @@ class GridBuilder:
         self._columns: list[_VariedColumn | _RepeatingColumn] = []
         self._lengths = [np.zeros(0, np.int16)]
         self._height = 0
+        self._indents: dict[int, int] = {}
 
     def parsed_types(self) -> list[pa.DataType]:
         """The type in which each column's further batches cost least."""
@@ -117,6 +118,9 @@ class GridBuilder:
     def add_rows(self, rows: Sequence[Row]) -> None:
         lengths = np.fromiter(map(len, rows), int)
         check_shape(self._name, columns=lengths.max(initial=0))
+        for place, row in enumerate(rows, self._height):
+            if (first := next(filter(None, row), ""))[:1].isspace() and first.strip():
+                self._indents[place] = len(first) - len(first.lstrip())
         self.add_columns([pa.array(texts, pa.string()) for texts in zip_longest(*rows, fillvalue="")], lengths)
 
     def add_columns(self, columns: Sequence[pa.Array], lengths: np.ndarray) -> None:
@@ -132,7 +136,7 @@ class GridBuilder:
         self._height += len(lengths)
 
     def grid(self) -> Grid:
-        return Grid([column.cells() for column in self._columns], np.concatenate(self._lengths))
+        return Grid([column.cells() for column in self._columns], np.concatenate(self._lengths), indents=self._indents)
 
 
 def grid_of(name: str, rows: Sequence[Row]) -> Grid:

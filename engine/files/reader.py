@@ -1,9 +1,9 @@
 """From a person's file to its table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +15,11 @@ from engine.core.table import Table
 from engine.files.assembly import table_of_columns, table_of_typed
 from engine.files.formats.delimited import split_again
 from engine.files.formats.parts import parts_of
-from engine.files.formats.source import Part, refusing_damage
-from engine.files.grid import Grid
-from engine.files.layout.columns import Column, columns_under, named_columns
+from engine.files.formats.source import Part, refusing_damage, within_memory
+from engine.files.grid import Column, Grid
+from engine.files.layout.columns import columns_under, named_columns
 from engine.files.layout.header import header_of
-from engine.files.layout.tables import main_span, spans_of
+from engine.files.layout.tables import spans_of, tables_in
 from engine.files.options import Caveat, Doubt, ReadOptions
 from engine.files.pictures import read_pictures
 from engine.files.remarks import Remarks, counted
@@ -44,6 +44,8 @@ class Reading:
     sheet: str | None = None
     """The one of them that was read."""
     caveats: tuple[Caveat, ...] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """For those among `sheets` that share this one's sheet: the title over each, if it has one."""
 
 
 class _NoTable(UnreadableFile):
@@ -54,8 +56,29 @@ def read_file(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Re
     """The table in the file at `path`, which the person knows as `name`. The format is told by content."""
     if pictures := read_pictures(path, name):
         return Reading(*pictures)
-    with ExitStack() as streams:
+    with ExitStack() as streams, within_memory(name):
         return _File(name, parts_of(path, name, streams), options).read()
+
+
+def read_others(path: Path, name: str, first: Reading) -> Iterator[Reading]:
+    """The file's other tables, as `first` names them and as they name further ones. Bad ones are passed over."""
+    with ExitStack() as streams, within_memory(name):
+        parts = parts_of(path, name, streams)
+        waiting, done = list(first.sheets), {first.sheet}
+        for sheet in waiting:
+            if sheet not in done and not any(is_on_sheet(other, sheet) for other in done):
+                try:
+                    reading = _File(name, parts, ReadOptions(sheet=sheet)).read()
+                except UserError:
+                    continue
+                done.add(reading.sheet)
+                waiting.extend(other for other in reading.sheets if other not in waiting)
+                yield reading
+
+
+def is_on_sheet(table: str | None, sheet: str) -> bool:
+    """Whether the first is the name of one of several tables on that sheet."""
+    return bool(table and re.fullmatch(rf"{re.escape(sheet)}, table \d+", table))
 
 
 @dataclass(frozen=True)
@@ -113,44 +136,47 @@ class _File:
             content = part.load(remarks)
         several = len(self.parts) > 1
         where = f"{part.name} in {self.name}" if several else self.name
-        tables, chosen = 1, 1
+        titles, chosen = [""], 1
         if isinstance(content, pa.Table):
             table = table_of_typed(content, self.options, remarks) if content.num_rows and content.num_columns else None
         else:
             content = split_again(content, self.name)
-            columns, tables, chosen = self._columns(content, number, where, remarks)
+            columns, titles, chosen = self._columns(content, number, where, remarks)
             table = table_of_columns(columns, content.delimiter, self.options, remarks) if columns else None
         if table is None:
             raise _NoTable(f"{where} has no rows of data. Send a file with a header and at least one row.")
-        stacked = [f"{part.name}, table {n}" if several else f"Table {n}" for n in range(1, tables + 1)] * (tables > 1)
+        numbers = range(1, len(titles) + 1) if len(titles) > 1 else ()
+        stacked = [f"{part.name}, table {n}" if several else f"Table {n}" for n in numbers]
         sheets = (*(other.name for other in self.parts if several), *stacked)
         sheet = stacked[chosen - 1] if stacked else part.name if several else None
-        return Reading(table, remarks.notes, remarks.doubts, sheets, sheet, remarks.caveats)
+        named = {
+            each: title for each, title in zip(stacked, titles, strict=False) if title and titles.count(title) == 1
+        }
+        return Reading(table, remarks.notes, remarks.doubts, sheets, sheet, remarks.caveats, named)
 
-    def _columns(self, grid: Grid, number: int | None, where: str, remarks: Remarks) -> tuple[list[Column], int, int]:
-        """The columns of one table, how many tables the grid has, and which this is."""
+    def _columns(
+        self, grid: Grid, number: int | None, where: str, remarks: Remarks
+    ) -> tuple[list[Column], list[str], int]:
+        """The columns of one table, the title of each table in the grid, and which of them this is."""
         if not grid.filled.any():
-            return [], 1, 1
+            return [], [""], 1
         if grid.names is not None:
-            return named_columns(grid, grid.names, (), np.flatnonzero(grid.filled), remarks), 1, 1
-        row = self.options.header_row
+            return named_columns(grid, None, np.flatnonzero(grid.filled), remarks), [""], 1
+        found, main = tables_in(grid)
+        if number is not None and not 0 < number <= len(found):
+            raise UserError(f"{where} has only {counted(len(found), 'table')}, so I can't use table {number}.")
+        place = main if number is None else number - 1
+        titles, chosen, row = [each.title for each in found], found[place], self.options.header_row
+        grid, span, start = chosen.grid, chosen.span, chosen.start
         if row:
             if not 0 < row <= len(grid.filled) or not grid.filled[row - 1]:
                 raise UserError(f"Row {row:,} of {where} is empty, so it can't be the header. Which row is?")
             end = spans_of(grid, row - 1)[0].end
-            return columns_under(grid, header_of(grid, row - 1, end, row - 1), 0, end, where, remarks), 1, 1
-        spans = spans_of(grid)
-        main = spans[main_span(spans)]
-        offered = [span for span in spans if span is main or (span.header.names and span.rows > 1)]
-        if number is not None and not 0 < number <= len(offered):
-            raise UserError(f"{where} has only {counted(len(offered), 'table')}, so I can't use table {number}.")
-        span = main if number is None else offered[number - 1]
-        place = next(place for place, other in enumerate(offered) if other is span)
-        header = span.header if row is None else header_of(grid, span.start, span.end, -1)
-        start = offered[place - 1].end if place else 0
-        below = offered[place + 1].start if place + 1 < len(offered) else len(grid.filled)
-        remarks.skipped(int(np.count_nonzero(grid.filled[span.end : below])), "further line", "below the table")
-        return columns_under(grid, header, start, span.end, where, remarks), len(offered), place + 1
+            header, start = header_of(grid, row - 1, end, row - 1), 0
+        else:
+            header, end = span.header if row is None else header_of(grid, span.start, span.end, -1), span.end
+            remarks.skipped(int(np.count_nonzero(grid.filled[end : chosen.end])), "further line", "below the table")
+        return columns_under(grid, header, start, end, where, self.options, remarks), titles, place + 1
 
 
 def _is_substantial(table: Table) -> bool:

@@ -10,9 +10,10 @@ from engine.daw.arguments import Column
 from engine.daw.registry import Goal, family, operation
 from engine.daw.syntax import Name, Step, step
 from engine.daw.work import Scene, Work
-from engine.files.options import Bounds, Doubt, ReadOptions
+from engine.files.options import Bounds, Doubt, ReadOptions, Times
 
 SETTLED_BY = {"decimal": "decimalMark", "stand_ins": "standIns", "bounds": "boundedValues", "total_rows": "totalRows"}
+SETTLED_BY |= {"blank_labels": "blankLabels", "times": "timeForm"}
 
 
 def _comes_first(scene: Scene, **_: object) -> None:
@@ -39,7 +40,9 @@ def _set(work: Work, **options: object) -> Work:
 
 @operation(parent="rereading", description="read {column} as a {kind} column", example='setKind(age, "category")')
 def set_kind(
-    work: Work, column: Column, kind: Literal["number", "category", "yes/no", "date", "identifier", "free text"]
+    work: Work,
+    column: Column,
+    kind: Literal["number", "category", "yes/no", "date", "identifier", "free text", "several values"],
 ) -> Work:
     return _set(work, kinds=_options(work).kinds | {column: Kind(kind)})
 
@@ -99,6 +102,26 @@ def bounded_values(work: Work, counted: Bounds) -> Work:
 )
 def total_rows(work: Work, action: Literal["skip", "keep"]) -> Work:
     return _set(work, total_rows=action)
+
+
+@operation(
+    parent="rereading",
+    description="take a blank under a label as {meaning}",
+    explanation="Says whether a blank under a group's label repeats that label, as in a pivot table, or is missing.",
+    example='blankLabels("repeat")',
+)
+def blank_labels(work: Work, meaning: Literal["repeat", "missing"]) -> Work:
+    return _set(work, blank_labels=meaning)
+
+
+@operation(
+    parent="rereading",
+    description="read the likes of 1:30 in {column} as {form}",
+    explanation="Says whether 1:30 is hours and minutes, minutes and seconds, or a time of day. Lengths become hours.",
+    example='timeForm(months, "h:mm")',
+)
+def time_form(work: Work, column: Column, form: Times) -> Work:
+    return _set(work, times=_options(work).times | {column: form})
 
 
 def _is_shared(scene: Scene, name: str) -> None:

@@ -25,7 +25,9 @@ from engine.files.remarks import Remarks
 FIRST_BLOCK = 1 << 16
 FEWEST_LINES_SAMPLED = 20
 LONGEST_LINE = 1 << 23
-MOST_LINES_IN_A_CELL = 2000
+LONG_CELL, LONGEST_CELL = 1 << 12, 1 << 26
+QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")*+"(?![^,;\t|\n])')
+MOST_LINES_AFTER_A_STRAY_QUOTE = 2000
 THREADS = 2
 
 Columns = list[pa.Array] | None
@@ -38,7 +40,7 @@ def delimited_grid(text: Text, remarks: Remarks) -> Grid:
         lines = _lines(_block(stream, FIRST_BLOCK, name))
         if len(lines) < FEWEST_LINES_SAMPLED:
             lines += _lines(_block(stream, BLOCK, name))
-        dialect = dialect_of(lines)
+        dialect = dialect_of(_without_long_cells(lines))
         rows = [[] if RULE.fullmatch("".join(row).strip()) else row for row in dialect.rows(lines)]
         width = max([1, *map(len, rows[-10:])])
         # Each block costs a little for each column, so a wide table takes longer ones.
@@ -56,6 +58,12 @@ def delimited_grid(text: Text, remarks: Remarks) -> Grid:
     pa.default_memory_pool().release_unused()
     grid = builder.grid()
     grid.delimiter = dialect.delimiter
+    if second or not isinstance(dialect, Delimited):
+        grid.indents = {}
+    elif len(rows) == len(lines):
+        # Cutting a line into cells drops the spaces before an unquoted one.
+        spaces = {place: len(line) - len(line.lstrip(" ")) for place, line in enumerate(lines) if line.startswith(" ")}
+        grid.indents = {**grid.indents, **spaces}
     return grid
 
 
@@ -95,16 +103,32 @@ def _count(block: bytes, sign: str) -> int:
 
 def _block(stream: io.TextIOWrapper, size: int, name: str) -> bytes:
     """About `size` characters in UTF-8, up to a line end that is not inside quotes."""
-    start, rest = stream.read(size), stream.readline(LONGEST_LINE)
-    if len(rest) == LONGEST_LINE:
-        check_shape(name, columns=max(map(rest.count, ",;\t|")))
-        raise not_a_table(name, "has a line too long to be a row")
+    start, rest = stream.read(size), stream.readline(LONGEST_CELL)
     pieces = [(start + rest).encode()]
-    quotes = _count(pieces[0], '"')
-    while quotes % 2 and len(pieces) < MOST_LINES_IN_A_CELL and (line := stream.readline(LONGEST_LINE)):
+    if len(rest) >= LONGEST_LINE:
+        unquoted = re.sub(r'"[^"]*(?:"|$)', "", start[start.rfind("\n") + 1 :] + rest)
+        check_shape(name, columns=max(map(unquoted.count, ",;\t|")))
+        if len(rest) == LONGEST_CELL or len(unquoted) >= LONGEST_LINE:
+            raise not_a_table(name, "has a line or a cell too long to be part of a table")
+    quotes, length = _count(pieces[0], '"'), 0
+    # An inch mark is never closed, and is not to draw the rest of the file into this block.
+    most_lines = LONGEST_CELL if quotes % 2 and _ends_in_a_cell(pieces[0]) else MOST_LINES_AFTER_A_STRAY_QUOTE
+    while quotes % 2 and len(pieces) < most_lines and length < LONGEST_CELL and (line := stream.readline(LONGEST_CELL)):
         pieces.append(line.encode())
-        quotes += line.count('"')
+        quotes, length = quotes + line.count('"'), length + len(line)
     return b"".join(pieces)
+
+
+def _ends_in_a_cell(block: bytes) -> bool:
+    """Whether its last quote is at the start of a cell."""
+    before = block.replace(b'""', b"").rpartition(b'"')[0]
+    return before[-1:] in b",;\t|\n"
+
+
+def _without_long_cells(lines: list[str]) -> list[str]:
+    """A quoted cell of many lines or commas says nothing of the file's own."""
+    text = QUOTED_CELL.sub(lambda cell: cell[0] if len(cell[0]) < LONG_CELL else '"text"', "".join(lines))
+    return io.StringIO(text).readlines()
 
 
 def _regular_columns(block: bytes, dialect: Dialect, types: list[pa.DataType]) -> Columns:

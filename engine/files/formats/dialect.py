@@ -90,11 +90,21 @@ def dialect_of(lines: Sequence[str]) -> Dialect:
     uncommented = [line for line in content if not line.startswith("#")]
     sample = content[:LINES_SAMPLED] if len(uncommented) < 3 else uncommented[:LINES_SAMPLED]
     scores = {dialect: _regularity(dialect, sample) for dialect in _delimited_ways(sample)}
+    if _are_tabbed(sample):
+        scores = {dialect: score for dialect, score in scores.items() if dialect.delimiter in "\t "}
     # Spaces would cut titles and notes too, and so seem more regular than a delimiter that does its job.
     if max(scores.values(), default=0) < 0.5:
         scores |= {dialect: _regularity(dialect, sample) for dialect in _spaced_ways(sample)}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] > 0 else Delimited(WHOLE_LINES)
+
+
+def _are_tabbed(sample: Sequence[str]) -> bool:
+    """Whether nearly every line has equally many tabs between its words. Commas then belong to the values."""
+    counts = Counter(len(row) for row in Delimited("\t").rows(sample))
+    width, alike = max(counts.items(), key=lambda entry: entry[1], default=(0, 0))
+    padding = sum(bool(re.search(r'[,;|]"?\t|\t"?[,;|]', line)) for line in sample)
+    return width > 1 and alike > max(1, 0.8 * len(sample)) and padding < alike / 2
 
 
 def _delimited_ways(sample: Sequence[str]) -> Iterator[Dialect]:

@@ -104,6 +104,7 @@ def _grid(text: Text, items: list[Any], remarks: Remarks) -> Grid:
     name = text.source.name
     if _all(items, list):
         return grid_of(name, [[cell_text(cell) for cell in row] for row in items])
+    check_shape(name, rows=len(items))
     builder, names = GridBuilder(name), dict[str, None]()
     present = (item if isinstance(item, dict) else {"value": item} for item in items if item is not None)
     while batch := [dict(_flattened(item.items(), "")) for item in islice(present, BATCH)]:

@@ -12,9 +12,11 @@ from typing import IO, cast
 from engine.core.errors import UnreadableFile
 from engine.files.formats.delimited import delimited_grid
 from engine.files.formats.json_tables import json_parts
+from engine.files.formats.markup import SPREADSHEET, html_parts, spreadsheet_parts
 from engine.files.formats.parquet import parquet_table
 from engine.files.formats.row_counts import within_line_limit, within_record_limit
 from engine.files.formats.source import Part, Source, locked, not_a_table, refusing_damage
+from engine.files.formats.statistics_files import statistics_format, statistics_table
 from engine.files.formats.text import text_of
 from engine.files.formats.workbooks import workbook_parts
 from engine.files.limits import check_unpacked, refuse_if_too_large
@@ -22,8 +24,12 @@ from engine.files.limits import check_unpacked, refuse_if_too_large
 WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".psv", ".tab", ".dat", ".data", ".txt", ".json", ".jsonl", ".ndjson", ".geojson"}
 TABLE_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".gz"}
+TABLE_SUFFIXES |= {".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"}
 JSON_START = re.compile(r'\s*(?:(?://|```)[^\r\n]*[\r\n]\s*)*(?:\{\s*["}]|\[\s*(?:[\[{\]]|(?:"[^"]*"|[-\d.]+)\s*,))')
-MARKUP_START = re.compile(r"\s*(?:<(?:[?!]|(?:html|head|body|table|div|meta|style|svg)\b)|%PDF|\{\\rtf)", re.I)
+MARKUP_START = re.compile(
+    r"\s*(?:<(?:[?!]|(?:html|head|body|table|div|meta|style|svg|h\d|p|title|workbook|ss:workbook)\b)|%PDF|\{\\rtf)",
+    re.I,
+)
 MOST_LAYERS = 2
 
 
@@ -48,13 +54,25 @@ def _parts(source: Source, layers: int) -> list[Part]:
         return workbook_parts(source, None)
     if start.startswith(b"PAR1\x15"):
         return [Part("", lambda _: parquet_table(source))]
+    if package := statistics_format(start):
+        return [Part("", lambda _: statistics_table(source, package))]
     # Whatever the encoding, this leaves the signs that the patterns look for.
     opening = start.replace(b"\0", b"").decode("ascii", "ignore")
     if MARKUP_START.match(opening):
-        raise not_a_table(source.name, "is a web page, XML or a document, whatever its name says")
+        return _markup_parts(source, opening)
     if JSON_START.match(opening):
         return json_parts(text_of(source, within_record_limit(source)))
     return [Part("", partial(delimited_grid, text_of(source, within_line_limit(source))))]
+
+
+def _markup_parts(source: Source, opening: str) -> list[Part]:
+    parts = []
+    if opening.lstrip().startswith("<"):
+        read = spreadsheet_parts if SPREADSHEET in opening and "<html" not in opening.lower() else html_parts
+        parts = read(text_of(source, source.blocks()))
+    if not parts:
+        raise not_a_table(source.name, "is a web page, XML or a document with no table that I can read")
+    return parts
 
 
 def _gunzipped(source: Source) -> Source:

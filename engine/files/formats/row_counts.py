@@ -7,6 +7,8 @@ import numpy as np
 from engine.files.formats.source import Source
 from engine.files.limits import check_shape
 
+DEEPEST_LIST = 6
+
 
 def within_line_limit(source: Source) -> Iterator[bytes]:
     """The blocks of delimited text, refused once they hold too many rows. Quoted line breaks end no row."""
@@ -39,14 +41,26 @@ def _between(marks: np.ndarray, earlier: int) -> np.ndarray:
 
 
 def within_record_limit(source: Source) -> Iterator[bytes]:
-    """The blocks of JSON, refused once too many records have begun: outermost ones, or those of a lone wrapper."""
-    depth = outermost = inside = 0
+    """The blocks of JSON, refused once it has too many outermost values, or a list in its only one has too many."""
+    depth = outermost = quotes = 0
+    commas = [0] * DEEPEST_LIST  # In the latest list or record at each depth.
     for block in source.blocks():
-        content = np.frombuffer(block, np.uint8)
-        opens = content[(content == ord("{")) | (content == ord("}"))] == ord("{")
-        depths = depth + np.cumsum(np.where(opens, 1, -1))
+        content = np.frombuffer(block.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in block else block, np.uint8)
+        marks, folded = _bits(content == ord('"')), content | 0x20  # Makes braces of square brackets.
+        wanted = (folded == ord("{")) | (folded == ord("}"))
+        if outermost <= 1:
+            wanted |= content == ord(",")
+        outside = np.unpackbits((_bits(wanted) & ~_between(marks, quotes)).view(np.uint8), bitorder="little")
+        signs = folded[outside[: len(content)].view(bool)]
+        opens, is_comma = signs == ord("{"), signs == ord(",")
+        depths = depth + np.cumsum(opens.view(np.int8) - (signs == ord("}")))
+        quotes += int(np.bitwise_count(marks).sum())
         outermost += int(np.count_nonzero(opens & (depths == 1)))
-        inside += int(np.count_nonzero(opens & (depths == 2)))
         depth = depths[-1] if len(depths) else depth
-        check_shape(source.name, rows=inside if outermost == 1 else outermost)
+        check_shape(source.name, rows=outermost)
+        for level in range(1, min(DEEPEST_LIST, depths.max(initial=0) + 1)) if outermost <= 1 else ():
+            counted = commas[level] + np.cumsum(is_comma & (depths == level))
+            lengths = np.diff(counted[opens & (depths == level)], prepend=0, append=counted[-1])
+            check_shape(source.name, rows=lengths.max())
+            commas[level] = lengths[-1]
         yield block

@@ -66,6 +66,16 @@ def refusing_damage(name: str) -> Iterator[None]:
         raise UnreadableFile(f"{name} is damaged or incomplete. Save or export it again, and send that.") from error
 
 
+@contextmanager
+def within_memory(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise UnreadableFile(
+            f"{name} needs more memory than I have here. Send just the rows and columns that you need, as CSV."
+        ) from None
+
+
 def locked(name: str) -> UnreadableFile:
     return UnreadableFile(f"{name} is protected by a password. Send a copy without one.")
 

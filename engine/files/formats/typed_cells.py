@@ -5,6 +5,8 @@ import re
 from datetime import timedelta
 from typing import Any
 
+from engine.core.several import joined
+
 COULD_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -20,9 +22,9 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' if value < timedelta(0) else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{'-' if value < timedelta(0) else ''}{minutes // 60}h {minutes % 60}m {seconds}s"
     if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
-        return "; ".join(map(str, value))
+        return joined(map(str, value))
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str) if value else ""
     return str(value)

@@ -60,6 +60,7 @@ def _grid(source: Source, book: CalamineWorkbook, archive: ZipFile | None, title
     _add_rows(builder, sheet, merged, looks, left)
     grid = builder.grid()
     grid.formats = {place - left: shown for place, shown in looks.formats.items()}
+    grid.indents = {**grid.indents, **{row: grid.indents.get(row, 0) + 2 * by for row, by in looks.indents.items()}}
     return grid
 
 

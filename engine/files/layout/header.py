@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.files.grid import Grid, Row
-from engine.files.layout.header_row import describes, header_row
+from engine.files.layout.header_row import describes, header_row, is_in_words
 from engine.files.layout.profile import Profile, are_units, filled, is_comment, is_detail, usual_width
 from engine.files.values.shapes import Shape, shape_of
 
@@ -25,6 +25,7 @@ class Header:
     """Empty for a table without a header."""
     units: Sequence[str]
     profile: Profile
+    descriptions: Sequence[str] = ()
 
 
 def sampled(grid: Grid, start: int, end: int) -> dict[int, Row]:
@@ -48,6 +49,7 @@ def header_of(grid: Grid, start: int, end: int, stated: int | None = None) -> He
         return Header(first, first, (), (), profile)
     rows.setdefault(main, *grid.rows([main]))
     units: Row = ()
+    descriptions: Row = ()
     lines, last = [rows[main]], main
     for place in [place for place in range(main + 1, main + MOST_HEADER_ROWS) if place in rows]:
         row = rows[place]
@@ -60,12 +62,14 @@ def header_of(grid: Grid, start: int, end: int, stated: int | None = None) -> He
             lines = [(row[0], *line[1:]) for line in lines]
         elif not describes(rows[main], row, profile):
             break
+        elif not descriptions and is_in_words(row):
+            descriptions = row
         last = place
     first = main
     while stated is None and first - 1 in rows and _groups(rows[first - 1], _joined(lines), profile):
         first -= 1
         lines.insert(0, rows[first])
-    return Header(first, last + 1, _joined(lines), units, profile)
+    return Header(first, last + 1, _joined(lines), units, profile, descriptions)
 
 
 def _heads_only_figures(row: Row, profile: Profile) -> bool:

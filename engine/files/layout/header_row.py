@@ -8,6 +8,7 @@ from engine.files.values.shapes import Shape, shape_of
 
 TYPE_WORDS = {"int", "integer", "float", "double", "number", "numeric", "date", "datetime", "continuous", "discrete"}
 CORNER_WORDS = {"name", "item", "country", "region", "state", "city", "category", "product", "label", "type", "group"}
+NUMBERED_NAME = re.compile(r"[A-Za-z]{1,3}\d+\w*")
 
 
 def header_row(rows: dict[int, Row], profile: Profile) -> int | None:
@@ -104,7 +105,7 @@ def _is_commented_header(row: Row, below: Row) -> bool:
 
 def describes(names: Row, row: Row, profile: Profile) -> bool:
     """Whether the row only explains the names, as the second and third rows of a survey's export do."""
-    if _numbers_the_columns(row, profile):
+    if _numbers_the_columns(row, profile) or _asks_questions(names, row, profile) or _is_for_programs(row):
         return True
     if len(profile.figures) < 2 or not profile.is_labels(row) or profile.fit(row) != (0, len(profile.figures)):
         return False
@@ -118,6 +119,31 @@ def describes(names: Row, row: Row, profile: Profile) -> bool:
     longer = sum(map(len, explained)) > sum(len(names[place]) for place in profile.figures)
     coded = sum(" " in name for name in names) <= len(names) / 4
     return (longer and coded and len(set(explained)) == len(explained)) or set(explained) <= TYPE_WORDS
+
+
+def is_in_words(row: Row) -> bool:
+    """Whether a row that describes the columns is meant for people."""
+    cells = [cell for cell in row if cell]
+    worded = any(shape_of(cell) is Shape.WORD for cell in cells) and not _is_for_programs(row)
+    return worded and not {cell.lower() for cell in cells} <= TYPE_WORDS | {"string", "text", "nominal"}
+
+
+def _is_for_programs(row: Row) -> bool:
+    """Whether each cell is a record that gives its column an id."""
+    return any(row) and all(re.match(r'\{"\w*id":', cell, re.I) for cell in row if cell) and filled(row) > 1
+
+
+def _asks_questions(names: Row, row: Row, profile: Profile) -> bool:
+    """Whether the row has questions where the other rows have answers, under names that are only codes."""
+    others = [other for other in profile.rows if other != row and not _is_for_programs(other)]
+    if not others or profile.fit(row)[0] or sum(" " in name for name in names) > len(names) / 4:
+        return False
+    questions = 0
+    for place, cell in enumerate(row):
+        asks = ("?" in cell and " " in cell) or (NUMBERED_NAME.fullmatch(names[place]) and cell.count(" ") > 2)
+        if asks and not any("?" in other[place] or len(other[place]) > 0.8 * len(cell) for other in others):
+            questions += 1
+    return questions >= (1 if profile.fit(row)[1] else 2)
 
 
 def _numbers_the_columns(row: Row, profile: Profile) -> bool:

@@ -7,13 +7,16 @@ import numpy as np
 
 from engine.files.grid import Grid
 from engine.files.layout.header import Header, header_of
+from engine.files.layout.lines import with_steps_as_indents
 from engine.files.layout.profile import Profile, are_units, filled, is_detail
+from engine.files.layout.side_by_side import side_by_side
 from engine.files.values.shapes import Shape, shape_of
 
 # With more gaps than this, they are spacing.
 MOST_GAPS = 200
 ROWS_COMPARED = 12
 LONGEST_PREAMBLE = 20
+LONGEST_TITLE = 40
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,40 @@ class Span:
     header: Header
     rows: int
     """About how many rows of data it has."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """One of a sheet's tables, with the rows from `start` to `end` that belong to no other."""
+
+    grid: Grid
+    span: Span
+    start: int
+    end: int
+
+    @property
+    def title(self) -> str:
+        """The nearest line of one short cell above its header."""
+        first = self.span.header.first
+        above = self.grid.rows(range(max(self.span.start, first - ROWS_COMPARED), first))
+        lines = ("".join(row).rstrip(":") for row in reversed(above) if filled(row) == 1)
+        return next((line for line in lines if len(line) <= LONGEST_TITLE and line[:1].isalnum()), "")
+
+
+def tables_in(sheet: Grid) -> tuple[list[Found], int]:
+    """The tables from top to bottom and left to right, and the place of the main one."""
+    found: list[Found] = []
+    first = 0
+    for grid in map(with_steps_as_indents, side_by_side(sheet)):
+        spans = spans_of(grid)
+        main = spans[_main_span(spans)]
+        offered = [span for span in spans if span is main or (span.header.names and span.rows > 1)]
+        if not found:
+            first = next(place for place, span in enumerate(offered) if span is main)
+        starts = [0, *(span.end for span in offered[:-1])]
+        ends = [*(span.start for span in offered[1:]), len(grid.filled)]
+        found += [Found(grid, *each) for each in zip(offered, starts, ends, strict=True)]
+    return found, first
 
 
 def spans_of(grid: Grid, start: int = 0) -> list[Span]:
@@ -71,7 +108,7 @@ def _starts_a_table(grid: Grid, earlier: np.ndarray, above: int, first: int, end
     return spaced and filled(rows[0]) > 2 and own.is_numbered_labels(rows[0]) and (reshaped or bool(titles))
 
 
-def main_span(spans: list[Span]) -> int:
+def _main_span(spans: list[Span]) -> int:
     """The first table that is more than a few details above the real one."""
     for place, span in enumerate(spans):
         if span.rows and not any(_is_preamble(span, later) for later in spans[place + 1 :]):
@@ -79,8 +116,15 @@ def main_span(spans: list[Span]) -> int:
     return 0
 
 
+def _are_names_and_values(profile: Profile) -> bool:
+    names = profile.columns[profile.used[0]]
+    return profile.width <= 2 and profile.used[0] not in profile.figures and len(set(names)) == len(names)
+
+
 def _is_preamble(span: Span, later: Span) -> bool:
     own, other = span.header.profile, later.header.profile
+    if own.width < other.width and later.rows > span.rows and (not span.header.names or _are_names_and_values(own)):
+        return True
     if span.rows > LONGEST_PREAMBLE or not (other.figures or (other.width > own.width and later.rows > span.rows)):
         return False
     # Details are pairs of a name and a value, and the values are of all sorts.

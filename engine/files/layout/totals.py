@@ -8,9 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.files.grid import Grid
+from engine.files.layout.amounts import agreeing, amounts_in
 from engine.files.layout.profile import Profile
-from engine.files.values.missing import blanked
-from engine.files.values.numbers import numbers_in
 from engine.files.values.shapes import Shape
 
 TOTAL = (
@@ -25,7 +24,6 @@ STATISTIC = r"(?:average|avg|mean|median|count|min|max|minimum|maximum|std|stdev
 PERHAPS_A_TOTAL = rf"(?:{TOTAL}|all|overall|sum|summa|suma|soma)\b.*|.*\b(?:{TOTAL})\W*"
 ANY_LABEL = f"{SURELY_A_TOTAL}|{STATISTIC}|{PERHAPS_A_TOTAL}"
 MOST_LABEL_COLUMNS = 6
-MOST_COLUMNS_ADDED = 12
 MOST_CANDIDATES = 20_000
 FEW_CANDIDATES = 100
 MOST_COLUMNS_SEARCHED = 100
@@ -128,16 +126,7 @@ class _Sums:
     @cached_property
     def _values(self) -> np.ndarray:
         places = [place for place, shape in self._profile.figures.items() if shape is Shape.NUMBER]
-        columns = []
-        for place in [place for place in places if place not in self.describing][:MOST_COLUMNS_ADDED]:
-            cells = self._grid.columns[place]
-            numbers = numbers_in(blanked(cells.texts))
-            columns.append(cells.numbers(numbers.values(numbers.proven_mark or self._likely_mark))[self._rows])
-        return np.array(columns).reshape(-1, len(self._rows)).T
-
-    @property
-    def _likely_mark(self) -> str:
-        return "," if self._grid.delimiter == ";" else "."
+        return amounts_in(self._grid, [place for place in places if place not in self.describing], self._rows)
 
     def adds_up(self, place: int, label: str, terms: np.ndarray) -> bool:
         """Whether the row is the sum of these rows. The more it looks like an ordinary row, the more it must sum."""
@@ -147,18 +136,12 @@ class _Sums:
             return False
         else:
             fewest = 2 if _is(SURELY_A_TOTAL, label) else 3
-        agreeing = self._agreeing(place, np.nansum(self._values[terms], axis=0), len(terms))
-        return len(terms) >= min(fewest, 2) and agreeing * len(terms) >= fewest
+        close = agreeing(self._values[place], np.nansum(self._values[terms], axis=0), len(terms))
+        return len(terms) >= min(fewest, 2) and close * len(terms) >= fewest
 
     def is_mean(self, place: int) -> bool:
         above = self._values[:place]
-        return self._agreeing(place, np.nansum(above, axis=0) / np.maximum((~np.isnan(above)).sum(axis=0), 1), 1) > 0
-
-    def _agreeing(self, place: int, expected: np.ndarray, terms: int) -> int:
-        """How many of the row's figures are as expected; 0 if under a third are, as the rest can be rates."""
-        stated = self._values[place]
-        given = ~np.isnan(stated) & (stated != 0)
-        # Published figures are rounded one by one, so their sum is a little off.
-        rounding = np.minimum(0.5 * terms, 0.005 * np.abs(stated))
-        close = int(np.count_nonzero(given & (np.abs(stated - expected) <= rounding)))
-        return close if 3 * close >= np.count_nonzero(given) else 0
+        return (
+            agreeing(self._values[place], np.nansum(above, axis=0) / np.maximum((~np.isnan(above)).sum(axis=0), 1), 1)
+            > 0
+        )

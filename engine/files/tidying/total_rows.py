@@ -9,6 +9,7 @@ import pandas as pd
 
 from engine.core.schema import Kind
 from engine.core.table import Table
+from engine.files.layout.amounts import rounding_of
 from engine.files.layout.totals import SURELY_A_TOTAL, TOTAL
 from engine.files.options import Doubt, ReadOptions
 from engine.files.remarks import Remarks, counted, quoted
@@ -107,8 +108,7 @@ def _adds_up(values: pd.DataFrame, groups: np.ndarray, totals: np.ndarray, parts
     stated = values[totals].set_axis(groups[totals])
     grouped = values[parts].groupby(groups[parts])
     sums, terms = grouped.sum().reindex(stated.index), grouped.count().reindex(stated.index)
-    # Published figures are rounded one by one, so their sum is a little off.
-    rounding = np.minimum(0.5 * (terms + 1), 0.005 * stated.abs()) * (totals.sum() > 2) + 1e-9 * stated.abs()
+    rounding = rounding_of(stated, terms + 1) * (totals.sum() > 2) + 1e-9 * stated.abs()
     telling = (terms > 0) & stated.notna() & (stated != 0)
     agreeing = telling & ((stated - sums).abs() <= rounding)
     evidence = (terms * (agreeing & (terms > 1))).sum()

@@ -13,8 +13,11 @@ from engine.core.schema import Kind
 from engine.files.grid import Cells, cells_of, flags, sample_of
 from engine.files.values.context import Context
 from engine.files.values.date_columns import numbered_dates, written_dates
+from engine.files.values.duration_columns import written_durations
+from engine.files.values.lists import likeliest_separator, separator_in, several_values
 from engine.files.values.missing import blanked
 from engine.files.values.number_columns import plain_numbers, written_numbers
+from engine.files.values.scores import written_scores
 from engine.files.values.shapes import Shape, shapes_of
 from engine.files.values.word_columns import words
 
@@ -25,6 +28,9 @@ class Values:
     unit: str = ""
     offsets: np.ndarray | None = None
     """Where times state their zone: the minutes that each is ahead of UTC."""
+    description: str = ""
+    kind: Kind | None = None
+    """Where the values alone would not show it."""
 
 
 def read_column(name: str, cells: Cells, shown_as: str, context: Context) -> Values:
@@ -34,6 +40,8 @@ def read_column(name: str, cells: Cells, shown_as: str, context: Context) -> Val
         cells = cells.spelt_out()
     if shown_as.startswith("0") and wanted is not Kind.NUMBER:
         cells, shown_as = _padded(cells, len(shown_as)), ""
+    if wanted is Kind.SEVERAL:
+        return Values(several_values(cells, likeliest_separator(cells.texts)))
     if wanted in (Kind.CATEGORY, Kind.IDENTIFIER, Kind.TEXT):
         return Values(words(name, cells, context.remarks))
     texts = blanked(cells.texts)
@@ -41,7 +49,11 @@ def read_column(name: str, cells: Cells, shown_as: str, context: Context) -> Val
         return figures
     if wanted in (Kind.NUMBER, Kind.DATE):
         raise UserError(f"I can't read {name} as {wanted}s: none of its values looks like one.")
-    return Values(words(name, cells.spelt_out(), context.remarks))
+    cells = cells.spelt_out()
+    if wanted is None and (separator := separator_in(name, cells.texts)):
+        context.remarks.note("found several values to a cell in", name)
+        return Values(several_values(cells, separator), kind=Kind.SEVERAL)
+    return Values(words(name, cells, context.remarks))
 
 
 def _figures(name: str, texts: pa.Array, cells: Cells, shown_as: str, context: Context) -> Values | None:
@@ -58,6 +70,11 @@ def _figures(name: str, texts: pa.Array, cells: Cells, shown_as: str, context: C
         if may_be_dates and (written := written_dates(name, texts, counts, context, insist=wanted is Kind.DATE)):
             clocks, offsets = written
             return Values(spread(clocks), offsets=None if offsets is None else cells.spread(offsets))
+        if wanted is not Kind.DATE and Shape.NUMBER in could_be:
+            if (hours := written_durations(name, texts, counts, context)) is not None:
+                return Values(spread(hours), "hours")
+            if scores := written_scores(name, texts, counts, context):
+                return Values(spread(scores[0]), scores[1])
         insist = wanted in (Kind.NUMBER, Kind.DATE)
         numbers = written_numbers(name, texts, counts, context, insist) if insist or Shape.NUMBER in could_be else None
         if numbers is None:

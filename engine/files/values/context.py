@@ -44,6 +44,10 @@ class Context:
             if found.only_day_first != found.only_month_first
         }
 
+    @cached_property
+    def has_dates(self) -> bool:
+        return bool(self._samples(Shape.DATE))
+
     def _samples(self, shape: Shape) -> list[pa.Array]:
         shaped = ((sample, shapes_of(sample)) for sample in self.samples[:MOST_COLUMNS_CONSULTED])
         return [sample for sample, shapes in shaped if shapes[shape] > 0.8 * (len(sample) - shapes[Shape.EMPTY])]

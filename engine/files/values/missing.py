@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.core.strings import bytes_of
-from engine.files.grid import flags
+from engine.files.grid import flags, matching
 
 
 def _in_any_case(*words: str) -> set[str]:
@@ -23,6 +23,8 @@ DASHES = {"-", "–", "—"}
 AMONG_FIGURES = ALWAYS | DASHES | {":", "/", "_"}
 AMONG_FIGURES |= _in_any_case("na", "nan", "null", "none", "nil", "missing", "unknown", "blank", "empty", "nd", "n.d.")
 AMONG_FIGURES |= _in_any_case("not available", "not applicable", "no data", "n/d", "k.a.", "tbd", "tba", "tbc")
+FLAGGED_GAP = r"(?::|\.\.) ?(?:[a-z]{1,3}|@[A-Z])"
+"""A missing figure with letters that give the reason, such as ": c" for confidential."""
 REGIONS = {"EU", "EMEA", "APAC", "LATAM", "AF", "OC", "EUW", "EUNE", "ROW", "MEA", "ANZ"}
 
 _AMONG_FIGURES = pa.array(sorted(AMONG_FIGURES))
@@ -34,11 +36,14 @@ def blanked(texts: pa.Array, markers: set[str] | None = None) -> pa.Array:
     # No marker ends in a digit, which spares a long column of figures the look-up.
     last = content.take(offsets[1:] - 1) if len(content) else np.zeros(len(texts), np.uint8)
     possible = np.flatnonzero((last - ord("0") > 9) | (offsets[1:] == offsets[:-1]))
-    found = pc.is_in(texts.take(possible), _AMONG_FIGURES if markers is None else pa.array(sorted(markers)))
-    if not found.true_count:
+    chosen = texts.take(possible)
+    found = flags(pc.is_in(chosen, _AMONG_FIGURES if markers is None else pa.array(sorted(markers))))
+    if markers is None:
+        found = found | matching(chosen, FLAGGED_GAP)
+    if not found.any():
         return texts
     present = np.ones(texts.offset + len(texts), bool)
-    present[texts.offset + possible[flags(found)]] = False
+    present[texts.offset + possible[found]] = False
     buffers = [pa.array(present).buffers()[1], *texts.buffers()[1:]]
     return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
 

@@ -1,5 +1,6 @@
 """Numbers as people write them: with thousands marks, either decimal mark, signs, units and footnote marks."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,9 @@ MEASURES = (
     "|Kg|KG"
 )
 SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "mn": 1e6, "million": 1e6, "B": 1e9, "bn": 1e9, "billion": 1e9}
-FOOTNOTE = r"\*+|†|‡|\[\w{1,8}(?: \d+)?\]|\([A-Za-z]\)| [bdeprup]{1,2}"
+FLAGS = "[bcdefinprsuz]{1,3}|[EPR]"
+"""The letters by which statistics offices mark a figure as estimated, provisional and so on."""
+FOOTNOTE = rf"\*+|†|‡|\[\w{{1,8}}(?: \d+)?\]|\([A-Za-z]{{1,3}}\)| (?:{FLAGS})"
 NUMBER = (
     rf"(?P<sign>[-+(]?) ?(?P<before>{CURRENCY}|%)? ?(?P<inner>[-+(]?) ?"
     r"(?P<digits>\d(?:[\d.,' ]*\d)?\.?|[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?"
@@ -72,9 +75,16 @@ def numbers_in(texts: pa.Array) -> Numbers:
         with_comma=np.where(np.isnan(comma), point, comma) * factor + 0.0,
         digits=digits,
         proven_mark=None if only_point == only_comma else "." if only_point > only_comma else ",",
-        units=[unit for unit in units if unit],
+        units=[
+            unit for unit in units if unit and not (re.fullmatch(FLAGS, unit) and _is_one_flag_of_many(texts, unit))
+        ],
         scaled=flags(scale.is_valid()),
     )
+
+
+def _is_one_flag_of_many(texts: pa.Array, unit: str) -> bool:
+    """Among 12 p and 14 e, the s of 13 s is no second."""
+    return bool((matching(texts, f".* (?:{FLAGS})") & ~matching(texts, f".* {unit}")).any())
 
 
 def _in_plain_signs(texts: pa.Array) -> pa.Array:

@@ -9,12 +9,15 @@ from functools import lru_cache
 import pyarrow as pa
 
 from engine.files.values.dates import FORMS
-from engine.files.values.missing import AMONG_FIGURES
+from engine.files.values.durations import CLOCK_FORM, SURELY_SPELT
+from engine.files.values.missing import AMONG_FIGURES, FLAGGED_GAP
 from engine.files.values.numbers import NUMBER
 
 DATE = re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(FORMS)))
 PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 A_NUMBER = re.compile(NUMBER)
+SCORE = r"(?P<scored>\d+(?:[.,]\d+)?)(?: ?/ ?| out of | of )(?P<total>\d+(?:[.,]\d+)?)"
+MEASURE = re.compile(f"{CLOCK_FORM}|{SURELY_SPELT}|{SCORE}")
 LONGEST_FIGURE = 60
 
 
@@ -30,12 +33,14 @@ class Shape(Enum):
 def shape_of(text: str) -> Shape:
     if len(text) > LONGEST_FIGURE:
         return Shape.WORD
-    if text in AMONG_FIGURES or not any(map(str.isalnum, text)):
+    if text in AMONG_FIGURES or not any(map(str.isalnum, text)) or re.fullmatch(FLAGGED_GAP, text):
         return Shape.EMPTY
     if PLAIN_NUMBER.fullmatch(text):
         return Shape.NUMBER
     if DATE.fullmatch(text.lower()):
         return Shape.DATE
+    if MEASURE.fullmatch(text.lower()):
+        return Shape.NUMBER
     plain = re.sub("[−–‐]", "-", unicodedata.normalize("NFKC", text)).replace("’", "'")
     return Shape.NUMBER if A_NUMBER.fullmatch(re.sub(r"^'|^[<>≤≥]=?|[.,]-+$| (?= )", "", plain)) else Shape.WORD
 

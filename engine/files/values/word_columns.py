@@ -11,6 +11,7 @@ from engine.files.grid import Cells, cells_of, sample_of
 from engine.files.kinds import STRINGS
 from engine.files.remarks import Remarks
 from engine.files.values.missing import blanked, markers_among_words
+from engine.files.values.scales import in_order
 
 YES = {"yes", "y", "true", "t"}
 NO = {"no", "n", "false", "f"}
@@ -33,10 +34,12 @@ def words(name: str, cells: Cells, remarks: Remarks) -> pd.Series:
     if any(word != chosen for word, chosen in usual.items()):
         remarks.note("merged spellings that differ only in case or form in", name)
     categories = sorted(set(usual.values()))
+    scale = in_order(categories)
+    categories = scale or categories
     places = {category: place for place, category in enumerate(categories)}
     codes = np.array([places[usual[word]] if word else -1 for word in spellings], np.min_scalar_type(-len(places) - 1))
     return pd.Series(
-        pd.Categorical.from_codes(cells.spread(codes), pd.Index(categories, dtype=STRINGS), validate=False)
+        pd.Categorical.from_codes(cells.spread(codes), pd.Index(categories, dtype=STRINGS), bool(scale), validate=False)
     )
 
 
