@@ -48,6 +48,8 @@ def _candidates(schema: Schema) -> Iterator[tuple[str, str]]:
         yield "Train a classifier on these", "trainHead pictureQuality"
         yield "Which method is most reliable?", f"{step('saliency', *METHODS)} predictionChange stability"
         return
+    if schema.rows >= ROWS_FOR_A_MODEL:
+        yield "What stands out?", "whatStandsOut"
     outcome = outcome_of(schema)
     groups = [c.name for c in schema.columns if c.kind is Kind.CATEGORY and 2 <= (c.distinct or 0) <= MOST_GROUPS]
     figure, words = "count", "the number of rows"

@@ -1,7 +1,7 @@
 """The columns that split a table into segments, and the segments that one or two of them make."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -24,6 +24,8 @@ class Dimension:
     name: str
     codes: np.ndarray
     levels: pd.Index
+    ambiguous: bool = False
+    """Whether another column has the same levels, as the questions of a survey do."""
 
     @staticmethod
     def of(name: str, cells: pd.Series) -> "Dimension":
@@ -35,7 +37,7 @@ class Dimension:
         return len(self.levels)
 
     def taken(self, rows: np.ndarray) -> "Dimension":
-        return Dimension(self.name, self.codes[rows], self.levels)
+        return replace(self, codes=self.codes[rows])
 
     def said(self, code: int) -> str:
         """A level's label, after the column's name where it would mean nothing alone: "Returned Yes", "store 12"."""
@@ -44,6 +46,8 @@ class Dimension:
             return f"{self.name} {NO_GROUP}"
         text = label(level)
         vague = len(text) < 2 or not any(map(str.isalpha, text)) or text.casefold() in VAGUE
+        if self.ambiguous and not vague:
+            return f"{text} ({self.name})"
         return f"{self.name} {text}" if vague else text
 
 
@@ -94,6 +98,10 @@ def dimensions_of(table: Table, leaving_out: Collection[str] = ()) -> dict[str, 
             found[name] = dimension
         if len(found) == MOST_DIMENSIONS:
             break
+    few = {name: set(each.levels.dropna()) for name, each in found.items() if len(each) <= FEW_LEVELS}
+    for name, levels in few.items():
+        if any(len(levels & theirs) > 1 for other, theirs in few.items() if other != name):
+            found[name] = replace(found[name], ambiguous=True)
     return found
 
 

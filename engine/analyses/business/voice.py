@@ -29,6 +29,10 @@ class Figure:
     def said(self, value: float) -> str:
         return percent(value) if self.fraction else number(_short(value), self.unit)
 
+    def roughly(self, value: float) -> str:
+        """For an average or a usual level, where every digit would only distract."""
+        return self.said(value if self.fraction else float(f"{value:.3g}"))
+
     def step(self, change: float) -> str:
         """The size of a change, without its sign."""
         if self.fraction or self.unit == "%":

@@ -1,0 +1,1 @@
+"""What stands out in a table, for someone with no question yet."""
