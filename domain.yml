@@ -86,13 +86,25 @@ actions:
 
 responses:
   utter_greet:
-    - text: "Hello! Attach a table, such as a CSV or Excel file, and ask me about it in your own words."
+    - text: >-
+        Hello! Attach a table, such as a CSV or Excel file, and ask me about it in your own words. I answer with
+        figures, charts and models. No table to hand? Try mine, of a phone company's customers.
+      buttons:
+        - title: Try the example table
+          payload: /upload
   utter_welcome:
     - text: "You're welcome."
   utter_go_on:
     - text: "Nothing is waiting for a yes or a no. What would you like to know?"
   utter_need_file:
     - text: "I need a table first. Attach a CSV or Excel file here, or paste the rows, and I'll answer from it."
+      buttons:
+        - title: Try the example table
+          payload: /upload
+  utter_sheet_link:
+    - text: >-
+        I can't open links to Google Sheets. In the sheet, choose File, Download, then Microsoft Excel or CSV, and
+        attach that copy here.
   utter_help:
     - text: >-
         Ask about your table in your own words: counts, averages and shares, charts, whether a difference is real,

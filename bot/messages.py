@@ -1,9 +1,10 @@
 """The one event type and the one reply type that every channel speaks."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self, runtime_checkable
 
 from pydantic import BaseModel
 
@@ -11,6 +12,10 @@ from actions.outcome import Outcome
 from engine.core.errors import Fault
 from engine.core.report import Grid, SavedFile
 from engine.runtime.store.models import new_id
+
+NO_FILE_THERE = "That message has no file that I can read. Try one with a CSV or Excel file attached."
+UPLOAD_TRIES = 3
+"""How often a file may fail to get through, while words do, before the reply goes on without it."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,20 @@ class Event:
     """An upload that has been deleted on the platform."""
     notice: str = ""
     """Something that the channel itself has to say in the conversation. Nothing else is done."""
+    welcome: bool = False
+    """Someone has opened the conversation, and is greeted if it is new. Nothing else is done."""
+    example: bool = False
+    """Whether to open the example table first."""
+    replies_to: str | None = None
+    """The id of the message that this one answers or was made from."""
+    under: str | None = None
+    """In a direct message: the thread where replies are to appear from now on, or empty for none."""
+    sent: float = field(default_factory=time.time, compare=False)
+    """In seconds since 1970."""
+
+    @classmethod
+    def deletion(cls, place: Place, upload: str, *, sent: float) -> Self:
+        return cls(place, f"deleted {upload}", "", addressed=False, deleted=upload, sent=sent)
 
 
 class Button(BaseModel, frozen=True):
@@ -107,6 +126,8 @@ class Delivery:
     """The handle of the conversation's last reply, if that is known."""
     unsure: bool = False
     """Whether an earlier try broke off, so that the next part may have arrived without our hearing of it."""
+    under: str = ""
+    """The thread of a direct message that it belongs in."""
     note: Callable[[list[str]], object] = len
     _next: int = 0
 
@@ -135,6 +156,30 @@ class Channel(Protocol):
 
     def attachment(self, source: dict[str, Any]) -> Attachment:
         """The attachment that had this `source`."""
+
+
+class History(Protocol):
+    """What a chat platform has stored. Each method may raise `Unreachable`."""
+
+    def before(self, event: Event) -> list[Event]:
+        """What others wrote earlier in the event's thread, and the message that it replies to, oldest first."""
+
+    def missed(self, since: float, known: Sequence[Place]) -> Iterator[list[Event]]:
+        """What people have written since then, some whole conversations at a time. `known` has the latest first."""
+
+    def is_deleted(self, place: Place, upload: str) -> bool:
+        """Whether the upload is certainly gone."""
+
+
+@runtime_checkable
+class Chat(Channel, Protocol):
+    """A channel where people talk among themselves too."""
+
+    @property
+    def history(self) -> History: ...
+
+    def show_work(self, event: Event) -> None:
+        """Shows that the message is being worked on. It is tried once, and may fail."""
 
 
 class Receiver(Protocol):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from bot.example import EXAMPLE
 from engine.core.errors import DiskFull, for_the_person
 
 app = typer.Typer(
@@ -15,8 +16,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-EXAMPLE = Path(__file__).parent.with_name("example") / "customers.csv.gz"
 
 File = Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A table: CSV, Excel, Parquet, JSON and more.")]
 Start = typer.Argument(exists=True, dir_okay=False, allow_dash=True, help="A table, or - to start without one.")

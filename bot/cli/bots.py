@@ -18,9 +18,16 @@ def stop_signal() -> threading.Event:
     return stop
 
 
+def wait_for(stop: threading.Event) -> None:
+    """On Windows, a signal's handler does not run during a wait that has no time limit."""
+    while not stop.wait(0.5):
+        pass
+
+
 def serve_slack(host: str, port: int | None) -> None:
     from bot.channels.slack.app import EVENTS_PATH, Slack
     from bot.channels.slack.settings import SlackSettings
+    from bot.dialogue.catching_up import CatchingUp
     from bot.dialogue.desk import Desk
 
     slack = Slack(SlackSettings().require(http=port is not None))
@@ -29,26 +36,30 @@ def serve_slack(host: str, port: int | None) -> None:
         if not desk.resume("slack", workspace, stop):
             return
         listening = slack.listening(desk) if port is None else slack.serving(desk, host, port)
-        with listening, reporting_health(settings, desk.store, {"slack": slack.is_connected}):
+        catching_up = CatchingUp(desk, slack.channel.history, "slack", workspace, slack.is_connected)
+        with catching_up, listening, reporting_health(settings, desk.store, {"slack": slack.is_connected}):
             where = "in Slack" if port is None else f"for Slack at http://{host}:{port}{EVENTS_PATH}"
             print(f"dawbot is listening {where}. Ctrl-C stops it.", flush=True)
-            stop.wait()
+            wait_for(stop)
 
 
 def serve_discord() -> None:
     from bot.channels.discord.app import NO_CONTENT_INTENT, Discord, DiscordSettings
-    from bot.channels.discord.client import PLATFORM
+    from bot.channels.discord.events import PLATFORM
+    from bot.dialogue.catching_up import CatchingUp
     from bot.dialogue.desk import Desk
 
     settings, stop = prepared_settings(console=True), stop_signal()
     with Discord(DiscordSettings()) as discord, Desk(settings, discord.client.channel) as desk:
-        if not desk.resume(PLATFORM, discord.client.workspace, stop):
+        workspace = discord.client.workspace
+        if not desk.resume(PLATFORM, workspace, stop):
             return
-        discord.listen(desk, stop)
-        with reporting_health(settings, desk.store, {"discord": discord.is_connected}):
+        catching_up = CatchingUp(desk, discord.client.channel.history, PLATFORM, workspace, discord.is_connected)
+        with catching_up, reporting_health(settings, desk.store, {"discord": discord.is_connected}):
+            discord.listen(desk, stop)
             print(f"dawbot is listening in Discord. Ctrl-C stops it. To add it to a server: {discord.invitation()}")
             print("" if discord.client.intents.message_content else f"{NO_CONTENT_INTENT}\n", end="", flush=True)
-            stop.wait()
+            wait_for(stop)
         discord.raise_any_failure()
 
 
@@ -104,4 +115,4 @@ def serve_http(host: str, port: int, only: ServiceKind | None, source: str | Non
                 f"another:\n\n  {token}\n"
             )
         print(f"dawbot is listening at http://{host}:{port}/. Ctrl-C stops it.", flush=True)
-        stop.wait()
+        wait_for(stop)

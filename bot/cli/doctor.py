@@ -99,18 +99,25 @@ def _libraries(settings: Settings) -> str:
 
 
 def _slack(settings: Settings) -> str:
-    from bot.channels.slack.app import Slack
+    from bot.channels.slack.app import OPTIONAL_SCOPES, Slack
     from bot.channels.slack.settings import SlackSettings, missing_scope
 
     given = SlackSettings()
     if not (given.bot_token or given.app_token):
         return ""
     slack = Slack(given.require(http=bool(given.signing_secret) and not given.app_token))
-    if missing := slack.missing_scopes():
-        raise UserError(missing_scope(listing(missing)))
+    missing = slack.missing_scopes()
+    if needed := [each for each in missing if each not in OPTIONAL_SCOPES]:
+        raise UserError(missing_scope(listing(needed)))
     if given.app_token:
         slack.try_app_token()
-    return f"The tokens work in workspace {slack.me.workspace}, with every scope."
+    with open_store(settings).files.scratch() as scratch:
+        slack.try_files(scratch)
+    found = f"The tokens work in workspace {slack.me.workspace}, and a file was uploaded, downloaded and deleted."
+    if missing:
+        lacking = listing(dict.fromkeys(OPTIONAL_SCOPES[each] for each in missing))
+        found += f" For {lacking}, update the app's manifest and reinstall it: see docs/slack.md."
+    return found
 
 
 def _discord(settings: Settings) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
@@ -10,19 +11,20 @@ from typing import Self
 
 from sqlalchemy import select, true
 from sqlalchemy.exc import OperationalError
-from sqlalchemy.orm import configure_mappers
+from sqlalchemy.orm import Session, configure_mappers
 
 from actions.catalogue import all_actions
 from actions.turn import Services
 from actions.warm import TRANSLATOR
 from bot.dialogue import inbox, reception
+from bot.dialogue.backlog import Backlog
 from bot.dialogue.exchange import Exchange
 from bot.dialogue.inbox import Accepted, place_of
 from bot.dialogue.postman import Postman
 from bot.dialogue.queues import Queues
 from bot.dialogue.understanding import Meaning
 from bot.dialogue.upkeep import Upkeep
-from bot.messages import Channel, Event, Place
+from bot.messages import Channel, Chat, Event, Place
 from engine.core.errors import DISK_FULL, DiskFull, is_disk_full
 from engine.core.settings import Settings
 from engine.daw.parser import parse
@@ -51,6 +53,8 @@ class Desk:
     ) -> None:
         self.store = open_store(settings)
         self._settings, self._channel, self._in_process = settings, channel, in_process
+        self._chat = channel if isinstance(channel, Chat) else None
+        self.backlog = Backlog(self._take)
         self._queues, self._postman = Queues(), Postman(self.store, channel)
         self._runner = runner_for(settings, self.store, in_process=in_process)
         self.jobs = Supervisor(self.store, self._runner, settings.silence_seconds, self._job_ended)
@@ -89,9 +93,9 @@ class Desk:
         self._held.close()
 
     def receive(self, event: Event) -> None:
-        if not self._is_allowed(event.place):
-            if event.addressed:
-                self._tell(event.place, NOT_HERE)
+        if not self.is_allowed(event.place):
+            if event.addressed and not event.welcome:
+                self._tell(event.place, NOT_HERE, event.under)
             return
         try:
             self.accept(event)
@@ -100,14 +104,15 @@ class Desk:
                 # Nobody can be asked to delete it again.
                 self._deletions_owed.append(event)
             else:
-                self._tell(event.place, DISK_FULL)
+                self._tell(event.place, DISK_FULL, event.under)
 
     def accept(self, event: Event) -> str | None:
         """Stores the event and queues its turn, or raises `DiskFull`. Returns its conversation, if it was wanted."""
         try:
             with self._receiving:
                 if accepted := inbox.accept(self.store, event):
-                    self._take(accepted)
+                    self._show_work(accepted)
+                    self.backlog.put(accepted)
         except OperationalError as error:
             if is_disk_full(error):
                 raise DiskFull from error
@@ -125,7 +130,7 @@ class Desk:
             reading = [row.conversation_id for row in waiting if upload == row.key or upload in str(row.unhandled)]
             found += session.scalars(there.where(Conversation.id.in_(reading)))
         for conversation in found:
-            self.receive(Event(place_of(conversation), f"deleted {upload}", "", addressed=False, deleted=upload))
+            self.receive(Event.deletion(place_of(conversation), upload, sent=time.time()))
 
     def settle(self, seconds: float = float("inf")) -> bool:
         """Waits until every event has been handled, every job presented and every reply tried."""
@@ -179,14 +184,24 @@ class Desk:
             self._take(accepted)
         return True
 
-    def _is_allowed(self, place: Place) -> bool:
+    def is_allowed(self, place: Place) -> bool:
         listed = self._settings.channels if place.platform in ("slack", "discord") else ()
         return not listed or (place.channel if place.thread else DIRECT) in listed
 
+    def _show_work(self, accepted: Accepted) -> None:
+        event = accepted.event
+        is_for_the_bot = event.addressed or (not accepted.overheard and bool(event.text or event.attachments))
+        if self._chat and is_for_the_bot and not (event.button or event.welcome):
+            # In the replies' lane, or a status could come after the reply that was to clear it.
+            self._queues.put((accepted.conversation_id, "out"), partial(self._chat.show_work, event))
+
     def _take(self, accepted: Accepted) -> None:
         def act(exchange: Exchange) -> None:
-            exchange.effects.writes.append(lambda session: inbox.close(session, accepted.conversation_id, event.id))
-            reception.take(self.store, exchange, accepted)
+            def close(session: Session) -> None:
+                inbox.close(session, accepted, ignored=not (event.addressed or exchange.has_reacted))
+
+            exchange.effects.writes.append(close)
+            reception.take(self.store, exchange, accepted, self._chat.history if self._chat else None)
 
         event = accepted.event
         self._queue_turn(accepted.conversation_id, event.user, act, accepted.overheard)
@@ -234,8 +249,8 @@ class Desk:
         # A lane of its own, so that a slow platform holds up no turn.
         self._queues.put((conversation_id, "out"), partial(self._postman.flush, conversation_id, place))
 
-    def _tell(self, place: Place, text: str) -> None:
-        self._queues.put(place, partial(self._postman.tell, place, text))
+    def _tell(self, place: Place, text: str, under: str | None = None) -> None:
+        self._queues.put(place, partial(self._postman.tell, place, text, under or ""))
 
     def _job_ended(self, job: Job) -> None:
         def present(exchange: Exchange) -> None:
@@ -252,6 +267,7 @@ class Desk:
             try:
                 for _ in range(len(self._deletions_owed)):
                     self.receive(self._deletions_owed.popleft())
+                self.backlog.release_if_overdue()
                 for conversation_id, place in self._postman.due().items():
                     self._flush(conversation_id, place)
                 for job, place_in_queue in self._upkeep.news():

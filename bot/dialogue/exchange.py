@@ -56,6 +56,11 @@ class Exchange:
     def memory(self) -> Memory:
         return Memory.model_validate(self.slots)
 
+    @property
+    def has_reacted(self) -> bool:
+        """Whether the turn has said or started anything."""
+        return bool(self._dispatcher.messages or self.effects.afterwards)
+
     def send(self, meaning: Meaning) -> None:
         if meaning.first:
             self.send(meaning.first)

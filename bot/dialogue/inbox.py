@@ -42,9 +42,14 @@ def accept(store: Store, event: Event) -> Accepted | None:
             session.flush()
             conversation_id = conversation.id
         seen = select(SeenEvent.id).filter_by(conversation_id=conversation_id).limit(1)
-        if session.scalar(seen.filter_by(key=event.id)):
+        earlier = session.scalar(select(SeenEvent).filter_by(conversation_id=conversation_id, key=event.id))
+        if earlier and not (earlier.ignored and event.addressed):
             return None
-        session.execute(update(Conversation).filter_by(id=conversation_id).values(active_at=now()))
+        if earlier:
+            session.delete(earlier)
+            session.flush()
+        under = {} if event.under is None else {"under": event.under}
+        session.execute(update(Conversation).filter_by(id=conversation_id).values(active_at=now(), **under))
         overheard = not event.addressed and bool(session.scalar(seen.where(SeenEvent.user.not_in([event.user, ""]))))
         stored = {name: getattr(event, name) for name in _STORED}
         stored |= {"attachments": [each.source for each in event.attachments], "overheard": overheard}
@@ -52,8 +57,9 @@ def accept(store: Store, event: Event) -> Accepted | None:
     return Accepted(conversation_id, event, overheard)
 
 
-def close(session: Session, conversation_id: str, key: str) -> None:
-    session.execute(update(SeenEvent).filter_by(conversation_id=conversation_id, key=key).values(unhandled=None))
+def close(session: Session, accepted: Accepted, *, ignored: bool) -> None:
+    seen = update(SeenEvent).filter_by(conversation_id=accepted.conversation_id, key=accepted.event.id)
+    session.execute(seen.values(unhandled=None, ignored=ignored))
 
 
 def left_over(store: Store, channel: Channel, here: ColumnElement[bool]) -> Iterator[Accepted]:

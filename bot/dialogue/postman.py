@@ -12,7 +12,7 @@ from bot.messages import Channel, Delivery, Gone, Place, Reply, Unreachable
 from engine.core.report import SavedFile
 from engine.runtime.store.database import Store
 from engine.runtime.store.files import Damaged
-from engine.runtime.store.models import Message
+from engine.runtime.store.models import Conversation, Message
 from nlu.project import project_file
 
 MOST_FAILURES = 5
@@ -51,9 +51,9 @@ class Postman:
         else:
             self._retries.pop(conversation_id, None)
 
-    def tell(self, place: Place, text: str) -> None:
+    def tell(self, place: Place, text: str, under: str) -> None:
         """Says something that cannot be stored, or must not be. It is tried once."""
-        self._channel.post(place, Reply(text=text), Delivery())
+        self._channel.post(place, Reply(text=text), Delivery(under=under))
 
     def _first(self, conversation_id: str) -> Message | None:
         """Counts the attempt before it is made, so that one that a kill cuts short is known of."""
@@ -63,6 +63,8 @@ class Postman:
                 return None
         with self._store.transaction() as session:
             if message := session.scalar(first):
+                if not message.attempts:
+                    message.under = session.get_one(Conversation, conversation_id).under
                 message.attempts += 1
             return message
 
@@ -89,6 +91,7 @@ class Postman:
             list(message.parts),
             before=self._handle_before(message) if message.attempts > 1 else "",
             unsure=message.attempts > 1,
+            under=message.under,
             note=lambda parts: self._set(message, parts=parts),
         )
         with ExitStack() as copies:

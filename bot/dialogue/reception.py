@@ -1,23 +1,23 @@
 """Takes a person's event apart: a press, files, a pasted table, a question, or talk that is not for the bot."""
 
-import mimetypes
 import re
+import shutil
 from dataclasses import replace
-from pathlib import Path
-from zipfile import ZipFile
+from functools import partial
 
 from sqlalchemy import update
 
 from actions.outcome import Outcome
 from bot.dialogue import understanding
+from bot.dialogue.attachments import SHEET_LINK, may_be_table, pasted_in, storable, wanted
+from bot.dialogue.earlier import with_earlier_files
 from bot.dialogue.exchange import Exchange
 from bot.dialogue.inbox import Accepted
 from bot.dialogue.transcript import persons_message
 from bot.dialogue.understanding import Meaning
-from bot.messages import Attachment, Event
+from bot.example import EXAMPLE
+from bot.messages import Attachment, Event, History
 from engine.core.schema import Schema
-from engine.files.pasted import pasted_table
-from engine.files.pictures import is_picture_name
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import StoredFiles
 from engine.runtime.store.files import key_of
@@ -27,11 +27,10 @@ from nlu.intents.classifier import classify
 from nlu.translator.requests import requests_in
 
 LARGE_BYTES = 20_000_000
-NEVER_TABLES = ("image/", "video/", "audio/", "application/pdf")
-DOCUMENTS = (".doc", ".docx", ".ppt", ".pptx", ".odt", ".odp", ".key", ".pages")
+EXAMPLE_NAME, EXAMPLE_UPLOAD = "example-customers.csv", "example"
 
 
-def take(store: Store, exchange: Exchange, accepted: Accepted) -> None:
+def take(store: Store, exchange: Exchange, accepted: Accepted, history: History | None) -> None:
     event = accepted.event
     if event.deleted:
         exchange.send(Meaning("file_deleted", {"upload": event.deleted}))
@@ -39,15 +38,14 @@ def take(store: Store, exchange: Exchange, accepted: Accepted) -> None:
         exchange.say(response="utter_interrupted", outcome=Outcome(status="failed"))
     elif event.notice:
         exchange.say(text=event.notice)
+    elif event.welcome:
+        if exchange.state is None:
+            exchange.send(Meaning("greet"))
     elif event.button:
-        _take_press(store, exchange, replace(event, button=_storable(event.button)))
+        _take_press(store, exchange, replace(event, button=storable(event.button)))
     else:
-        _take_message(store, exchange, replace(event, text=_storable(event.text)))
-
-
-def _storable(text: str) -> str:
-    """Without what a database refuses: NUL, and half of a surrogate pair."""
-    return text.encode(errors="ignore").decode().replace("\0", "")
+        event = with_earlier_files(store, exchange, history, event) if history else event
+        _take_message(store, exchange, replace(event, text=storable(event.text)), accepted.overheard)
 
 
 def _take_press(store: Store, exchange: Exchange, event: Event) -> None:
@@ -68,21 +66,31 @@ def _take_press(store: Store, exchange: Exchange, event: Event) -> None:
             meaning = Meaning("choose", meaning.entities | {"column": ticked})
         said = f"{button.label}: {', '.join(ticked)}" if ticked else button.label
         exchange.heard = persons_message(exchange.conversation, said, [])
-        exchange.send(meaning)
+        if meaning == Meaning("upload"):
+            _take_example(store, exchange, alone=True)
+        else:
+            exchange.send(meaning)
         pressed = update(StoredButton).filter_by(id=button.id).values(pressed=True)
         exchange.effects.writes.append(lambda session: session.execute(pressed))
 
 
-def _take_message(store: Store, exchange: Exchange, event: Event) -> None:
+def _take_message(store: Store, exchange: Exchange, event: Event, overheard: bool) -> None:
     exchange.heard = persons_message(
-        exchange.conversation, event.text, [_storable(each.name) for each in event.attachments]
+        exchange.conversation, event.text, [storable(each.name) for each in event.attachments]
     )
     if event.dataset:
         exchange.send(Meaning("use_dataset", {"dataset": event.dataset}))
-    text, attachments = event.text.strip(), _wanted(event, _schema(store, exchange))
-    if pasted := pasted_table(event.text):
-        text, rows = pasted[0].strip(), pasted[1]
-        attachments.append(Attachment("pasted table", lambda path: path.write_text(rows, encoding="utf-8")))
+    if event.example:
+        _take_example(store, exchange, alone=not event.text)
+    text, attachments = event.text.strip(), wanted(event, _schema(store, exchange))
+    if pasted := pasted_in(event):
+        text = pasted[0].strip()
+        attachments.append(pasted[1])
+    if SHEET_LINK.search(text) and not any(map(may_be_table, attachments)):
+        if not overheard:
+            exchange.slots["held_question"] = SHEET_LINK.sub("", text).strip() or None
+            exchange.say(response="utter_sheet_link")
+        return
     if attachments:
         text = text or exchange.memory.held_question or ""
         taken = [
@@ -97,7 +105,7 @@ def _take_message(store: Store, exchange: Exchange, event: Event) -> None:
         ]
         # A question must not be answered from another file when the one that came with it could not be read.
         if not any(taken) or any(
-            _may_be_table(each) and not read for each, read in zip(attachments, taken, strict=True)
+            may_be_table(each) and not read for each, read in zip(attachments, taken, strict=True)
         ):
             return
     schema = _schema(store, exchange)
@@ -110,8 +118,8 @@ def _take_message(store: Store, exchange: Exchange, event: Event) -> None:
         exchange.send(Meaning("run_sentence", {"daw": event.daw}))
     elif text:
         _take_text(store, exchange, text, schema, addressed=event.addressed)
-    elif event.addressed and not (attachments or event.dataset):
-        exchange.send(Meaning("help"))
+    elif event.addressed and not (attachments or event.dataset or event.example):
+        exchange.send(Meaning("greet"))
 
 
 def _take_text(store: Store, exchange: Exchange, text: str, schema: Schema | None, *, addressed: bool) -> None:
@@ -145,42 +153,19 @@ def take_queued(store: Store, exchange: Exchange) -> None:
         exchange.send(Meaning("undo" if classify(text, schema) == "undo" else "ask", text=text))
 
 
-def _wanted(event: Event, schema: Schema | None) -> list[Attachment]:
-    """Pictures are for the bot only if it is addressed or looking at pictures, and no table comes with them."""
-    pictures = [each for each in event.attachments if is_picture_name(each.name)]
-    others = [each for each in event.attachments if each not in pictures and (event.addressed or _may_be_table(each))]
-    if not pictures or any(map(_may_be_table, others)) or not (event.addressed or (schema and schema.pictures)):
-        return others
-    return [*others, pictures[0] if len(pictures) == 1 else _bundle(pictures, event.id)]
-
-
-def _bundle(pictures: list[Attachment], event_id: str) -> Attachment:
-    """Several pictures of one message are one file, so that a question is about them all."""
-
-    def fetch(path: Path) -> None:
-        with ZipFile(path, "w") as archive:
-            for place, each in enumerate(pictures, 1):
-                each.fetch(one := path.with_name("one"))
-                name = re.sub(r"^\.|[/\\]", "_", _storable(each.name))
-                archive.write(one, f"{place}-{name}" if name in archive.namelist() else name)
-
-    return Attachment(
-        f"{len(pictures)} pictures.zip", fetch, upload=" ".join({each.upload or event_id for each in pictures})
-    )
-
-
-def _may_be_table(attachment: Attachment) -> bool:
-    name = attachment.name.lower()
-    return not (
-        name.endswith(DOCUMENTS)
-        or is_picture_name(name)
-        or (mimetypes.guess_type(name)[0] or "").startswith(NEVER_TABLES)
-    )
+def _take_example(store: Store, exchange: Exchange, *, alone: bool) -> None:
+    if opened := exchange.memory.files.get(EXAMPLE_NAME):
+        exchange.send(Meaning("use_dataset", {"dataset": opened}))
+        if alone:
+            exchange.send(Meaning("help"))
+    else:
+        example = Attachment(EXAMPLE_NAME, partial(shutil.copyfile, EXAMPLE))
+        _take_file(store, exchange, example, EXAMPLE_UPLOAD, alone=alone)
 
 
 def _take_file(store: Store, exchange: Exchange, attachment: Attachment, upload: str, *, alone: bool) -> bool:
     """Whether the file became one of the thread's tables."""
-    before, name = exchange.memory.files, _storable(attachment.name)
+    before, name = exchange.memory.files, storable(attachment.name)
     with exchange.guarded("unreadable"), store.files.scratch() as scratch:
         store.files.require_room()
         attachment.fetch(path := scratch / "upload")

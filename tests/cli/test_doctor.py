@@ -3,6 +3,7 @@ import pytest
 from bot.cli.doctor import examine
 from tests.servers import free_port
 from tests.slack.loopback import LoopbackSlack
+from tests.slack.web_api import FIRST_SCOPES
 
 
 @pytest.fixture
@@ -48,6 +49,18 @@ def test_slacks_tokens_and_scopes_are_tried(doctor):
         assert "SLACK_APP_TOKEN" in doctor(SLACK_APP_TOKEN="wrong")
         slack.scopes.remove("files:read")
         assert "lacks the files:read scope" in doctor()
+
+
+def test_a_file_is_sent_to_slack_and_fetched_again(doctor):
+    with LoopbackSlack() as slack:
+        slack.scopes, slack.uploads_blocked = FIRST_SCOPES, True
+        assert "trial upload failed" in doctor(**slack.environment)
+        slack.uploads_blocked = False
+        slack.files.clear()
+        assert doctor() == ""
+        slack.after_call = lambda _: slack.downloads.update({f"/files/{each}": (403, {}, b"") for each in slack.files})
+        assert "trial download failed" in doctor()
+        assert not (slack.files or slack.messages)
 
 
 def test_a_store_that_others_can_read_is_reported(doctor, tmp_path):

@@ -4,12 +4,16 @@ import asyncio
 import re
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
+from unittest.mock import Mock
 
 import discord
 import simcord
 
-from bot.channels.discord.client import PLATFORM, Client
+from bot.channels.discord.client import Client
+from bot.channels.discord.events import PLATFORM
+from bot.dialogue.catching_up import CatchingUp
 from bot.dialogue.desk import Desk
 from engine.core.settings import Settings
 from tests.servers import wait_for
@@ -28,6 +32,8 @@ class SimulatedDiscord:
         self.client = Client(reads_content=self._reads_content)
         approved = discord.Intents(guilds=True, messages=True, message_content=self._reads_content)
         self.env = simcord.Env(self.client, approved_intents=approved, settle_timeout=60)
+        # simcord's own clock stands still, in the past.
+        self.env.backend.clock.now = lambda: datetime.now(UTC)
         self.do(self.env.start)
         self.guild = self.do(self.env.create_guild)
         self.person, self.colleague = (self.member(name) for name in ("person", "colleague"))
@@ -52,6 +58,15 @@ class SimulatedDiscord:
         self.client = Client(reads_content=self._reads_content)
         self.do(self.env.restart_bot, self.client)
 
+    @contextmanager
+    def unheard(self):
+        """What people do meanwhile is stored, but the bot is never told."""
+        desk, self.client.desk = self.client.desk, Mock()
+        try:
+            yield
+        finally:
+            self.client.desk = desk
+
     def thread(self, **options):
         return Conversation(self, self.do(self.guild.create_text_channel, "general", **options))
 
@@ -71,8 +86,10 @@ class SimulatedDiscord:
 def running_bot(simulated, home, **options):
     with Desk(Settings(home=home), simulated.client.channel, **options) as desk:
         desk.resume(PLATFORM, simulated.client.workspace)
-        simulated.client.desk = desk
-        yield desk
+        client = simulated.client
+        with CatchingUp(desk, client.channel.history, PLATFORM, client.workspace, lambda: client.connected):
+            client.desk = desk
+            yield desk
 
 
 class Shown:
@@ -132,8 +149,7 @@ class Conversation:
         return next((each for each in self.channel.threads if self.opening in (None, each.id)), self.channel)
 
     def say(self, text, **options):
-        do, names = self.simulated.do, {"@dawbot": self.simulated.client.user, "@colleague": self.simulated.colleague}
-        text = re.sub("|".join(names), lambda name: names[name[0]].mention, text)
+        do, text = self.simulated.do, self._markup(text)
         if self.channel is None:
             # simcord takes a direct message's files only as payloads.
             backend, where = self.simulated.env.backend, do(lambda: self.where)
@@ -149,6 +165,19 @@ class Conversation:
 
     def attach(self, path, text=""):
         return self.say(text, attachments=[(Path(path).name, Path(path).read_bytes())])
+
+    def edit(self, message, text):
+        self._acted_at = max([message.id, *(each.raw.id for each in self.messages)])
+        self.simulated.do(self.person.edit, message, self._markup(text))
+
+    def analyse(self, message):
+        """Uses the command in the message's menu."""
+        result = self.simulated.do(self.person.context_menu, self.channel, "Analyse this file", message)
+        self.opening = result.response.id
+
+    def _markup(self, text):
+        names = {"@dawbot": self.simulated.client.user, "@colleague": self.simulated.colleague}
+        return re.sub("|".join(names), lambda name: names[name[0]].mention, text)
 
     def delete(self, message):
         self._acted_at = max(each.raw.id for each in self.messages)

@@ -4,6 +4,7 @@ import io
 import random
 import re
 import zipfile
+from unittest.mock import Mock
 
 import discord
 import numpy as np
@@ -81,6 +82,69 @@ def test_without_leave_to_open_threads_it_says_what_it_needs(chat):
     thread = chat.thread(overwrites={chat.guild.default_role: discord.PermissionOverwrite(create_public_threads=False)})
     thread.say("@dawbot hello")
     thread.wait("Create Public Threads")
+
+
+@pytest.mark.parametrize("lacking", ["view_channel", "send_messages_in_threads", "create_public_threads"])
+def test_ask_says_privately_why_it_cannot_answer_in_a_channel(chat, lacking):
+    allowed, denied = (discord.PermissionOverwrite(**{lacking: each}) for each in (True, False))
+    thread = chat.thread(overwrites={chat.guild.default_role: denied, chat.person: allowed})
+    told = chat.do(chat.person.slash, thread.channel, "ask", question="count()", file=CSV).response
+    assert told.ephemeral and lacking.replace("_", " ") in told.content.lower()
+
+
+def test_the_commands_are_offered_only_where_the_bot_is(chat):
+    [registered] = [each.json for each in chat.env.http_requests if each.path.endswith("/commands")]
+    assert {each["name"]: (each["integration_types"], each["contexts"]) for each in registered} == {
+        "ask": ([0], [0, 1]),
+        "Analyse this file": ([0], [0, 1]),
+    }
+
+
+def test_a_reply_is_about_the_file_that_it_replies_to_and_goes_with_it(chat):
+    channel = chat.thread()
+    shared = chat.do(chat.colleague.send, channel.channel, "fresh numbers", attachments=[CSV])
+    channel.say("@dawbot count()", reply_to=shared)
+    channel.wait("400")
+    assert any(each.path.endswith("/typing") for each in chat.env.http_requests)
+    chat.do(chat.colleague.delete, shared)
+    channel.wait("deleted my copy")
+
+
+def test_a_reply_turns_back_to_a_file_that_was_read_before(chat):
+    thread = chat.thread()
+    thread.say("@dawbot hello")
+    thread.wait("Hello")
+    first = thread.say("", attachments=[CSV])
+    thread.say("", attachments=[("other.csv", b"a,b\n1,2\n3,4\n")])
+    thread.wait("other.csv")
+    thread.say("@dawbot count()", reply_to=first)
+    assert "400" in thread.wait(" · run ").text and len(thread.replies) == 1
+
+
+def test_a_thread_started_from_a_file_is_about_it(chat):
+    thread = chat.thread()
+    shared = thread.say("fresh numbers", attachments=[CSV])
+    chat.do(
+        chat.client.http.start_thread_with_message, thread.channel.id, shared.id, name="n", auto_archive_duration=60
+    )
+    thread.say("@dawbot count()")
+    thread.wait("400")
+
+
+@pytest.mark.parametrize("status", [413, 503])
+def test_an_upload_that_cannot_get_through_does_not_hold_up_the_thread(chat, monkeypatch, status):
+    monkeypatch.setattr("bot.dialogue.postman.LONGEST_PAUSE", 0)
+    send = discord.PartialMessageable.send
+
+    async def without_uploads(where, **message):
+        if message["files"]:
+            raise discord.HTTPException(Mock(status=status), "")
+        return await send(where, **message)
+
+    monkeypatch.setattr(discord.PartialMessageable, "send", without_uploads)
+    direct = chat.direct()
+    direct.say("groupBy(plan) count barPlot", attachments=[CSV])
+    assert "upload did not get through" in direct.wait(" · run ").text
 
 
 @pytest.fixture

@@ -85,6 +85,35 @@ def test_a_post_whose_answer_is_lost_is_not_repeated(in_slack, where):
     assert not slack.answers_lost.total()
 
 
+def test_an_upload_that_cannot_get_through_does_not_hold_up_the_thread(in_slack, monkeypatch):
+    slack, _, table = in_slack
+    monkeypatch.setattr("bot.channels.slack.channel.SECONDS_FOR_SHARING", 0)
+    thread, slack.uploads_blocked = slack.thread(), True
+    thread.attach(table, "@dawbot groupBy(plan) count barPlot")
+    thread.wait("The upload did not get through")
+    thread.say("min(age)")
+    thread.wait("18")
+    assert sum(" · run " in each.text for each in thread.messages) == 2
+
+
+def test_a_lost_answer_in_a_direct_messages_thread_is_looked_for_there_after_a_restart(settings, no_proxy_or_tokens):
+    with LoopbackSlack() as slack:
+        direct, app = slack.direct(), Slack(slack.settings)
+        with slack.unheard():
+            parent = direct.say("earlier")
+        with Desk(settings, app.channel, in_process=True) as desk, app.listening(desk):
+            slack.answers_lost["chat.postMessage"] = 1
+            slack.after_call = lambda method: setattr(slack, "down", method == "chat.postMessage")
+            direct.say("hello", thread_ts=parent["ts"])
+            wait_for(lambda: attempts(desk) > 1)
+            direct.say("thanks")
+        slack.after_call, slack.down = len, False
+        with Desk(settings, Slack(slack.settings).channel, in_process=True) as desk:
+            desk.resume("slack")
+            direct.wait("welcome")
+        assert [each.raw.get("thread_ts") for each in direct.messages] == [parent["ts"], None]
+
+
 def test_a_reply_that_is_refused_gives_way_to_an_apology_and_the_thread_goes_on(thread, monkeypatch):
     post = thread.channel.post
     monkeypatch.setattr(

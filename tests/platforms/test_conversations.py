@@ -3,17 +3,11 @@
 import pytest
 
 from engine.core.wording import number
-from tests.discord import simulated
 from tests.slack import whole_bot
-from tests.slack.loopback import LoopbackSlack
 
 PNG = b"\x89PNG\r\n\x1a\n"
 TABLE = whole_bot.customers().head(1500)
 MEAN_TENURE = number(TABLE.tenure.mean())
-PLATFORMS = {
-    "slack": (LoopbackSlack, whole_bot.running_bot),
-    "discord": (simulated.SimulatedDiscord, simulated.running_bot),
-}
 
 
 @pytest.fixture(scope="module")
@@ -21,23 +15,6 @@ def churn(tmp_path_factory):
     path = tmp_path_factory.mktemp("tables") / "churn.csv"
     TABLE.to_csv(path, index=False)
     return path
-
-
-@pytest.fixture(scope="module", params=["slack", pytest.param("discord", marks=pytest.mark.discord)])
-def platform(request, no_proxy_or_tokens):
-    make, running_bot = PLATFORMS[request.param]
-    with make() as platform:
-        platform.running_bot = lambda home: running_bot(platform, home, in_process=True)
-        yield platform
-        assert not platform.refused
-
-
-@pytest.fixture
-def chat(platform, tmp_path):
-    platform.restart()
-    with platform.running_bot(tmp_path) as desk:
-        yield platform
-        desk.settle()
 
 
 def ask_for_the_mean(conversation):

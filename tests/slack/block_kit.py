@@ -34,14 +34,14 @@ def options(blocks):
 
 def faults(message):
     """Why Slack would refuse the message, and whatever in it could ping, link or format."""
-    blocks = message["blocks"]
+    blocks = message.get("blocks", [])
     tables = list(nodes(blocks, "table"))
     words = [node["text"] for node in nodes(blocks, "plain_text", "text", "raw_text")]
     escaped = [message["text"], *(node["text"] for node in nodes(blocks, "plain_text"))]
     action_ids = [node["action_id"] for node in nodes(blocks) if "action_id" in node]
     menus = list(nodes(blocks, "multi_static_select"))
     rules = {
-        "1 to 50 blocks": 1 <= len(blocks) <= 50,
+        "at most 50 blocks": len(blocks) <= 50,
         "a fallback text of at most 4,000": 0 < len(message["text"]) <= 4000,
         "13,000 characters": sum(map(len, texts([b for b in blocks if b["type"] in ("rich_text", "table")]))) <= 13000,
         "no empty text": all(words),

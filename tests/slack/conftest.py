@@ -47,6 +47,7 @@ def bot(connected):
     slack.calls.clear()
     yield connected
     slack.scopes, slack.sharing_seconds = scopes, sharing_seconds
+    slack.unsupported_blocks.clear()
     connected.rest()
 
 

@@ -12,7 +12,7 @@ import json
 import threading
 import time
 from collections import Counter
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from websockets.exceptions import ConnectionClosed
@@ -35,7 +35,12 @@ class LoopbackSlack:
         """Method name -> how many of its next calls get a 429."""
         self.answers_lost = Counter()
         """Method name -> how many of its next calls take effect, but get a 504."""
-        self.down = False
+        self.down = self.uploads_blocked = False
+        self.unsupported_blocks, self.uninvited = set(), set()
+        self.sends_events = True
+        """Slack keeps no events for an app that is not connected."""
+        self.whispers, self.statuses, self.prompts = [], [], {}
+        self._last_ts = 0
         self.retry_seconds = None
         """If set, an envelope that is not acknowledged within them is sent again."""
         self.turned_away, self._acks = 0, {}
@@ -81,6 +86,15 @@ class LoopbackSlack:
     def direct(self):
         return Conversation(self, self.new_id("D"))
 
+    @contextmanager
+    def unheard(self):
+        """What people do meanwhile is stored, but the bot is never told."""
+        self.sends_events = False
+        try:
+            yield
+        finally:
+            self.sends_events = True
+
     def hold_downloads(self):
         """Files are served only once the event that is returned has been set."""
         self.serving_files.clear()
@@ -90,7 +104,9 @@ class LoopbackSlack:
         return f"{prefix}{next(self._numbers):08}"
 
     def new_ts(self):
-        return f"1700000000.{next(self._numbers):06}"
+        with self.changed:
+            self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+            return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
 
     def until(self, found, what, seconds=PATIENCE):
         """The first true result of `found()`, asked again whenever anything happens here."""
@@ -122,7 +138,7 @@ class LoopbackSlack:
 
     def event(self, event):
         """Delivers an event, and returns the seconds that the bot took to acknowledge it."""
-        return self.deliver(self._envelope("events_api", self._callback(event)))
+        return self.deliver(self._envelope("events_api", self._callback(event))) if self.sends_events else 0
 
     def interact(self, payload):
         return self.deliver(self._envelope("interactive", payload))

@@ -1,11 +1,11 @@
 """A conversation in the loopback Slack, as a person has it."""
 
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, unescape
 
 from bot.messages import Place
 from tests.slack import block_kit
-from tests.slack.web_api import BOT_USER, TEAM, StoredFile
+from tests.slack.web_api import BOT_USER, MANIFEST, TEAM, StoredFile
 
 PERSON = "U0PERSON"
 
@@ -16,6 +16,14 @@ def fits(message, words, text, button, file):
         and (button is None or any(button in ("", label) for label in message.buttons))
         and (file is None or any(name.endswith(file) for name in message.files))
     )
+
+
+def _is_control(block):
+    return block["type"] == "actions" or "accessory" in block
+
+
+def _markup(text):
+    return escape(text).replace("@dawbot", f"<@{BOT_USER}>").replace("@colleague", "<@U0OTHER>")
 
 
 class Shown:
@@ -29,7 +37,9 @@ class Shown:
 
     @property
     def text(self):
-        prose = [block for block in self.raw.get("blocks", []) if block["type"] in ("rich_text", "context")]
+        if not self.raw.get("blocks"):
+            return unescape(self.raw.get("text", ""))
+        prose = [block for block in self.raw["blocks"] if block["type"] != "table" and not _is_control(block)]
         return "\n".join(block_kit.texts(prose))
 
     @property
@@ -71,7 +81,7 @@ class Conversation:
 
     def say(self, text, **more):
         """Sends the text as typed, in which "@dawbot" is a mention. Returns the message."""
-        return self.send(escape(text).replace("@dawbot", f"<@{BOT_USER}>").replace("@colleague", "<@U0OTHER>"), **more)
+        return self.send(_markup(text), **more)
 
     def attach(self, path, text="", **more):
         file = StoredFile(self.slack, Path(path).name, Path(path).read_bytes())
@@ -91,9 +101,37 @@ class Conversation:
             self.ack_seconds.append(self.slack.event(event | {"type": copy}))
         return message
 
+    def edit(self, message, text):
+        before, self._acted_at = dict(message), self.slack.new_ts()
+        message |= {"text": _markup(text), "edited": {"user": message["user"], "ts": self._acted_at}}
+        after = {key: value for key, value in message.items() if key != "channel"}
+        change = {"type": "message", "subtype": "message_changed", "channel": self.channel, "ts": self._acted_at}
+        self.slack.event(change | {"message": after, "previous_message": before})
+
+    def analyse(self, message):
+        """Uses the shortcut in the message's menu."""
+        [shortcut], self._acted_at = MANIFEST["features"]["shortcuts"], self.slack.new_ts()
+        self.slack.interact(
+            {
+                "type": "message_action",
+                "callback_id": shortcut["callback_id"],
+                "action_ts": self._acted_at,
+                "team": {"id": TEAM},
+                "user": {"id": PERSON},
+                "channel": {"id": self.channel},
+                "message": {key: value for key, value in message.items() if key != "channel"},
+                "response_url": f"{self.slack.url}/respond/1",
+            }
+        )
+
     def delete(self, message):
         self._acted_at = self.slack.new_ts()
+        if any(each.get("thread_ts") == message["ts"] for each in self.slack.messages):
+            self.slack.messages[self.slack.messages.index(message)] = message | {"subtype": "tombstone", "files": []}
+        else:
+            self.slack.messages.remove(message)
         for file in message.get("files", ()):
+            del self.slack.files[file["id"]]
             self.slack.event({"type": "file_deleted", "file_id": file["id"]})
         deleted = {
             "type": "message",

@@ -65,6 +65,11 @@ def test_the_sign_in_page_is_reported_as_the_missing_scope(slack, fetch, details
         fetch(stored(slack, **details))
 
 
+def test_a_web_page_is_not_blamed_on_a_scope_that_the_app_has(slack, fetch):
+    with pytest.raises(UserError, match="a web page in place of that file"):
+        fetch(stored(slack, (200, {"Content-Type": "text/html"}, b"<title>Sign in</title>")))
+
+
 def test_a_web_page_that_was_really_attached_is_fetched(slack, fetch):
     assert fetch(stored(slack, mimetype="text/html")) == CSV
 
@@ -112,6 +117,9 @@ def test_another_server_is_never_contacted(slack, fetch, redirected):
     ("url", "first_hop", "later_hop"),
     [
         ("https://files.slack.com/files-pri/T-F/t.csv", "token", "token"),
+        ("https://files-origin.slack.com/files-pri/T-F/t.csv", "token", "token"),
+        ("https://files.slack-gov.com/files-pri/T-F/t.csv", "refused", "refused"),
+        ("https://files-origin.slack.com.example/t.csv", "refused", "refused"),
         ("https://team.slack.com/?redir=x", "refused", "no token"),
         ("http://files.slack.com/t.csv", "refused", "refused"),
         ("https://files.slack.com:8443/t.csv", "refused", "refused"),
@@ -130,3 +138,10 @@ def test_which_addresses_would_get_the_token(url, first_hop, later_hop):
         return "token" if request.has_header("Authorization") else "no token"
 
     assert (verdict(False), verdict(True)) == (first_hop, later_hop)
+
+
+def test_govslacks_token_goes_to_its_own_file_hosts_only():
+    gov = downloads.Downloads(WebClient("xoxb-1", base_url="https://slack-gov.com/api/"))
+    assert gov.request("https://files.slack-gov.com/t.csv").has_header("Authorization")
+    with pytest.raises(UserError):
+        gov.request("https://files.slack.com/t.csv")

@@ -14,7 +14,8 @@ import pytest
 from slack_sdk import WebClient
 
 from bot.channels.slack.app import Slack
-from bot.channels.slack.inbox import Identity, Inbox
+from bot.channels.slack.events import Identity
+from bot.channels.slack.inbox import Inbox
 from bot.channels.slack.settings import SlackSettings
 from bot.messages import Button, Delivery, Place, Reply
 from engine.core.errors import UserError
@@ -83,7 +84,7 @@ def mention_with_file(person, channel, table, token):
     events = []
     client = WebClient(token, base_url=person.base_url)
     inbox = Inbox(
-        client, Identity("T1", "U0BOT"), connect(person.base_url, token), SimpleNamespace(receive=events.append)
+        client, Identity("T1", "U0BOT"), connect(person.base_url, token).history, SimpleNamespace(receive=events.append)
     )
     inbox.mention({"channel": channel} | {key: sent[key] for key in ("user", "text", "ts")})
     inbox.close()

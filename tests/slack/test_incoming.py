@@ -88,8 +88,9 @@ def test_a_direct_message_is_one_conversation_answered_where_the_person_wrote(bo
     file = direct.attach(table)
     for thread_ts in [None, file["ts"], None]:
         direct.say("mean of sales", **({"thread_ts": thread_ts} if thread_ts else {}))
-        assert {(event.place, event.addressed) for event in bot.rest()} == {(direct.place, True)}
-        bot.app.channel.post(direct.place, Reply(text="4"), Delivery())
+        event = bot.rest()[-1]
+        assert (event.place, event.addressed) == (direct.place, True)
+        bot.app.channel.post(direct.place, Reply(text="4"), Delivery(under=event.under))
         assert direct.wait("4").raw.get("thread_ts") == thread_ts
     assert direct.place.thread == ""
 
@@ -103,7 +104,6 @@ def test_a_direct_message_is_one_conversation_answered_where_the_person_wrote(bo
         {"subtype": "message_changed", "message": {"text": "<@U0BOT> hello", "user": PERSON}},
         {"subtype": "message_deleted"},
         {"subtype": "channel_join"},
-        {"edited": {"ts": "1"}},
         {"user": "USLACKBOT"},
     ],
 )
@@ -120,7 +120,7 @@ def test_a_reply_also_sent_to_the_channel_counts(bot, slack):
 @pytest.mark.parametrize("subscription", MANIFEST["settings"]["event_subscriptions"]["bot_events"])
 def test_every_subscribed_event_is_acknowledged(slack, subscription):
     kind, _, channel_type = subscription.partition(".")
-    more = {"file_id": "F1"}
+    more = {"file_id": "F1", "assistant_thread": {"channel_id": "D1", "thread_ts": "1.1"}}
     slack.event(
         {"type": kind, "channel_type": channel_type, "channel": "C1", "ts": "1.2", "subtype": "unheard_of"} | more
     )

@@ -96,6 +96,26 @@ def test_a_refused_upload_is_explained_and_the_rest_still_comes(slack, thread, p
     assert last.buttons
 
 
+@pytest.mark.parametrize("refused", [{"table"}, {"rich_text", "context"}, {"rich_text", "section", "context"}])
+def test_blocks_that_slack_refuses_give_way_to_plain_text(bot, slack, thread, post, caplog, refused):
+    slack.unsupported_blocks |= refused
+    post(text="North <leads>.", notes=("One.",), grids=(GRID,), footer="2 rows", buttons=BUTTONS)
+    words, last = thread.messages
+    assert words.text.startswith("North <leads>.\nOne.\nBy region\nregion | sales\nnorth | 1,200.5\nsouth |")
+    assert last.text.startswith("2 rows")
+    assert "Run · Cancel" in last.text if "section" in refused else list(last.buttons) == ["Run", "Cancel"]
+    assert "at /blocks/" in caplog.text and "north" not in caplog.text
+    bot.app.channel.update(thread.place, last.raw["ts"], Reply(text="Done"))
+    assert last.text.startswith("Done")
+
+
+def test_plain_text_that_arrived_unnoticed_is_not_sent_again(bot, slack, thread):
+    slack.unsupported_blocks |= {"rich_text", "section"}
+    for unsure in (False, True):
+        bot.app.channel.post(thread.place, Reply(text="North leads."), Delivery("key", unsure=unsure))
+    assert len(thread.messages) == 1
+
+
 def test_rate_limited_calls_are_retried_and_nothing_comes_twice(slack, thread, post, chart):
     slack.rate_limited.update({"chat.postMessage": 2, "files.completeUploadExternal": 1, "files.info": 1})
     post(text="Chart", files=(chart(),), buttons=BUTTONS)

@@ -20,11 +20,20 @@ SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
     "chat.delete": "chat:write",
+    "assistant.threads.setStatus": "chat:write",
+    "assistant.threads.setSuggestedPrompts": "assistant:write",
+    "conversations.history": "channels:history",
     "conversations.replies": "channels:history",
+    "files.delete": "files:write",
     "files.info": "files:read",
     "files.getUploadURLExternal": "files:write",
     "files.completeUploadExternal": "files:write",
+    "reactions.add": "reactions:write",
+    "users.conversations": "channels:read",
 }
+FIRST_SCOPES = {"app_mentions:read", "chat:write", "files:read", "files:write"}
+FIRST_SCOPES |= {f"{kind}:history" for kind in ("channels", "groups", "im", "mpim")}
+"""Those of an app that was installed with the manifest of 0.2.0."""
 
 
 class Call(NamedTuple):
@@ -107,10 +116,12 @@ class WebApi:
                 raise Refusal("invalid_auth")
             if method in SCOPES and SCOPES[method] not in self.slack.scopes:
                 raise Refusal("missing_scope")
+            if call.arguments.get("channel") in self.slack.uninvited:
+                raise Refusal("not_in_channel")
             answer = {"ok": True} | getattr(self, method.replace(".", "_"))(call.arguments)
         except Refusal as refusal:
             self.slack.refused.append((method, *refusal.args))
-            answer = {"ok": False, "error": refusal.args[0]}
+            answer = {"ok": False, "error": refusal.args[0], "response_metadata": {"messages": refusal.args[1:]}}
         self.slack.after_call(method)
         if self.slack.answers_lost[method]:
             self.slack.answers_lost[method] -= 1
@@ -119,6 +130,8 @@ class WebApi:
 
     def _upload(self, file_id, call):
         assert not call.token, "an upload address takes no token"
+        if self.slack.uploads_blocked:
+            return 403, {"Content-Type": "text/html"}, b"<h1>Blocked by your proxy</h1>"
         self.slack.files[file_id].content = call.body
         return 200, {}, b"OK"
 
@@ -128,6 +141,11 @@ class WebApi:
             return 200, {"Content-Type": "text/html; charset=utf-8"}, b"<!DOCTYPE html><title>Sign in</title>"
         file = self.slack.files[file_id]
         return 200, {"Content-Type": file.details["mimetype"]}, file.content
+
+    def _respond(self, _, call):
+        assert not call.token, "a response address takes no token"
+        self.slack.change(partial(self.slack.whispers.append, json.loads(call.body)["text"]))
+        return 200, {}, b"ok"
 
     def auth_test(self, _):
         return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": "B0BOT"}
@@ -151,13 +169,36 @@ class WebApi:
         return {}
 
     def conversations_replies(self, query):
-        parent = self._find(query)
+        parent = self._find(query, "thread_not_found")
         replies = [m for m in self.slack.messages if m.get("thread_ts") == parent["ts"]]
-        return {"messages": [parent, *_between(replies, query)]}
+        return _page([parent, *_between(replies, query)], query)
 
     def conversations_history(self, query):
         posts = [m for m in self.slack.messages if m["channel"] == query["channel"] and not m.get("thread_ts")]
-        return {"messages": _between(posts, query)[::-1]}
+        latest = {m["thread_ts"]: {"latest_reply": m["ts"]} for m in self.slack.messages if m.get("thread_ts")}
+        return _page([post | latest.get(post["ts"], {}) for post in _between(posts, query)[::-1]], query)
+
+    def users_conversations(self, _):
+        channels = {message["channel"] for message in self.slack.messages} - self.slack.uninvited
+        return {"channels": [{"id": each} for each in channels]}
+
+    def reactions_add(self, reaction):
+        message = self._find(reaction | {"ts": reaction["timestamp"]})
+        self.slack.change(partial(message.update, reactions=[reaction["name"]]))
+        return {}
+
+    def assistant_threads_setStatus(self, status):
+        self.slack.change(partial(self.slack.statuses.append, (status["channel_id"], status["thread_ts"])))
+        return {}
+
+    def assistant_threads_setSuggestedPrompts(self, suggested):
+        if len(suggested["prompts"]) > 4:
+            raise Refusal("invalid_arguments")
+        where = (suggested["channel_id"], suggested.get("thread_ts"))
+        self.slack.change(
+            partial(self.slack.prompts.update, {where: [each["message"] for each in suggested["prompts"]]})
+        )
+        return {}
 
     def files_getUploadURLExternal(self, upload):
         file = StoredFile(self.slack, upload["filename"], b"", alt_txt=upload.get("alt_txt"))
@@ -170,13 +211,18 @@ class WebApi:
         details = [self.slack.files[file["id"]].details for file in named]
         for detail, file in zip(details, named, strict=True):
             detail.update(file)
-        threading.Thread(target=self._share_later, args=(share, details), daemon=True).start()
+        if "channel_id" in share:
+            threading.Thread(target=self._share_later, args=(share, details), daemon=True).start()
         return {"files": named}
 
     def files_info(self, query):
         if query["file"] not in self.slack.files:
             raise Refusal("file_not_found")
         return {"file": self.slack.files[query["file"]].details}
+
+    def files_delete(self, which):
+        del self.slack.files[which["file"]]
+        return {}
 
     def _share_later(self, share, details):
         time.sleep(self.slack.sharing_seconds)
@@ -189,12 +235,22 @@ class WebApi:
     def _check(self, message, *other_faults):
         if found := [*faults(message), *other_faults]:
             raise Refusal("invalid_blocks", found)
+        for place, block in enumerate(message.get("blocks", ())):
+            if block["type"] in self.slack.unsupported_blocks:
+                raise Refusal("invalid_blocks", f"[ERROR] unsupported: {block} [json-pointer:/blocks/{place}/type]")
 
-    def _find(self, which):
+    def _find(self, which, otherwise="message_not_found"):
         for message in self.slack.messages:
             if (message["channel"], message["ts"]) == (which["channel"], which["ts"]):
                 return message
-        raise Refusal("message_not_found")
+        raise Refusal(otherwise)
+
+
+def _page(messages, query):
+    """Slack may give fewer than were asked for."""
+    start = int(query.get("cursor", 0))
+    end = start + min(int(query.get("limit", 100)), 100)
+    return {"messages": messages[start:end], "response_metadata": {"next_cursor": str(end) if messages[end:] else ""}}
 
 
 def _between(messages, query):

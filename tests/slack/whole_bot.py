@@ -5,8 +5,9 @@ from contextlib import contextmanager
 import pandas as pd
 
 from bot.channels.slack.app import Slack
-from bot.cli import EXAMPLE
+from bot.dialogue.catching_up import CatchingUp
 from bot.dialogue.desk import Desk
+from bot.example import EXAMPLE
 from engine.core.settings import Settings
 
 
@@ -15,7 +16,8 @@ def running_bot(loopback, home, **options):
     slack = Slack(loopback.settings)
     with Desk(Settings(home=home), slack.channel, **options) as desk:
         desk.resume("slack", slack.me.workspace)
-        with slack.listening(desk):
+        catching_up = CatchingUp(desk, slack.channel.history, "slack", slack.me.workspace, slack.is_connected)
+        with catching_up, slack.listening(desk):
             yield desk
 
 

@@ -1,7 +1,9 @@
 """Replies sent to Discord, whole and in order, from any thread of ours."""
 
 import asyncio
+import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -10,16 +12,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-import aiohttp
 import discord
 
+from bot.channels.discord.history import DiscordHistory
 from bot.channels.discord.incoming import content_of, files_of, name_of
 from bot.channels.discord.layout import FILE_BYTES, Message, messages
-from bot.channels.discord.text import clipped
-from bot.messages import Attachment, Delivery, Gone, Place, Reply, Unreachable
+from bot.channels.discord.text import MESSAGE, clipped
+from bot.channels.discord.waiting import wait
+from bot.messages import UPLOAD_TRIES, Attachment, Delivery, Event, Gone, Place, Reply
 from engine.core.errors import Fault, UserError
 from engine.files.limits import refuse_if_too_large
 from engine.runtime.store.models import new_id
+
+log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 UNKNOWN_CHANNEL, THREAD_EXISTS = 10003, 160004
@@ -29,6 +34,8 @@ NO_THREAD = (
     "Send Messages in Threads and Read Message History, or send me a direct message."
 )
 NO_FILES = "I couldn't attach the files. Ask an admin to give me Attach Files in this channel."
+NO_WAY_THROUGH = "I couldn't attach the files: the upload did not get through to Discord. Please ask again."
+_SECONDS_FOR_A_SIGN = 2
 _BROKEN = "I couldn't download that file from Discord; it may have been deleted. Please attach it again."
 
 
@@ -37,6 +44,18 @@ class DiscordChannel:
 
     def __init__(self, client: Callable[[], discord.Client]) -> None:
         self._client = client
+        self._failed_uploads = Counter[str]()
+
+    @property
+    def history(self) -> DiscordHistory:
+        return DiscordHistory(self._client(), self.attachment)
+
+    def show_work(self, event: Event) -> None:
+        """Types where the person wrote, which is the channel until the thread has been opened."""
+        place = event.place
+        where = place.channel if place.thread in ("", event.id) else place.thread
+        with suppress(Fault):
+            self._wait(asyncio.wait_for(self._client().http.send_typing(where), _SECONDS_FOR_A_SIGN))
 
     def attachment(self, source: dict[str, Any]) -> Attachment:
         def fetch(path: Path) -> None:
@@ -46,7 +65,7 @@ class DiscordChannel:
             except Fault as error:
                 raise UserError(_BROKEN) from error
 
-        return Attachment(source["name"], fetch, source)
+        return Attachment(source["name"], fetch, source, str(source["message"]))
 
     def post(self, place: Place, reply: Reply, delivery: Delivery) -> str:
         guild = getattr(self._client().get_channel(int(place.channel)), "guild", None)
@@ -72,7 +91,20 @@ class DiscordChannel:
         return self._client().get_partial_messageable(int(place.thread or place.channel))
 
     def _send(self, place: Place, message: Message, key: str) -> str:
-        return str(self._wait(self._sending(place, message, key)).id)
+        """Files that will not go are left out, so that the rest of the reply is not lost with them."""
+        if self._failed_uploads[key] >= UPLOAD_TRIES:
+            message = _without_files(message, NO_WAY_THROUGH)
+        try:
+            sent = self._wait(self._sending(place, message, key))
+        except Fault as error:
+            if message.files and not isinstance(error, Gone):
+                log.warning("Could not upload to %s", place.channel, exc_info=True)
+                # An outage of all Discord is waited out, and does not count.
+                self._wait(self._client().fetch_channel(int(place.channel)))
+                self._failed_uploads[key] += 1
+            raise
+        self._failed_uploads.pop(key, None)
+        return str(sent.id)
 
     async def _sending(self, place: Place, message: Message, key: str) -> discord.Message:
         # A thread has the id of the message that it starts from, so a place is known before its thread exists.
@@ -84,8 +116,7 @@ class DiscordChannel:
             if not message.files:
                 await self._explain_in_channel(place)
                 raise
-        bare = Message(clipped(f"{NO_FILES}\n{message.content}", 2_000), view=message.view)
-        return await self._where(place).send(**_arguments(bare, key))
+        return await self._where(place).send(**_arguments(_without_files(message, NO_FILES), key))
 
     async def _open_thread(self, place: Place) -> None:
         client = self._client()
@@ -113,14 +144,15 @@ class DiscordChannel:
 
     def _find(self, place: Place, message: Message, delivery: Delivery, key: str) -> str | None:
         """Discord drops a repeat of a nonce for a few minutes only, so after a longer break we look for ourselves."""
-        wanted = (message.content.strip(), [each.path.name for each in message.files])
+        forms = [message, *(_without_files(message, why) for why in (NO_FILES, NO_WAY_THROUGH) if message.files)]
+        wanted = [(form.content.strip(), [each.path.name for each in form.files]) for form in forms]
 
         async def look() -> str | None:
             with suppress(discord.NotFound, discord.Forbidden):
                 async for shown in self._where(place).history(limit=_LOOKING_BACK):
                     if shown.id <= int(delivery.latest or 0):
                         break
-                    same = (shown.content.strip(), [name_of(each) for each in shown.attachments]) == wanted
+                    same = (shown.content.strip(), [name_of(each) for each in shown.attachments]) in wanted
                     if same and shown.author == self._client().user:
                         return str(shown.id)
             return None
@@ -139,14 +171,11 @@ class DiscordChannel:
             raise
 
     def _wait(self, work: Coroutine[Any, Any, Value]) -> Value:
-        try:
-            return asyncio.run_coroutine_threadsafe(work, self._client().loop).result()
-        except discord.HTTPException as error:
-            passing = error.status in (401, 429) or error.status >= 500
-            kind = Unreachable if passing else Gone if error.status in (403, 404) else Fault
-            raise kind(f"Discord answered {error.status}, code {error.code}") from error
-        except (OSError, aiohttp.ClientError, discord.RateLimited, TimeoutError) as error:
-            raise Unreachable("Discord cannot be reached") from error
+        return wait(self._client(), work)
+
+
+def _without_files(message: Message, why: str) -> Message:
+    return Message(clipped(f"{why}\n{message.content}", MESSAGE), view=message.view)
 
 
 def _arguments(message: Message, key: str) -> dict[str, Any]:

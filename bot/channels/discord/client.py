@@ -1,9 +1,9 @@
 """Discord's messages, commands and presses, handed on as events in the order that they came."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from typing import Any
 
 import discord
@@ -11,17 +11,23 @@ from discord import app_commands
 
 from bot.channels.discord import controls
 from bot.channels.discord.channel import DiscordChannel
-from bot.channels.discord.incoming import content_of, files_of, name_of
+from bot.channels.discord.events import PLATFORM, event_of, is_from_a_person, place_of, sources_of, workspace_of
+from bot.channels.discord.incoming import files_of, name_of
 from bot.channels.discord.text import MESSAGE, clipped, escaped
 from bot.channels.typography import straightened
-from bot.messages import Attachment, Event, Place, Receiver
+from bot.messages import NO_FILE_THERE, Event, Receiver
+from engine.core.wording import listing
 
-PLATFORM = "discord"
-WITHOUT_CONTENT = (
-    "Discord shows me only the messages that mention me, so mention me in each one here, or use /ask. Whoever runs me "
-    "can change that by switching on the Message Content intent."
+NOT_INSTALLED = (
+    "I'm not a member of this server, so I can't answer here. Ask an admin to add me, or message me directly."
 )
-_WRITTEN_BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
+NOT_IN_THREAD = "I can't see this private thread. Mention me in a message here, which lets me in."
+_JUST_NOW = timedelta(minutes=5)
+_NEEDED = {
+    "view_channel": "View Channel",
+    "read_message_history": "Read Message History",
+    "send_messages_in_threads": "Send Messages in Threads",
+}
 
 
 class Client(discord.Client):
@@ -34,18 +40,28 @@ class Client(discord.Client):
         self.channel = DiscordChannel(lambda: self)
         self.desk: Receiver | None = None
         self._in_order = ThreadPoolExecutor(1, "discord-inbox")
-        self.tree = app_commands.CommandTree(self)
+        # Installed for a person, the commands would be offered in servers and chats that the bot is not in.
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=False),
+        )
 
         @self.tree.command(description="Ask about a table, in your own words")
         @app_commands.describe(question="What you want to know", file="A CSV or Excel file, or pictures")
         async def ask(interaction: discord.Interaction, question: str, file: discord.Attachment | None = None) -> None:
-            await self._on_ask(interaction, question, file)
+            await self._on_command(interaction, question, [file] if file else [])
+
+        @self.tree.context_menu(name="Analyse this file")
+        async def analyse(interaction: discord.Interaction, message: discord.Message) -> None:
+            if files := files_of(message):
+                await self._on_command(interaction, "", files, message)
+            else:
+                await interaction.response.send_message(NO_FILE_THERE, ephemeral=True)
 
     @property
     def workspace(self) -> str:
-        """The bot's own id: channels' ids differ across servers, and two bots must not share a conversation."""
-        assert self.user is not None
-        return str(self.user.id)
+        return workspace_of(self)
 
     async def setup_hook(self) -> None:
         await self.tree.sync()
@@ -61,27 +77,16 @@ class Client(discord.Client):
         self.connected = False
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.bot or message.type not in _WRITTEN_BY_PEOPLE:
-            return
-        # Typing the bot's name offers its role as well as the bot, and the two look alike.
-        own = {self.workspace, *(str(role.id) for role in message.role_mentions if _is_of(role, self.workspace))}
-        named = {str(each.id) for each in (*message.mentions, *message.role_mentions)}
-        place, addressed = self._place(message.channel, message.id), bool(named & own) or message.guild is None
-        if not (addressed or content_of(message) or files_of(message) or self.intents.message_content):
-            # Its id is the same each time, so a thread is told once.
-            await self._hand_on(Event(place, "without content", "", addressed=False, notice=WITHOUT_CONTENT))
-            return
-        await self._hand_on(
-            Event(
-                place,
-                str(message.id),
-                str(message.author.id),
-                _written(message, own),
-                self._attachments(files_of(message), message.channel.id, message.id),
-                addressed=addressed,
-                names_others=bool(named - own) or message.mention_everyone,
-            )
-        )
+        if is_from_a_person(message):
+            await self._hand_on(event_of(message, self, self.channel.attachment))
+
+    async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        """Pins and link previews come this way too. The desk knows whether the message has been answered."""
+        message = edit.message
+        if is_from_a_person(message) and message.edited_at and discord.utils.utcnow() - message.edited_at < _JUST_NOW:
+            event = event_of(message, self, self.channel.attachment)
+            if event.addressed:
+                await self._hand_on(event)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         data: dict[str, Any] = dict(interaction.data or {})
@@ -89,7 +94,7 @@ class Client(discord.Client):
         if message and custom_id.startswith(controls.MENU):
             await interaction.response.edit_message(view=controls.with_ticks(message, custom_id, data["values"]))
         elif message and custom_id.startswith(controls.BUTTON):
-            place, button = self._place(interaction.channel, message.id), custom_id.removeprefix(controls.BUTTON)
+            place, button = place_of(self, interaction.channel, message.id), custom_id.removeprefix(controls.BUTTON)
             user = str(interaction.user.id)
             await self._hand_on(
                 Event(place, str(interaction.id), user, button=button, selected=controls.ticked(message))
@@ -103,25 +108,40 @@ class Client(discord.Client):
         for message_id in deleted.message_ids:
             await self._withdraw(message_id)
 
-    async def _on_ask(self, interaction: discord.Interaction, question: str, file: discord.Attachment | None) -> None:
+    async def _on_command(
+        self,
+        interaction: discord.Interaction,
+        question: str,
+        files: Sequence[discord.Attachment],
+        holder: discord.Message | None = None,
+    ) -> None:
         """Others do not see a command's words, so they are posted, and in a channel the thread starts from them."""
-        about = f" ({name_of(file)})" if file else ""
-        shown = escaped(clipped(f"{question}{about}", MESSAGE // 2))
+        if obstacle := self._obstacle(interaction):
+            await interaction.response.send_message(obstacle, ephemeral=True)
+            return
+        about = f" ({', '.join(map(name_of, files))})" if files else ""
+        shown = escaped(clipped(f"{question or 'Analyse this file'}{about}", MESSAGE // 2))
         await interaction.response.send_message(shown, suppress_embeds=True)
         posted = await interaction.original_response()
-        files = self._attachments([file] if file else [], posted.channel.id, posted.id)
-        place = self._place(interaction.channel, posted.id)
-        await self._hand_on(Event(place, str(posted.id), str(interaction.user.id), straightened(question), files))
+        attachments = tuple(map(self.channel.attachment, sources_of(files, holder or posted)))
+        place, user = place_of(self, interaction.channel, posted.id), str(interaction.user.id)
+        await self._hand_on(Event(place, str(posted.id), user, straightened(question), attachments))
 
-    def _place(self, channel: Any, message_id: int) -> Place:
-        if isinstance(channel, discord.Thread):
-            return Place(PLATFORM, self.workspace, str(channel.parent_id), str(channel.id))
-        in_server = getattr(channel, "guild", None) is not None
-        return Place(PLATFORM, self.workspace, str(channel.id), str(message_id) if in_server else "")
-
-    def _attachments(self, files: Sequence[discord.Attachment], channel: int, message: int) -> tuple[Attachment, ...]:
-        sources = ({"id": each.id, "name": name_of(each), "size": each.size, "url": each.url} for each in files)
-        return tuple(self.channel.attachment(each | {"channel": channel, "message": message}) for each in sources)
+    def _obstacle(self, interaction: discord.Interaction) -> str | None:
+        """Why no answer could follow. A command works even where the bot cannot see or write."""
+        if interaction.guild_id is None:
+            return None
+        if self.is_ready() and self.get_guild(interaction.guild_id) is None:
+            return NOT_INSTALLED
+        thread = interaction.channel if isinstance(interaction.channel, discord.Thread) else None
+        needed = _NEEDED if thread else _NEEDED | {"create_public_threads": "Create Public Threads"}
+        if lacking := [label for name, label in needed.items() if not getattr(interaction.app_permissions, name)]:
+            return (
+                f"I can't answer in this channel. Ask an admin to give me {listing(lacking)}, or message me directly."
+            )
+        if thread and thread.is_private() and self.get_channel(thread.id) is None:
+            return NOT_IN_THREAD
+        return None
 
     async def _hand_on(self, event: Event) -> None:
         await self._off_the_loop(lambda desk: desk.receive(event))
@@ -133,16 +153,3 @@ class Client(discord.Client):
         """The database may keep us waiting, and a blocked loop would miss Discord's heartbeats."""
         assert self.desk is not None
         await asyncio.get_running_loop().run_in_executor(self._in_order, work, self.desk)
-
-
-def _is_of(role: discord.Role, bot_id: str) -> bool:
-    return role.tags is not None and str(role.tags.bot_id) == bot_id
-
-
-def _written(message: discord.Message, own: set[str]) -> str:
-    """The message as plain text, without the bot's mention."""
-    text = re.sub(rf"<@[!&]?(?:{'|'.join(own)})>[:,]?[ \xa0]*", "", content_of(message))
-    for each in message.mentions:
-        text = re.sub(rf"<@!?{each.id}>", "@" + re.sub(r"\W", "", each.display_name), text)
-    # A pasted table is often put in a code block.
-    return straightened(re.sub(r"```(?:\w*\n)?", "\n", text)).strip(" \n")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from importlib.resources import files
+from pathlib import Path
 
 import yaml
 from slack_bolt import Ack, App
@@ -18,14 +19,25 @@ from slack_sdk.web import SlackResponse
 
 from bot.channels.slack.channel import SlackChannel
 from bot.channels.slack.controls import BUTTON_PREFIX, MENU
-from bot.channels.slack.inbox import Identity, Inbox
+from bot.channels.slack.downloads import Downloads
+from bot.channels.slack.events import Identity
+from bot.channels.slack.inbox import Inbox
 from bot.channels.slack.incoming import Payload
+from bot.channels.slack.refusals import judging_errors
 from bot.channels.slack.settings import MEND_APP_TOKEN, MEND_BOT_TOKEN, SlackSettings
 from bot.messages import Receiver
-from engine.core.errors import UserError
+from engine.core.errors import Fault, UserError
 
 EVENTS_PATH = "/slack/events"
 MOST_EVENT_BYTES = 4_000_000
+SHORTCUT = "analyse_file"
+OPTIONAL_SCOPES = {
+    "assistant:write": "suggested prompts",
+    "commands": "the Analyse this file shortcut",
+    "reactions:write": "a reaction when work begins",
+    **dict.fromkeys(("channels:read", "groups:read", "im:read", "mpim:read"), "catching up in new channels"),
+}
+"""What the bot does without, where it lacks each."""
 
 
 class Slack:
@@ -38,8 +50,9 @@ class Slack:
         self._client = WebClient(
             settings.bot_token.get_secret_value(), base_url=settings.api_url, retry_handlers=[retries]
         )
-        self.channel = SlackChannel(self._client)
+        self.channel = SlackChannel(self._client, lambda: self.me)
         self._socket: SocketModeHandler | None = None
+        self._is_serving = False
 
     @cached_property
     def _auth(self) -> SlackResponse:
@@ -59,13 +72,30 @@ class Slack:
         with self._explaining_refusal(MEND_APP_TOKEN):
             self._client.apps_connections_open(app_token=self._settings.app_token.get_secret_value())
 
+    def try_files(self, scratch: Path) -> None:
+        """Uploads a file that nobody else can see, downloads it and deletes it. Files have hosts of their own."""
+        try:
+            with judging_errors():
+                file_id = self._client.files_upload_v2(filename="dawbot-doctor.csv", content="a\n1\n")["file"]["id"]
+                try:
+                    file = self._client.files_info(file=file_id)["file"]
+                    Downloads(self._client).attachment(file).fetch(scratch / "copy")
+                finally:
+                    self._client.files_delete(file=file_id)
+        except (Fault, UserError) as error:
+            step, cause = "upload" if isinstance(error, Fault) else "download", str(error).partition(".")[0]
+            raise UserError(
+                f"A trial {step} failed ({cause}). Check that no firewall or proxy keeps this machine from "
+                "files.slack.com and files-origin.slack.com."
+            ) from error
+
     def is_connected(self) -> bool:
-        return self._socket is None or self._socket.client.is_connected()
+        return self._is_serving or (self._socket is not None and self._socket.client.is_connected())
 
     @contextmanager
     def listening(self, desk: Receiver) -> Iterator[None]:
         """Hands on each message and press, one at a time and in order, until the block ends."""
-        with closing(Inbox(self._client, self.me, self.channel, desk)) as inbox:
+        with closing(Inbox(self._client, self.me, self.channel.history, desk)) as inbox:
             self._socket = handler = SocketModeHandler(
                 self._bolt(inbox, signed=False),  # Signatures are for HTTP; the socket is ours alone.
                 self._settings.app_token.get_secret_value(),
@@ -89,10 +119,11 @@ class Slack:
 
         from bot.http.serving import serving
 
-        with closing(Inbox(self._client, self.me, self.channel, desk)) as inbox:
+        with closing(Inbox(self._client, self.me, self.channel.history, desk)) as inbox:
             handler = SlackRequestHandler(self._bolt(inbox, signed=True))
             route = Route(EVENTS_PATH, handler.handle, methods=["POST"])
             with serving(Starlette(routes=[route], max_body_size=MOST_EVENT_BYTES), host, port):
+                self._is_serving = True
                 yield
 
     def _bolt(self, inbox: Inbox, *, signed: bool) -> App:
@@ -115,9 +146,15 @@ class Slack:
             inbox.press(body)
             ack()
 
+        def on_shortcut(ack: Ack, body: Payload) -> None:
+            inbox.shortcut(body)
+            ack()
+
         app.event("message")(inbox.message)
         app.event("app_mention")(inbox.mention)
         app.event("file_deleted")(inbox.file_deleted)
+        app.event(re.compile("^(app_home_opened|assistant_thread_started)$"))(inbox.opened)
+        app.message_shortcut(SHORTCUT)(on_shortcut)
         app.action(re.compile(f"^{BUTTON_PREFIX}"))(on_press)
         app.action(MENU)(lambda ack: ack())  # Ticks count only once a button is pressed.
         return app

@@ -17,7 +17,8 @@ from bot.messages import Attachment
 from engine.core.errors import UserError
 from engine.files.limits import refuse_if_too_large
 
-_TOKEN_ORIGINS = {("https", "files.slack.com"), ("https", "slack.com")}
+# Enterprise Grid redirects to files-origin.
+_FILE_HOSTS = ("{}", "files.{}", "files-origin.{}")
 # Slack also redirects to its sign-in pages and to signed addresses, which need no token.
 _SLACK_DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com")
 
@@ -26,13 +27,19 @@ _NEEDED = ("id", "name", "size", "mimetype", "mode", "is_external", "file_access
 _ELSEWHERE = "That file is kept outside Slack, where I don't go. Download it and attach the copy here."
 _GONE = "Slack won't let me see that file; it may have been deleted. Please attach it again."
 _BROKEN = "I couldn't download that file from Slack. Please attach it again."
+_SIGN_IN = (
+    "Slack sent me a web page in place of that file. Please attach it again. If that fails too, whoever runs me can "
+    "try dawbot doctor."
+)
 _NO_SCOPE = f"I can't open files here. {missing_scope('files:read')}"
 
 
 class Downloads:
     def __init__(self, client: WebClient) -> None:
         self._client = client
-        self._token_origins = _TOKEN_ORIGINS | {urlsplit(client.base_url)[:2]}
+        api = urlsplit(client.base_url)
+        domain = "slack-gov.com" if api.netloc == "slack-gov.com" else "slack.com"
+        self._token_origins = {("https", host.format(domain)) for host in _FILE_HOSTS} | {api[:2]}
 
     def attachment(self, file: Payload) -> Attachment:
         # The name is needed now. If Slack refuses, fetching asks again and tells the person.
@@ -66,7 +73,9 @@ class Downloads:
         opener = build_opener(_CheckedRedirects(self))
         with opener.open(self.request(file["url_private"]), timeout=self._client.timeout) as response:
             if response.headers.get_content_type() == "text/html" and file.get("mimetype") != "text/html":
-                raise UserError(_NO_SCOPE)  # Slack's answer is then its sign-in page, with status 200.
+                # Slack's sign-in page, with status 200. Only the Web API can tell whether a scope is to blame.
+                self._info(file)
+                raise UserError(_SIGN_IN)
             size = _save(response, path)
         if size != file.get("size"):
             self._info(file)  # Raises if what came was a refusal in some other dress.

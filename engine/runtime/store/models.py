@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, ColumnElement, DateTime, ForeignKey, MetaData, Text, UniqueConstraint, false
+from sqlalchemy import JSON, ColumnElement, DateTime, Double, ForeignKey, MetaData, Text, UniqueConstraint, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 TERMINAL = "terminal"
@@ -62,6 +62,8 @@ class Conversation(Base):
     """Its last turn. None once it has been emptied for its age."""
     unswept: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether rows have been deleted whose files may still be there."""
+    under: Mapped[str] = mapped_column(default="", server_default="")
+    """In a direct message: the thread that the person last wrote in, if any."""
 
     @property
     def is_shared(self) -> bool:
@@ -87,6 +89,18 @@ class SeenEvent(InConversation):
     unhandled: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     restarts: Mapped[int] = mapped_column(default=0, server_default="0")
     """How many it has waited through."""
+    ignored: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether it was taken for talk among people. An edit that mentions the bot has it handled again."""
+
+
+class Bookmark(Base):
+    """One for each workspace. What was written there later may have been missed."""
+
+    __tablename__ = "bookmarks"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    heard_until: Mapped[float] = mapped_column(Double)
+    """In seconds since 1970."""
 
 
 class Message(InConversation):
@@ -108,6 +122,8 @@ class Message(InConversation):
     failures: Mapped[int] = mapped_column(default=0, server_default="0")
     """The attempts that failed while the platform could be reached."""
     waiting: Mapped[bool] = mapped_column(default=True, index=True)
+    under: Mapped[str] = mapped_column(default="", server_default="")
+    """The conversation's `under` at the first attempt, so that a later one looks in the same thread."""
 
 
 class StoredButton(InConversation):
