@@ -12,8 +12,8 @@ CMD ["sh", "-c", "exec rasa run --enable-api --model models/dawbot.tar.gz --auth
 
 FROM python:3.13-slim
 ARG EXTRAS=cluster,cloud
-RUN apt-get update && apt-get install -y --no-install-recommends git libgomp1 && rm -r /var/lib/apt/lists \
-    && useradd --create-home --uid 10001 dawbot
+RUN apt-get update && apt-get install -y --no-install-recommends git libgomp1 fonts-noto-core fonts-noto-cjk \
+    && rm -r /var/lib/apt/lists && useradd --create-home --uid 10001 dawbot
 RUN --mount=target=/source pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"
 USER 10001
 WORKDIR /home/dawbot

@@ -23,13 +23,17 @@ SAVING: dict[str, dict] = {
 }
 
 
-def render(chart: Chart, path: Path | BinaryIO) -> None:
-    """Writes the chart in its own format."""
+def render(chart: Chart, path: Path | BinaryIO) -> set[str]:
+    """Writes the chart in its own format, and returns the letters that came out as boxes for want of a font."""
+    from engine.charts.fonts import fit_fonts
     from engine.charts.theme import themed
 
     with themed():
         sharpness: dict = {"dpi": PRINT_DPI} if chart.greyscale else {}
-        figure_of(chart).savefig(path, format=chart.format, **SAVING[chart.format] | sharpness)
+        missing = fit_fonts(figure := figure_of(chart))
+        figure.savefig(path, format=chart.format, **SAVING[chart.format] | sharpness)
+    # An SVG holds text, which is drawn with the reader's fonts.
+    return set() if chart.format == "svg" else missing
 
 
 def figure_of(chart: Chart) -> "Figure":

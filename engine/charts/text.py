@@ -1,15 +1,20 @@
 """Measures, wraps and shortens text, so that a page can be laid out without drawing it twice."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
+from itertools import dropwhile
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from engine.charts.fonts import families_for, is_attached
 from engine.charts.theme import BODY, LEADING
 
 LONGEST = 600
+_SIGN = 30
+"""The least that a vowel sign beside its letter takes, in hundredths of the size."""
 UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
@@ -22,11 +27,15 @@ def clean(text: str) -> str:
 @lru_cache(maxsize=8192)
 def _advance(letter: str, bold: bool) -> float:
     """The room that a letter takes at size 1. It is measured between bars, as a space has no ink of its own."""
-    font = FontProperties(size=100, weight="bold" if bold else "normal")
+    if unicodedata.category(letter) in ("Mn", "Cf"):
+        return 0
+    font = FontProperties(family=families_for(letter), size=100, weight="bold" if bold else "normal")
+    # A vowel sign by itself would be given a circle to lean on.
+    carrier = "\N{DOTTED CIRCLE}" if is_attached(letter) else ""
     with_it, without = (
-        text_to_path.get_text_width_height_descent(f"|{each}|", font, False)[0] for each in (letter, "")
+        text_to_path.get_text_width_height_descent(f"|{carrier}{each}|", font, False)[0] for each in (letter, "")
     )
-    return (with_it - without) / 100
+    return max(with_it - without, _SIGN if carrier else 0) / 100
 
 
 def width(text: str, size: float = BODY, bold: bool = False) -> float:
@@ -44,7 +53,8 @@ def shorten(text: str, room: float, size: float = BODY, bold: bool = False) -> s
         return text
 
     def keeping(count: int) -> str:
-        return f"{text[: count - count // 2].rstrip()}…{text[len(text) - count // 2 :].lstrip()}"
+        head, tail = text[: _whole(text, count - count // 2)], text[len(text) - count // 2 :]
+        return f"{head.rstrip()}…{''.join(dropwhile(is_attached, tail)).lstrip()}"
 
     counts = range(1, min(len(text), int(4 * room / size)))
     return keeping(bisect_right(counts, room, key=lambda count: width(keeping(count), size, bold)))
@@ -58,10 +68,17 @@ def wrap(text: str, room: float, size: float = BODY, *, lines: int = 3, bold: bo
         most = max(1, bisect_right(ends, room, key=lambda end: width(rest[:end], size, bold)))
         space = rest.rfind(" ", 0, most + 1)
         joint = max(rest.rfind(mark, 0, most) for mark in "_-/") + 1
-        end = space if space > 0 else joint or most
+        end = space if space > 0 else joint or _whole(rest, most) or most
         done.append(rest[:end])
         rest = rest[end:].lstrip()
     return "\n".join([*done, shorten(rest, room, size, bold)])
+
+
+def _whole(text: str, end: int) -> int:
+    """This place to cut at, or the last before it that parts no letter from its signs."""
+    while 0 < end < len(text) and is_attached(text[end]):
+        end -= 1
+    return end
 
 
 def is_intact(wrapped: str, text: str) -> bool:

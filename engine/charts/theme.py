@@ -12,7 +12,6 @@ import matplotlib.style
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.font_manager import get_font_names
 
 from engine.core.chart import Chart
 
@@ -29,7 +28,7 @@ MARKERS = "o^XsvDP*"
 DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (8, 3), (4, 1.5, 1, 1.5, 1, 1.5), (2, 2), (1, 4))
 HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "|||", "++")
 MOST_COLOURS = len(PALETTE)
-OTHER_SCRIPTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+FONT = "DejaVu Sans"
 
 _DRAWING = threading.RLock()
 
@@ -82,9 +81,8 @@ def ink_on(background: Any) -> str:
 
 @cache
 def _settings() -> dict[str, Any]:
-    installed = get_font_names()
     return {
-        "font.family": ["DejaVu Sans", *(name for name in OTHER_SCRIPTS if name in installed), "sans-serif"],
+        "font.family": [FONT, "sans-serif"],
         "font.size": BODY,
         "text.color": INK,
         "text.parse_math": False,
@@ -110,5 +108,6 @@ def _settings() -> dict[str, Any]:
 def themed() -> Iterator[None]:
     """Puts the theme in force, and matplotlib's settings back afterwards. They are global, hence the lock."""
     with _DRAWING, matplotlib.style.context(["default", _settings()]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from|Matplotlib currently does not support")
+        # The reply tells of missing letters.
+        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from")
         yield

@@ -33,10 +33,11 @@ def publish(answer: Answer, folder: Path) -> Report:
         files.append(SavedFile(path=path, title=title))
         return path
 
+    boxed: set[str] = set()
     for chart in answer.charts:
         from engine.charts.render import render
 
-        render(chart, new_file(chart.title, chart.format))
+        boxed |= render(chart, new_file(chart.title, chart.format))
     grids = []
     for listing in answer.listings:
         listing = replace(listing, frame=listing.frame.drop(columns=PIXELS)) if PIXELS in listing.frame else listing
@@ -49,7 +50,7 @@ def publish(answer: Answer, folder: Path) -> Report:
         new_file(attachment.title, attachment.suffix).write_bytes(attachment.content)
     return Report(
         headline=answer.headline,
-        notes=answer.notes + answer.remarks,
+        notes=answer.notes + _on_missing_letters(boxed) + answer.remarks,
         grids=tuple(grids),
         files=tuple(files),
         suggestions=answer.suggestions,
@@ -82,6 +83,16 @@ def _main_table(answer: Answer) -> ResultTable | None:
     start = frame.iloc[:ROWS_RETURNED, :COLUMNS_RETURNED].drop(columns=PIXELS, errors="ignore")
     columns = [map(plain, cells.tolist()) for _, cells in start.items()]
     return ResultTable(columns=tuple(map(str, start.columns)), rows=tuple(zip(*columns, strict=True)))
+
+
+def _on_missing_letters(letters: set[str]) -> tuple[str, ...]:
+    if not letters:
+        return ()
+    some = " ".join(sorted(letters)[:5]) + (" and others" if len(letters) > 5 else "")
+    return (
+        f"The chart shows boxes in place of {some}, as I have no font for them. Ask for it as SVG, or have whoever "
+        "runs me install one: on Linux, fonts-noto-core and fonts-noto-cjk cover most scripts.",
+    )
 
 
 def _grid(listing: Listing) -> Grid:
