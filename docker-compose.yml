@@ -11,6 +11,15 @@ x-checks: &checks
   retries: 6
   start_period: 120s
 
+# Programs differ in which spelling they read. The other containers are never reached through the proxy.
+x-proxy: &proxy
+  HTTP_PROXY: &http ${HTTP_PROXY:-${http_proxy:-}}
+  HTTPS_PROXY: &https ${HTTPS_PROXY:-${https_proxy:-}}
+  NO_PROXY: &direct localhost,127.0.0.1,storage,rasa,${NO_PROXY:-${no_proxy:-}}
+  http_proxy: *http
+  https_proxy: *https
+  no_proxy: *direct
+
 x-store: &store
   DAWBOT_DATABASE_URL: postgresql://dawbot:${POSTGRES_PASSWORD:?set it in .env}@postgres/dawbot
   DAWBOT_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis/0
@@ -18,18 +27,30 @@ x-store: &store
   AWS_ENDPOINT_URL_S3: http://storage:8333
   AWS_ACCESS_KEY_ID: dawbot
   AWS_SECRET_ACCESS_KEY: ${STORAGE_PASSWORD:?set it in .env}
-  DAWBOT_RASA_URL: http://rasa:5005
   DAWBOT_RASA_TOKEN: ${RASA_TOKEN:?set it in .env}
   DAWBOT_HEALTH_PORT: "8081"
+  # The rest come from .env, if they are there.
+  DAWBOT_RASA_URL:
   DAWBOT_WORKERS:
   DAWBOT_JOB_SECONDS:
   DAWBOT_JOB_MEGABYTES:
+  DAWBOT_SILENCE_SECONDS:
   DAWBOT_RETENTION_DAYS:
   DAWBOT_CHANNELS:
+  DAWBOT_WATTS_A_CORE:
+  DAWBOT_PAGES_REPOSITORY:
+  DAWBOT_PAGES_BRANCH:
+  DAWBOT_LLM_URL:
+  DAWBOT_LLM_MODEL:
+  DAWBOT_LLM_KEY:
+  DAWBOT_LLM_SECONDS:
+  DAWBOT_LLM_TRANSLATE:
+  DAWBOT_LLM_TRANSLATE_SECONDS:
+  <<: *proxy
 
 x-dawbot: &dawbot
   <<: *service
-  build: .
+  build: {context: ., args: *proxy}
   init: true
   cap_drop: [ALL]
   # Longer than DAWBOT_DRAIN_SECONDS.
@@ -52,6 +73,7 @@ services:
       <<: *store
       SLACK_BOT_TOKEN:
       SLACK_APP_TOKEN:
+      SLACK_API_URL:
 
   discord:
     <<: *dawbot
@@ -76,7 +98,10 @@ services:
 
   rasa:
     <<: *service
-    build: {context: ., target: rasa}
+    # Its TensorFlow has no build for Arm, and the built-in classifier does the same job.
+    profiles: [rasa]
+    platform: linux/amd64
+    build: {context: ., target: rasa, args: *proxy}
     cap_drop: [ALL]
     networks: [backend]
     environment:

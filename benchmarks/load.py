@@ -2,7 +2,8 @@
 
 `dawbot slack` runs as a process of its own against the loopback Slack. Each of 50 people has a thread and a table
 whose figures no other table has, and asks ten questions, reading each answer before the next. Meanwhile workers and
-the bot itself are killed, and Slack answers 429.
+the bot itself are killed, and Slack answers 429. At first, Slack drops the events for the dead bot, so those
+questions must be found in the history.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from tests.slack.whole_bot import customers
 
 RETRY_SECONDS = 3
 """Slack sends an event again if it is not acknowledged within this time."""
+UNHEARD_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Record:
     outages: list[tuple[float, float]] = field(default_factory=list)
     """From each kill of the bot until it listens again."""
     worker_kills: int = 0
+    unheard: int = 0
+    """Questions of which Slack never told the bot."""
     memory: list[tuple[float, float]] = field(default_factory=list)
     """Megabytes in the bot and in its workers, once a second."""
 
@@ -87,6 +91,7 @@ def person(slack: LoopbackSlack, folder: Path, place: int, pause: float, record:
     for count, question in enumerate(questions, 1):
         time.sleep(rng.uniform(0.5, 1.5) * pause)
         asked = time.perf_counter()
+        record.unheard += not slack.sends_events
         thread.say(question.text, **who)
         if question.kind == "model":
             thread.wait(button="Run")
@@ -108,9 +113,14 @@ def person(slack: LoopbackSlack, folder: Path, place: int, pause: float, record:
 
 
 def trouble(
-    slack: LoopbackSlack, bot: list[Process], start: Callable[[], Process], done: threading.Event, record: Record
+    slack: LoopbackSlack,
+    bot: list[Process],
+    start: Callable[[], Process],
+    kill_at: int,
+    done: threading.Event,
+    record: Record,
 ) -> None:
-    """Each second: a 429, and a look at memory. A worker is killed every 30 seconds, and the bot once, after 45."""
+    """Each second: a 429, and a look at memory. A worker is killed every 30 seconds, and the bot once."""
     second = 0
     while not done.wait(1):
         second += 1
@@ -123,9 +133,11 @@ def trouble(
             if second % 30 == 0:
                 busiest(workers).kill()
                 record.worker_kills += 1
-        if second == 45:
+        if second == kill_at:
             killed = time.perf_counter()
             bot[-1].kill()
+            with slack.unheard():
+                time.sleep(UNHEARD_SECONDS)
             bot.append(start())
             record.outages.append((killed, time.perf_counter()))
 
@@ -134,6 +146,7 @@ def report(record: Record, slack: LoopbackSlack, seconds: float) -> None:
     print(f"{len(record.waits)} questions answered in {seconds:.0f} s; faults: {record.faults or 'none'}")
     outages = ", ".join(f"{end - start:.1f} s" for start, end in record.outages)
     print(f"{record.worker_kills} workers killed; the bot was away for {outages}; {slack.turned_away} calls got a 429")
+    print(f"{record.unheard} questions were sent while the bot was down, and never delivered")
     acks = [slack.acked_at[key] - sent for key, sent in slack.sent_at.items() if key in slack.acked_at]
     print(f"{len(acks):,} acknowledgements: median {statistics.median(acks):.3f} s, slowest {max(acks):.3f} s")
     print("| Questions | Count | Median | 95th percentile | Slowest |\n|---|---|---|---|---|")
@@ -164,6 +177,7 @@ def main() -> None:
     parser.add_argument(
         "--pause", type=float, default=15, help="the mean seconds between an answer and the next question"
     )
+    parser.add_argument("--kill-at", type=int, default=45, help="the second at which the bot is killed")
     options, record, done = parser.parse_args(), Record(), threading.Event()
     with tempfile.TemporaryDirectory() as folder, LoopbackSlack() as slack:
         slack.retry_seconds = RETRY_SECONDS
@@ -172,7 +186,7 @@ def main() -> None:
             return dawbot("slack", home=Path(folder, "home"), settings=slack.environment).until_it_says("listening")
 
         bot, began = [start()], time.perf_counter()
-        troubling = threading.Thread(target=trouble, args=(slack, bot, start, done, record))
+        troubling = threading.Thread(target=trouble, args=(slack, bot, start, options.kill_at, done, record))
         troubling.start()
         try:
             with ThreadPoolExecutor(options.people) as pool:

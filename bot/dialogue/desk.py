@@ -5,7 +5,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
-from contextlib import ExitStack
 from functools import partial
 from typing import Self
 
@@ -22,10 +21,11 @@ from bot.dialogue.exchange import Exchange
 from bot.dialogue.inbox import Accepted, place_of
 from bot.dialogue.postman import Postman
 from bot.dialogue.queues import Queues
+from bot.dialogue.tenure import Tenure
 from bot.dialogue.understanding import Meaning
 from bot.dialogue.upkeep import Upkeep
 from bot.messages import Channel, Chat, Event, Place
-from engine.core.errors import DISK_FULL, DiskFull, is_disk_full
+from engine.core.errors import DISK_FULL, DiskFull, UserError, is_disk_full
 from engine.core.settings import Settings
 from engine.daw.parser import parse
 from engine.daw.registry import symbols
@@ -43,6 +43,7 @@ NO_ROOM_BYTES = 1_000_000
 """With less than this free, a job may be unable even to record that it has failed."""
 DIRECT = "dm"
 NOT_HERE = "I'm not switched on here. Whoever runs me can add this channel to DAWBOT_CHANNELS."
+REPLACED = "The database restarted, and another dawbot process has taken this workspace over, so this one has stopped."
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +68,8 @@ class Desk:
         """The conversations whose turn is waiting for room on the disk."""
         self._deletions_owed: deque[Event] = deque()
         self._closed = threading.Event()
-        self._held = ExitStack()
+        self._tenures: list[Tenure] = []
+        self._replaced = False
 
     def __enter__(self) -> Self:
         symbols()
@@ -85,12 +87,15 @@ class Desk:
 
     def __exit__(self, interruption: object, *_: object) -> None:
         """Lets what has been accepted finish for a while. The rest is in the database, for the next process."""
-        if not (interruption or self._in_process):
+        if not (interruption or self._in_process or self._replaced):
             self.settle(seconds=self._settings.drain_seconds)
         self._closed.set()
         self._queues.close()
         self.jobs.close()
-        self._held.close()
+        for tenure in self._tenures:
+            tenure.end()
+        if self._replaced:
+            raise UserError(REPLACED)
 
     def receive(self, event: Event) -> None:
         if not self.is_allowed(event.place):
@@ -108,6 +113,8 @@ class Desk:
 
     def accept(self, event: Event) -> str | None:
         """Stores the event and queues its turn, or raises `DiskFull`. Returns its conversation, if it was wanted."""
+        if self._replaced:
+            raise UserError(REPLACED)
         try:
             with self._receiving:
                 if accepted := inbox.accept(self.store, event):
@@ -162,11 +169,11 @@ class Desk:
 
     def resume(self, platform: str, workspace: str | None = None, stop: threading.Event | None = None) -> bool:
         """Takes over what an earlier process left unfinished there. False if told to stop while another still runs."""
-        while not self._held.enter_context(self.store.database.lock(f"{platform} {workspace}")):
-            self._held.close()
-            log.warning("Another process serves this workspace, so this one is waiting for it to end")
-            if (stop or self._closed).wait(2):
-                return False
+        tenure = Tenure(self.store.database.lock(f"{platform} {workspace}"), stop or self._closed)
+        if not tenure.begin():
+            tenure.end()
+            return False
+        self._tenures.append(tenure)
         here = (Conversation.platform == platform) & (Conversation.workspace == workspace if workspace else true())
         presented = select(SeenEvent).filter_by(conversation_id=Job.conversation_id, key="job " + Job.id).exists()
         unfinished = Job.status.in_(UNFINISHED) | (~Job.headless & ~presented)
@@ -267,6 +274,10 @@ class Desk:
             try:
                 for _ in range(len(self._deletions_owed)):
                     self.receive(self._deletions_owed.popleft())
+                if any(tenure.is_lost() for tenure in self._tenures):
+                    self._replaced = True
+                    self._queues.close()
+                    return
                 self.backlog.release_if_overdue()
                 for conversation_id, place in self._postman.due().items():
                     self._flush(conversation_id, place)

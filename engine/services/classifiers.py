@@ -28,6 +28,7 @@ REKOGNITION_BUSY = ("ThrottlingException", "ProvisionedThroughputExceededExcepti
 REKOGNITION_REFUSALS = {
     "AccessDeniedException": "refused its key the use of that model",
     "UnrecognizedClientException": "refused its key",
+    "ExpiredTokenException": "refused its key, which has expired",
     "ResourceNotFoundException": "has no such model",
 }
 
@@ -126,13 +127,16 @@ def _aws_client(url: str, region: str, secret: str) -> Any:
         from botocore.session import Session
     except ImportError:
         raise UserError(NO_CLOUD_EXTRA) from None
-    key, _, password = secret.partition(":")
-    if not (key and password):
-        raise UserError(f"Rekognition needs its secret as ACCESS-KEY-ID:SECRET-KEY. {MEND}")
+    # Without a secret, botocore finds the machine's own credentials, and renews a role's as they expire.
+    parts = secret.split(":") if secret else []
+    if secret and not (len(parts) in (2, 3) and all(parts)):
+        raise UserError(f"Rekognition needs its secret as ACCESS-KEY-ID:SECRET-KEY, or none to use a role. {MEND}")
+    keys = dict(zip(("aws_access_key_id", "aws_secret_access_key", "aws_session_token"), parts, strict=False))
     config = Config(retries={"total_max_attempts": 1}, read_timeout=TIMEOUT_SECONDS)
-    return Session().create_client(
-        "rekognition", region, endpoint_url=url, aws_access_key_id=key, aws_secret_access_key=password, config=config
-    )
+    session = Session()
+    if not secret and session.get_credentials() is None:
+        raise UserError(f"Rekognition has no secret, and this machine has no AWS role or credentials. {MEND}")
+    return session.create_client("rekognition", region, endpoint_url=url, config=config, **keys)
 
 
 def _enlarged(picture: bytes, shortest: int) -> bytes:

@@ -17,8 +17,8 @@ SECRETS = dict.fromkeys(
 )
 
 
-def config(secrets):
-    command = ["docker-compose", "--env-file", os.devnull, "--profile", "*", "config", "--format", "json"]
+def config(secrets, env_file=os.devnull, profile="*"):
+    command = ["docker-compose", "--env-file", env_file, "--profile", profile, "config", "--format", "json"]
     return subprocess.run(
         command, cwd=ROOT, env={"PATH": os.environ["PATH"], **secrets}, capture_output=True, text=True
     )
@@ -42,6 +42,19 @@ def test_every_service_is_checked_and_only_the_api_is_published_on_loopback():
     }
     assert Settings(**{name: value for name, value in given.items() if value}).broker_url
     assert given.keys() <= Settings.model_fields.keys()
+
+
+def test_settings_and_the_proxy_come_from_the_env_file_and_rasa_only_when_asked_for(tmp_path):
+    given = {f"DAWBOT_{name.upper()}": "given" for name in Settings.model_fields if name.startswith(("llm_", "pages_"))}
+    given["HTTPS_PROXY"] = "http://proxy.example:3128"
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in given.items()))
+    services = json.loads(config(SECRETS, tmp_path / ".env", "slack").stdout)["services"]
+    assert "rasa" not in services
+    for each in (services[name] for name in ("slack", "api", "worker")):
+        assert given.items() <= each["environment"].items()
+        assert not each["environment"].get("DAWBOT_RASA_URL")
+        assert {"storage", "127.0.0.1"} <= set(each["environment"]["no_proxy"].split(","))
+        assert each["build"]["args"]["https_proxy"] == given["HTTPS_PROXY"]
 
 
 def test_each_image_runs_as_an_ordinary_user():

@@ -60,8 +60,8 @@ def test_ask_takes_a_file_opens_a_thread_and_works_inside_it(chat):
     shown = chat.do(chat.person.slash, thread.channel, "ask", question="how many rows are there?", file=CSV).response
     assert "customers.csv" in shown.content
     thread.wait("400 rows.")
-    chat.do(chat.person.slash, thread.where, "ask", question="max(age)")
-    thread.wait("79")
+    chat.do(chat.person.slash, thread.where, "ask", question="mean(age)")
+    thread.wait("average age")
     assert len(thread.channel.threads) == 1
 
 
@@ -71,11 +71,11 @@ def test_without_the_content_intent_it_says_so_once_and_works_by_mention(chat):
     thread.say("@dawbot count()", attachments=[CSV])
     thread.wait(" · run ")
     for _ in range(2):
-        thread.say("max(age)")
-    thread.say("@dawbot min(age)")
-    thread.wait("18")
+        thread.say("sum(age)")
+    thread.say("@dawbot mean(age)")
+    thread.wait("average age")
     assert sum("mention me" in each.text for each in thread.messages) == 1
-    assert not any("79" in each.text.split(" · ")[0] for each in thread.messages)
+    assert sum(" · run " in each.text for each in thread.messages) == 2
 
 
 def test_without_leave_to_open_threads_it_says_what_it_needs(chat):

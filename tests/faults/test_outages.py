@@ -58,15 +58,15 @@ def attempts(desk):
 def test_an_outage_and_429s_delay_replies_and_lose_none(in_slack):
     slack, desk, table = in_slack
     thread, slack.down = slack.thread(), True
-    thread.attach(table, "@dawbot min(age)")
+    thread.attach(table, "@dawbot count()")
     thread.say("groupBy(plan) count barPlot")
     wait_for(lambda: attempts(desk) > postman.MOST_FAILURES + 1)
     slack.rate_limited.update({"chat.postMessage": 1})
     slack.down = False
     thread.wait(file=".png")
     wait_for(lambda: desk.settle() and not attempts(desk))
-    read, lowest, *rest = thread.messages
-    assert ("I read" in read.text, "18" in lowest.text, [bool(each.files) for each in rest]) == (
+    read, counted, *rest = thread.messages
+    assert ("I read" in read.text, "400" in counted.text, [bool(each.files) for each in rest]) == (
         True,
         True,
         [False, True, False],
@@ -91,8 +91,8 @@ def test_an_upload_that_cannot_get_through_does_not_hold_up_the_thread(in_slack,
     thread, slack.uploads_blocked = slack.thread(), True
     thread.attach(table, "@dawbot groupBy(plan) count barPlot")
     thread.wait("The upload did not get through")
-    thread.say("min(age)")
-    thread.wait("18")
+    thread.say("count()")
+    thread.wait("400 rows.")
     assert sum(" · run " in each.text for each in thread.messages) == 2
 
 

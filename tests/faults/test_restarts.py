@@ -57,7 +57,7 @@ def test_after_a_kill_each_accepted_question_is_answered_once(slack, start, tabl
 
         dying, slack.after_call = [], die_with_the_post_unanswered
         held = slack.hold_downloads()
-        unread.attach(table, "@dawbot max(age)")
+        unread.attach(table, "@dawbot mean(age)")
         posting.say("groupBy(plan) mean(age) barPlot")
         wait_for(lambda: dying)
         bot.kill()

@@ -42,7 +42,7 @@ def risk(row):
 class Clouds:
     def __init__(self):
         self.calls, self.pictures, self.rows = 0, [], []
-        self.throttled = 0
+        self.throttled, self.session_tokens = 0, set()
         self.override = None
         """The reply to give in place of any other."""
 
@@ -130,6 +130,7 @@ class Clouds:
         )
         if not signed or call.headers["X-Amz-Target"] != "RekognitionService.DetectCustomLabels":
             return 400, {"__type": "AccessDeniedException"}
+        self.session_tokens.add(call.headers["X-Amz-Security-Token"])
         picture = base64.b64decode(body["Image"]["Bytes"])
         if not all(64 <= side <= 4096 for side in Image.open(io.BytesIO(picture)).size):
             return 400, {"__type": "InvalidImageFormatException"}

@@ -1,4 +1,5 @@
 import json
+import os
 from unittest.mock import Mock
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.services.classifiers import classify
 from engine.services.description import Service
 from engine.services.outside import Outside
 from tests.services.clouds import JSON, RESOURCES, SECRET, chances
+from tests.slack.web_api import http_server
 
 PICTURES = [encoded(Image.new("RGB", (90, 70), (150, 20 * n, 80))) for n in range(10)]
 EVERY = pytest.mark.parametrize("connector", RESOURCES)
@@ -85,6 +87,21 @@ def test_no_call_is_made_past_the_cap_or_in_a_replay(clouds):
         with pytest.raises(UserError, match=r"may make 9|can't repeat"):
             classify(outside, service(clouds, "azure", most_calls=cap), PICTURES)
     assert not clouds.calls
+
+
+def test_rekognition_takes_a_temporary_key_or_the_machines_own(clouds, monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("AWS_") and name != "AWS_EC2_METADATA_DISABLED"]:
+        monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, str(tmp_path / "none"))
+    classify(Outside(), service(clouds, "rekognition", secret=f"{SECRET}:given"), PICTURES[:1])
+    with pytest.raises(UserError, match="no AWS role"):
+        classify(Outside(), service(clouds, "rekognition", secret=None), PICTURES[:1])
+    role = {"AccessKeyId": "AKIDEXAMPLE", "SecretAccessKey": "s", "Token": "role", "Expiration": "2999-01-01T00:00:00Z"}
+    with http_server(lambda _: (200, JSON, json.dumps(role).encode())) as agent:
+        monkeypatch.setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", agent)
+        classify(Outside(), service(clouds, "rekognition", secret=None), PICTURES[:1])
+    assert clouds.session_tokens == {"given", "role"}
 
 
 def test_a_stopped_rekognition_model_is_named(clouds):

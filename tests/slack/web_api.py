@@ -68,6 +68,8 @@ def http_server(respond):
             self.send_error(405)
 
         def do_PUT(self):
+            if self.headers["Expect"]:
+                self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             self.do_POST()
 
         def do_GET(self):

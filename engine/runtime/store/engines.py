@@ -2,17 +2,16 @@
 
 import threading
 import zlib
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pydantic_core import to_json
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 
 from engine.core.errors import UserError
+from engine.runtime.store.locks import AdvisoryLock, LockFile
 
 PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON")
 
@@ -36,19 +35,8 @@ class Sqlite:
     def exclude_other_migrations(self, connection: Connection) -> None:
         """The transaction holds the one write lock already."""
 
-    @contextmanager
-    def lock(self, name: str) -> Iterator[bool]:
-        """Whether this process got the lock. It holds it until the block ends, or until it dies."""
-        lock = FileLock(self._home / f"{zlib.crc32(name.encode()):08x}.lock", mode=0o600, thread_local=False)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            yield False
-            return
-        try:
-            yield True
-        finally:
-            lock.release()
+    def lock(self, name: str) -> LockFile:
+        return LockFile(self._home / f"{zlib.crc32(name.encode()):08x}.lock")
 
     def shred(self) -> None:
         """Empties the write-ahead log, which still has the rows that were deleted."""
@@ -87,12 +75,8 @@ class Postgres:
     def exclude_other_migrations(self, connection: Connection) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(b"migrations"))))
 
-    @contextmanager
-    def lock(self, name: str) -> Iterator[bool]:
-        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            # Out of the pool, so that closing it ends the session, and the lock with it.
-            connection.detach()
-            yield bool(connection.scalar(select(func.pg_try_advisory_lock(zlib.crc32(name.encode())))))
+    def lock(self, name: str) -> AdvisoryLock:
+        return AdvisoryLock(self.engine, zlib.crc32(name.encode()))
 
     def shred(self) -> None:
         """The server reuses the space of deleted rows in its own time."""

@@ -153,7 +153,9 @@ class Bucket(Folder):
         import fsspec
 
         super().__init__(home)
-        self._system, self._root = fsspec.url_to_fs(url.rstrip("/"), use_listings_cache=False)
+        self._system, self._root = fsspec.url_to_fs(
+            url.rstrip("/"), use_listings_cache=False, config_kwargs=_checksum_settings()
+        )
 
     def _move_in(self, path: Path, key: str) -> None:
         try:
@@ -178,3 +180,11 @@ class Bucket(Folder):
     def _unlink(self, key: str) -> None:
         with suppress(FileNotFoundError):
             self._system.rm_file(f"{self._root}/{key}")
+
+
+def _checksum_settings() -> dict[str, str]:
+    """Many stores other than Amazon's refuse the checksums that botocore adds by default, or keep them in the file."""
+    if not (os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")):
+        return {}
+    names = ("request_checksum_calculation", "response_checksum_validation")
+    return {name: os.environ.get(f"AWS_{name.upper()}") or "when_required" for name in names}
