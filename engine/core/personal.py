@@ -108,7 +108,7 @@ def _personal(name: str, cells: pd.Series, kind: Kind, people: pd.Series | None)
 def _is_person(words: list[str], values: pd.Series) -> bool:
     parts = values.str.lower().str.findall(r"[^\W\d_]{2,}")
     plain = ~values.str.contains(r"\d")
-    first = parts.map(lambda each: bool(_first_names() & set(each))) & plain
+    first = parts.map(lambda each: bool(first_names() & set(each))) & plain
     full = parts.str.len().between(2, 5) & plain
     if "".join(words[-1:]).removesuffix("name") in PEOPLE - {"full"} and words[-1] in PEOPLE:
         # "owner" may hold "Rent" and "Own"; "manager" holds people.
@@ -120,7 +120,7 @@ def _is_person(words: list[str], values: pd.Series) -> bool:
 
 
 @cache
-def _first_names() -> frozenset[str]:
+def first_names() -> frozenset[str]:
     from faker.providers.person import de_DE, en_GB, en_IN, en_US, es_ES, fr_FR
 
     lists = (each.Provider.first_names for each in (de_DE, en_GB, en_IN, en_US, es_ES, fr_FR))

@@ -89,7 +89,9 @@ def test_a_button_predicts_for_known_shops():
     found = answer("label(y) logisticRegression(c: 1)", frame)
     assert "differs a good deal from one shop to another" in said(found)
     known = next(each.daw for each in found.suggestions if each.question == "Predict for known shops")
-    assert answer(known, frame).metrics["roc_auc"] > 0.75
+    scored = answer(f'{known} forFile("new.csv") predictions', frame, {"new.csv": table_of(frame.head(9))})
+    assert scored.metrics["roc_auc"] > 0.75
+    assert ((scored.listings[0].frame.prediction == "yes") == shop[:9] % 2).all()
 
 
 def test_a_patients_key_is_no_input():

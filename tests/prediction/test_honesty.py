@@ -137,3 +137,17 @@ def test_the_button_puts_a_leaking_column_back():
 def test_what_cannot_be_learned_is_refused(daw, reason):
     with pytest.raises(UserError, match=reason):
         answer(daw, customers_frame().assign(country="UK"))
+
+
+def test_a_column_that_was_left_out_does_not_make_look_alikes_into_copies():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": random.integers(0, 40, 3000), "device": random.integers(0, 4, 3000)})
+    frame = frame.assign(y=coin(3000, 0.1), revenue=lambda each: (each.y == "yes") * random.random(3000))
+    assert len(set(copies(table_of(frame), "y", ["day", "device"]))) == 3000
+
+
+def test_one_small_group_with_a_high_risk_is_a_signal():
+    product = np.random.default_rng(0).choice(list("ABCDEFGHIJKLMNOPQRST"), 6000)
+    frame = pd.DataFrame({"product": product, "y": coin(6000, np.where(product == "E", 0.16, 0.045))})
+    found = answer("label(y) logisticRegression(c: 1) featureImportance", frame)
+    assert "for E" in found.notes[0]

@@ -25,9 +25,12 @@ COLOURS = {
 
 def seen_in(subject: Subject, effect: Effect) -> Effect:
     """What the outcome itself does along that feature: in the rows asked about if they can show it, or else in all."""
+    return observed(subject.model.problem, rows_to_count(subject), effect.feature, effect.output)
+
+
+def rows_to_count(subject: Subject) -> np.ndarray:
     model = subject.model
-    rows = model.rows[subject.tests] if speaks_for_itself(subject) else np.arange(len(model.problem.y))
-    return observed(model.problem, rows, effect.feature, effect.output)
+    return model.rows[subject.tests] if speaks_for_itself(subject) else np.arange(len(model.problem.y))
 
 
 def speaks_for_itself(subject: Subject) -> bool:
@@ -78,6 +81,8 @@ def where(problem: Problem, feature: Feature, band: Band) -> str:
         return "when empty"
     if math.isinf(band.low) and math.isinf(band.high):
         return "when given"
+    if feature.wording:
+        return f'{"with" if band.low else "without"} "{feature.wording}"'
     earlier, later = ("earlier", "later") if feature.part == "date" else ("less", "more")
     if math.isinf(band.low):
         return f"at {value(problem, feature, band.high)} or {earlier}"
@@ -96,6 +101,8 @@ def value(problem: Problem, feature: Feature, code: float) -> str:
     match feature.part:
         case "category":
             return label(feature.levels[int(code)])
+        case "phrase" | "option":
+            return f'{"" if code else "no "}"{feature.wording}"'
         case "month":
             return calendar.month_name[int(code)]
         case "day_of_week":

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from engine.analyses.explanations import directions, telling
+from engine.analyses.explanations import directions, phrases, telling
 from engine.analyses.explanations.contrasts import plain_contrasts
 from engine.analyses.explanations.importance import by_refitting, by_shap
 from engine.analyses.explanations.probing import is_tested_group
@@ -23,6 +23,7 @@ from engine.daw.arguments import Column
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import step
 from engine.daw.work import Work
+from engine.query.wording.phrases import shortened
 
 MOST_IN_HEADLINE = 3
 MOST_BARS = 8
@@ -84,7 +85,15 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     drawn = [each for at, each in enumerate(named) if at < MOST_BARS or each in asked]
     seen = {each: directions.seen_in(subject, each.effect) for each in drawn}
     described = [each for each in asked if each in named] if columns else named[:MOST_IN_HEADLINE]
-    notes = [directions.explanation(problem, seen[each], each.effect) for each in described]
+    notes = []
+    for each in described:
+        column, output = each.columns[0], each.effect.output
+        if column in problem.texts:
+            rates = phrases.rates_by_phrase(problem, directions.rows_to_count(subject), column, output)
+            notes.append(phrases.in_words(problem, rates, column, output))
+            work = work.show(phrases.as_listing(problem, rates, column, output)) if len(rates) > 1 else work
+        else:
+            notes.append(directions.explanation(problem, seen[each], each.effect))
     if not clear:
         notes.append("No single column stands out beyond luck, so take this order as a hint only.")
     opening = [_standing(column, drivers, method) for column in columns]
@@ -112,7 +121,8 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     # A column that was asked about and does not matter gets its bar, and no direction.
     idle = [replace(each, effect=Effect(each.effect.feature, Shape.NONE)) for each in asked if each not in named]
     bars = [replace(each, effect=seen[each]) for each in drawn] + idle
-    return again(work, "Where does the model go wrong?", closer).put(Drivers(tuple(bars), finding, method))
+    work = telling.with_short_names(again(work, "Where does the model go wrong?", closer))
+    return work.put(Drivers(tuple(bars), shortened(finding, work.table.names()), method))
 
 
 def _measured(work: Work, subject: Subject, method: Method, asked: Sequence[str]) -> tuple[Work, list[Driver]]:

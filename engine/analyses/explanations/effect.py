@@ -6,13 +6,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from engine.analyses.explanations import directions, telling
+from engine.analyses.explanations import directions, phrases, telling
 from engine.analyses.explanations.methods import curves
 from engine.analyses.explanations.methods.probe import Probe, evenly
 from engine.analyses.explanations.probing import is_group, probe_of
 from engine.analyses.models.codebook import Feature
 from engine.analyses.models.effects import Effect, Shape, described
 from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.prediction.verdict import observed_name
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.using.subject import Subject, subject_of
 from engine.core.chart import Axis, Chart
@@ -75,6 +76,8 @@ def effect(work: Work, column: Column, method: Method = "pdp") -> Work:
     telling.require_inputs(problem, [column])
     if refusal := telling.without_signal(work, f"how {column} acts"):
         return refusal
+    if column in problem.texts:
+        return _by_phrase(work, subject, column)
     places = problem.places({column})
     if method == "ale" and (problem.features[places[0]].levels or not is_group(subject)):
         work, method = work.remark("ALE needs many rows and values in order, so this is partial dependence."), "pdp"
@@ -104,6 +107,21 @@ def effect(work: Work, column: Column, method: Method = "pdp") -> Work:
     if (count := len(curve.feature.levels)) > len(curve.grid):
         work = work.remark(f"The chart has {len(curve.grid)} of the {count:,} values of {column}, the commonest here.")
     return work.show(_chart(rows, curve, method, finding, spread))
+
+
+def _by_phrase(work: Work, subject: Subject, column: str) -> Work:
+    problem, rows, output = subject.model.problem, directions.rows_to_count(subject), subject.focus
+    rates = phrases.rates_by_phrase(problem, rows, column, output)
+    work = telling.told(work, phrases.in_words(problem, rates, column, output))
+    if rates.empty:
+        return work
+    what = observed_name(problem, output)
+    title = f'The {what} is highest where {column} mentions "{rates["Phrase"][rates["With it"].idxmax()]}"'
+    overall = float(problem.truth[rows, output].mean())
+    if rates["With it"].max() < overall:
+        title = f'The {what} is lowest where {column} mentions "{rates["Phrase"][rates["With it"].idxmin()]}"'
+    chart = phrases.as_chart(rates, title, telling.axis(problem, what), overall)
+    return work.show(chart).show(phrases.as_listing(problem, rates, column, output))
 
 
 def _curve(rows: Subject, probe: Probe, place: int, grid: np.ndarray, method: Method) -> _Curve:

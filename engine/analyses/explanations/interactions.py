@@ -23,6 +23,8 @@ SMALLEST_SHARE = 0.03
 SHARE_OF_TOP = 0.15
 POINTS_ALONG, LINES = 12, 3
 ROWS = 300
+MOST_PARTS = 4
+"""All those of a date, or a text's leading phrases."""
 
 
 @operation(
@@ -84,7 +86,7 @@ def interactions(work: Work) -> Work:
 def _top_pair(rows: Subject, probe: Probe, pair: tuple[int, int], title: str) -> tuple[list[str], list[Chart]]:
     """A sentence and a chart of one column's effect at a few values of the other; none where only a gap varies."""
     problem = rows.model.problem
-    first, second = (problem.places(probe.players[at][:1]) for at in pair)
+    first, second = (problem.places(probe.players[at][:1])[:MOST_PARTS] for at in pair)
     views = [_joint(rows, probe, one, other) for one in first for other in second]
     along, across, xs, lines, found = max(views, key=lambda view: _unadded(view[-1]).std() if view[-1].size else -1)
     if min(found.shape) < 2:
@@ -101,7 +103,7 @@ def _top_pair(rows: Subject, probe: Probe, pair: tuple[int, int], title: str) ->
     values, x_axis = axis_of(problem, own, xs)
     colours = [f"{other.column} {directions.value(problem, other, each)}" for each in lines]
     data = pd.DataFrame({"Value": values.repeat(len(lines)), " ": colours * len(xs), "Prediction": found.ravel()})
-    kind: ChartKind = "bar" if own.levels else "line"
+    kind: ChartKind = "bar" if probe.named[along] else "line"
     chart = Chart(
         kind,
         title,

@@ -50,7 +50,7 @@ def probe_of(subject: Subject, seed: int, *, rows: int = ROWS_EXPLAINED, within:
         levels[drawn],
         players,
         owners=np.array([owner.get(feature.column, HELD) for feature in problem.features]),
-        named=np.array([feature.part == "category" for feature in problem.features]),
+        named=np.array([feature.part == "category" or bool(feature.wording) for feature in problem.features]),
         focus=subject.focus,
         effort=(EFFORT_ON_BAG if UNTESTED in chosen.folds else 1) / max(1, len(problem.classes) / 3),
     )

@@ -117,7 +117,7 @@ def _typical(subject: Subject, reasons: list[_Reason]) -> str:
         cells = table.frame[name].dropna()
         if table.kinds[name] is Kind.NUMBER and len(cells):
             said.append(f"{name} {number(cells.median(), table.units.get(name, ''))}")
-        elif table.kinds[name] is not Kind.DATE and len(cells):
+        elif table.kinds[name] in (Kind.CATEGORY, Kind.YES_NO) and len(cells):
             said.append(f"{name} {label(cells.mode().iloc[0])}")
     return f"A typical row has {listing(said)}." if said else ""
 

@@ -114,9 +114,13 @@ def _swarm(rows: Subject, columns: tuple[str, ...], parts: np.ndarray) -> tuple[
         code = pd.Series(parts - parts.mean()).groupby(cells).sum().idxmax()
         drawn = telling.together(columns, having(columns[0], levels[int(code)]))
         shades = (cells == code).astype(float).where(cells.notna())
+    elif wording := problem.features[place].wording:
+        drawn, shades = f'{name} mentions "{wording}"', cells
     link = pd.DataFrame({"shade": shades, "part": parts}).corr("spearman").iloc[0, 1]
     if not abs(link) >= CLEAR_CORRELATION:
         way = "with no single direction"
+    elif phrase := problem.features[place].wording:
+        way = f'and "{phrase}" pushes it {"up" if link > 0 else "down"}'
     elif levels:
         way = f"and {label(levels[int(code)])} pushes it up"
     else:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from engine.analyses.explanations import directions
+from engine.analyses.explanations import directions, phrases
 from engine.analyses.models.codebook import Feature
 from engine.analyses.models.prediction.training import Trained, again
 from engine.analyses.models.prediction.verdict import amount, class_name
@@ -17,6 +17,7 @@ from engine.core.wording import label, listing, number, percent
 from engine.daw.registry import symbol
 from engine.daw.syntax import Step
 from engine.daw.work import Work
+from engine.query.wording.phrases import shortened
 
 ASSOCIATIONS = "These are associations that the model found, not causes."
 RAISES, LOWERS = "#e69f00", "#0072b2"
@@ -86,6 +87,8 @@ def waterfall(title: str, steps: Sequence[tuple[str, float, str]], scale: Axis) 
 def holding(subject: Subject, column: str) -> str:
     """What the rows have in a column: "age 30" for one, and "age averaging 34.2" or "plan 60% Basic" for several."""
     table = subject.model.problem.table
+    if column in subject.model.problem.texts:
+        return phrases.mentions(subject, column)
     cells, unit = subject.frame[column].dropna(), table.units.get(column, "")
     if cells.empty:
         return f"{column} empty"
@@ -107,7 +110,13 @@ def told(work: Work, headline: str, *notes: str) -> Work:
     """The work led by an explanation. An earlier one stays, and the caution about causes is given once."""
     work = brief(work)
     earlier = (work.answer.headline, *work.answer.notes)
-    return work.tell(headline=headline, notes=()).note(*notes, *earlier).remark(ASSOCIATIONS)
+    return with_short_names(work.tell(headline=headline, notes=()).note(*notes, *earlier).remark(ASSOCIATIONS))
+
+
+def with_short_names(work: Work) -> Work:
+    """The work with long column names, such as a survey's questions, shortened and quoted in its findings."""
+    headline, *notes = (shortened(each, work.table.names()) for each in (work.answer.headline, *work.answer.notes))
+    return work.tell(headline=headline, notes=tuple(notes))
 
 
 def without_signal(work: Work, what: str) -> Work | None:

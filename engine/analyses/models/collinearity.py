@@ -18,6 +18,10 @@ def input_sets(model: Model) -> list[list[str]]:
 
 def near_duplicates(problem: Problem, used: set[str]) -> list[list[str]]:
     """The columns in sets that say nearly the same: numbers that rank alike, and categories that pair off."""
+    texts = [[name] for name in problem.texts if name in used]
+    used = used - set(problem.texts)
+    if not used:
+        return texts
     x = problem.x[:: 1 + len(problem.x) // ROWS_TO_COMPARE_COLUMNS]
     first = {each.column: at for at, each in reversed(list(enumerate(problem.features))) if each.column in used}
     cells = pd.DataFrame({name: x[:, first[name]] for name in problem.columns if name in used})
@@ -34,7 +38,7 @@ def near_duplicates(problem: Problem, used: set[str]) -> list[list[str]]:
         if not same:
             sets.append(same)
         same.insert(0, name)
-    return sets
+    return sets + texts
 
 
 def _all_but_fixed(ranks: pd.DataFrame, category: pd.Series) -> str | None:

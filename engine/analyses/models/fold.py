@@ -57,11 +57,16 @@ class Fold:
         # Shuffled, so that the first so many are a fair sample.
         rows = np.random.default_rng(problem.seed).permutation(split.train)
         rows = self._fit_to_learn_from(rows)
-        self.columns = problem.columns
-        for select in recipe.selectors:
-            self.columns = select(problem.part(rows), self.columns) or self.columns
+        texts = problem.texts
+        columns = [name for name in problem.columns if name not in texts]
+        for select in recipe.selectors if columns else ():
+            columns = select(problem.part(rows), columns) or columns
+        phrases = problem.phrases[int(split.test[0])] if texts else ()
+        kept = set(columns) - set(texts)
+        used = {at: each for at, each in enumerate(problem.features) if each.column in kept or each in phrases}
+        self.columns = list(dict.fromkeys(each.column for each in used.values()))
         self.x, self.y, self.groups = self._with_every_class(problem.x[rows], problem.y[rows], problem.groups[rows])
-        levels = {place: len(problem.features[place].levels) for place in problem.places(set(self.columns))}
+        levels = {place: len(feature.levels) for place, feature in used.items()}
         self._numbers = [place for place, count in levels.items() if not count]
         self._few = [place for place, count in levels.items() if 0 < count <= MOST_LEVELS]
         self._many = [place for place, count in levels.items() if count > MOST_LEVELS]

@@ -1,7 +1,7 @@
 """A table as a learning problem: inputs and outcome as numbers, and which rows belong together."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,10 +35,24 @@ class Problem:
     """A number from 0 for each row, shared by the rows of one `entity`, or else by copies of a row."""
     seed: int
     entity: Entity | None = None
+    phrases: Mapping[int, Collection[Feature]] = field(default_factory=dict)
+    """Those that each fold may use, by its first tested row. The others were chosen with that fold's tested rows."""
 
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(feature.column for feature in self.features))
+
+    @property
+    def texts(self) -> list[str]:
+        """The columns that are read by their phrases."""
+        return list(dict.fromkeys(feature.column for feature in self.features if feature.wording))
+
+    def phrases_of(self, column: str) -> dict[int, str]:
+        """Those worth naming, by their places in `x`: the most telling, and then the rest that most folds chose."""
+        first, *rest = self.places({column})
+        folds = self.phrases.values()
+        steady = [at for at in rest if 2 * sum(self.features[at] in chosen for chosen in folds) > len(folds)]
+        return {at: self.features[at].wording for at in (first, *steady)}
 
     @cached_property
     def truth(self) -> np.ndarray:

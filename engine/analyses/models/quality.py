@@ -10,6 +10,8 @@ from engine.analyses.models.bag import Model
 Z_95 = 1.96
 # Folds share training rows, so chance scores spread wider than those of one test set: hence more than Z_95.
 Z_SIGNAL = 2.8
+SECOND_TEST = 0.4
+"""How much more a second test of the same rows must show."""
 ROWS_A_CLUSTER = 1.5
 
 
@@ -85,8 +87,20 @@ def _of_classes(model: Model) -> Quality:
     if judged:
         metrics["roc_auc"] = float(np.mean([area_under_curve(y == at, model.predicted[:, at]) for at in judged]))
     needed = norm.isf(norm.sf(Z_SIGNAL) / max(len(judged), 1))
-    signal = any(agreement(y == at, model.predicted[:, at], groups) > needed for at in judged)
+    signal = any(
+        agreement(y == at, model.predicted[:, at], groups) > needed
+        or _lift(y == at, model.predicted[:, at], groups) > needed + SECOND_TEST
+        for at in judged
+    )
     return Quality(metrics, score, int(sizes.argmax()), metrics["baseline_accuracy"], signal, confusion)
+
+
+def _lift(cases: np.ndarray, chances: np.ndarray, groups: np.ndarray) -> float:
+    """Like `agreement`, but by the chances themselves: ranks hardly notice one small group whose risk is high."""
+    products = (cases - cases.mean()) * (chances - chances.mean())
+    mean, error = mean_and_error(products, groups, np.ones(len(cases)))
+    error = max(error, cases.std() * chances.std() / np.sqrt(len(cases)))
+    return mean / error if error else 0.0
 
 
 def _of_amounts(model: Model) -> Quality:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from engine.analyses.preparation.recipe import FOLDS, INPUT_KINDS
+from engine.analyses.preparation.recipe import FOLDS, INPUT_KINDS, TEXT_KINDS
 from engine.core.errors import UserError
 from engine.core.grain import Entity
 from engine.core.schema import Kind
@@ -51,11 +51,20 @@ def copies(table: Table, label: str, columns: Sequence[str]) -> np.ndarray:
     Rows that are alike merely because the inputs have few combinations, as passengers of one sex and class are, are not
     copies: keeping them together would test the model only on combinations that it has never met.
     """
-    for names in (list(columns), [name for name in table.names(*INPUT_KINDS) if name != label]):
-        patterns = pd.factorize(pd.util.hash_pandas_object(table.frame[names], index=False))[0]
-        if not _alike_by_chance(table, label, names, patterns):
+    if columns and not _alike_by_chance(table, label, columns, patterns := _patterns(table.frame[list(columns)])):
+        return patterns
+    # Other columns may still show true copies, if rows repeat far more than their cells would in any order.
+    if rest := [name for name in table.names(*INPUT_KINDS, *TEXT_KINDS) if name != label]:
+        random, patterns = np.random.default_rng(0), _patterns(table.frame[rest])
+        shuffled = pd.DataFrame({name: table.frame[name].array.take(random.permutation(len(table))) for name in rest})
+        repeats, by_chance = (len(table) - 1 - each.max() for each in (patterns, _patterns(shuffled)))
+        if repeats > 2 * by_chance and not _alike_by_chance(table, label, rest, patterns):
             return patterns
     return np.arange(len(table))
+
+
+def _patterns(frame: pd.DataFrame) -> np.ndarray:
+    return pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
 
 
 def _alike_by_chance(table: Table, label: str, columns: Sequence[str], patterns: np.ndarray) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.preparation.recipe import amend, exclude, input_columns, recipe_of
+from engine.analyses.preparation.recipe import TEXT_KINDS, amend, exclude, input_columns, recipe_of
 from engine.core.answer import Pause, Question
 from engine.core.characteristics import uninformative
 from engine.core.errors import UserError
@@ -58,8 +58,8 @@ def zero_variance_remove(work: Work) -> Work:
 @operation(
     parent="preparation",
     description="leave out columns that only name rows",
-    explanation="Identifiers and free text are never inputs. You are asked about any other column of words in which "
-    "more than half of the values are different.",
+    explanation="Identifiers are never inputs, and only a model reads free text. You are asked about any other column "
+    "of words in which more than half of the values are different.",
     illustration="A customer's number or surname says nothing about the next customer.",
     example="label(churned) removeFeatures classification",
 )
@@ -83,14 +83,14 @@ def remove_features(work: Work, drop: tuple[Column, ...] | None = None) -> Work:
 
 
 def mention_unusable(work: Work) -> Work:
-    """The work with a remark on the identifiers and free text, which are never inputs."""
-    passed = {work.label, *recipe_of(work).excluded}
-    unusable = [name for name in work.table.names(Kind.IDENTIFIER, Kind.TEXT) if name not in passed]
-    several = [name for name in work.table.names(Kind.SEVERAL) if name not in passed]
-    return work.remark(
-        f"Left out as identifiers or free text: {listing(unusable)}." if unusable else "",
-        f"Left out for having several values in a cell: {listing(several)}." if several else "",
-    )
+    """The work with a remark on the identifiers and free text."""
+    return work.remark(unusable_remark(work))
+
+
+def unusable_remark(work: Work, used: Sequence[str] = ()) -> str:
+    passed = {work.label, *recipe_of(work).excluded, *used}
+    unusable = [name for name in work.table.names(Kind.IDENTIFIER, *TEXT_KINDS) if name not in passed]
+    return f"Left out as identifiers or free text: {listing(unusable)}." if unusable else ""
 
 
 @operation(

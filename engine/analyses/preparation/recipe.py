@@ -14,6 +14,8 @@ from engine.daw.syntax import Step
 from engine.daw.work import Scene, Work
 
 INPUT_KINDS = (Kind.NUMBER, Kind.CATEGORY, Kind.YES_NO, Kind.DATE)
+TEXT_KINDS = (Kind.TEXT, Kind.SEVERAL)
+"""Only a model reads these, by their phrases."""
 FOLDS = 5
 
 Stage = TypeVar("Stage", Scene, Work)

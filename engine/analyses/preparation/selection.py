@@ -11,7 +11,15 @@ from pydantic import Field
 from engine.analyses.preparation import scores
 from engine.analyses.preparation.columns import check_inputs, names
 from engine.analyses.preparation.outcome import check_outcome, labelled
-from engine.analyses.preparation.recipe import INPUT_KINDS, Selector, amend, exclude, input_columns, recipe_of
+from engine.analyses.preparation.recipe import (
+    INPUT_KINDS,
+    TEXT_KINDS,
+    Selector,
+    amend,
+    exclude,
+    input_columns,
+    recipe_of,
+)
 from engine.core.answer import Pause, Question
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
@@ -191,7 +199,7 @@ def _mention_sample(work: Work, rows: int) -> Work:
 
 def _check_choice(scene: Scene, columns: Sequence[str] | None) -> Scene:
     for name in columns or ():
-        if scene.schema[name].kind not in INPUT_KINDS:
+        if scene.schema[name].kind not in INPUT_KINDS + (TEXT_KINDS if scene.label else ()):
             raise UserError(
                 f"I read {name} as {scene.schema[name].kind}, which can't be an input. "
                 "Choose other columns, or tell me to treat it as a category or a number."
@@ -208,7 +216,8 @@ def _check_choice(scene: Scene, columns: Sequence[str] | None) -> Scene:
 )
 def user_feature_selection(work: Work, columns: tuple[Column, ...] | None = None) -> Work:
     if columns is None:
-        choices = {name: str(Name(name)) for name in input_columns(work)}
+        texts = work.table.names(*TEXT_KINDS) if work.label else []
+        choices = {name: str(Name(name)) for name in (*input_columns(work), *texts)}
         text = "Which columns shall I use?"
         raise Pause(Question(text=text, argument="columns", choices=choices, recommended=tuple(choices), several=True))
     others = [name for name in work.table.names() if name not in columns]

@@ -79,7 +79,7 @@ def cautions(subject: Subject, after: pd.DataFrame, columns: Sequence[str]) -> l
     """Why the model's figure for the changed rows may be off."""
     problem, inputs = subject.model.problem, subject.model.inputs
     moved = differing(subject.frame, after, columns)
-    columns = [name for name in columns if moved[name].any()]
+    columns = [name for name in columns if moved[name].any() and name not in problem.texts]
     said = [_unseen(problem.table, name, after[name][moved[name]], len(subject)) for name in columns]
     named = set(columns)
     for collinear in input_sets(subject.model):

@@ -7,12 +7,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.analyses.models.codebook import Feature, encode
+from engine.analyses.models.problem import Problem
 from engine.analyses.preparation.matrix import MOST_LEVELS, as_numbers
+from engine.analyses.preparation.recipe import TEXT_KINDS
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import having, label, listing, number
 
 YEARS = (1900, 2100)
+MOST_PHRASES = 6
 
 
 def spelt(table: Table, column: str, value: object) -> str:
@@ -95,14 +99,32 @@ class Bands:
         return start if start == end else f"{start} to {end}"
 
 
+@dataclass(frozen=True, eq=False)
+class PhraseBands(Bands):
+    """The rows whose text lacks a phrase, and those whose text holds it."""
+
+    feature: Feature
+
+    def of(self, frame: pd.DataFrame) -> np.ndarray:
+        return encode([self.feature], frame)[:, 0].astype(int)
+
+    def words(self, held: np.ndarray) -> str:
+        return f'{self.column} {"mentions" if held[1] else "does not mention"} "{self.feature.wording}"'
+
+
+def phrase_bands(problem: Problem) -> list[Bands]:
+    leading = [problem.features[at] for name in problem.texts for at in list(problem.phrases_of(name))[:MOST_PHRASES]]
+    return [PhraseBands(problem.table, each.column, np.ones(1), (), each) for each in leading]
+
+
 def bands_of(table: Table, columns: Sequence[str], most: int) -> list[Bands]:
-    """Up to so many bands of about equal size for each number or date, with edges that are short to write."""
+    """Up to so many bands of about equal size for each number or date, with short edges. Text gets none."""
     found = []
     for name in columns:
         cells = table.frame[name].dropna()
         if table.kinds[name] in (Kind.NUMBER, Kind.DATE):
             found.append(Bands(table, name, _edges(as_numbers(cells), most, table.kinds[name]), ()))
-        else:
+        elif table.kinds[name] not in TEXT_KINDS:
             counts = cells.value_counts()
             found.append(Bands(table, name, np.empty(0), tuple(counts.index[counts > 0][:MOST_LEVELS])))
     return found

@@ -66,7 +66,7 @@ def counterfactual(work: Work, fixed: tuple[Column, ...] = (), reach: Value | No
         ).note(asking.uneven_cutoff(subject))
     row = subject.frame[problem.columns]
     # A date has passed, and filling a gap changes what is known, not what is so.
-    held = {*fixed, *problem.table.names(Kind.DATE), *row.columns[row.isna().iloc[0]]}
+    held = {*fixed, *problem.texts, *problem.table.names(Kind.DATE), *row.columns[row.isna().iloc[0]]}
     sets = [collinear for collinear in input_sets(subject.model) if not held & set(collinear)]
     levers = [lever_of(problem.table, collinear, row) for collinear in sets]
     search = Search(Familiar(problem.table, inputs), row, levers, lambda rows: aim.margin(subject.predict(rows)))

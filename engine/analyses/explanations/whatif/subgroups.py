@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analyses.explanations.whatif.bands import bands_of
+from engine.analyses.explanations.whatif.bands import bands_of, phrase_bands
 from engine.analyses.models.using.marks import groups_of
 from engine.analyses.models.using.subject import Subject, subject_of
 from engine.core.errors import UserError
@@ -37,6 +37,7 @@ class Rows:
     def __init__(self, subject: Subject) -> None:
         model, columns = subject.model, subject.model.inputs
         self.bands = bands_of(replace(model.problem.table, frame=subject.frame), columns, MOST_BANDS)
+        self.bands += phrase_bands(model.problem)
         self.codes = np.array([each.of(subject.frame) for each in self.bands], np.int8)
         self.groups = groups_of(subject)
         turn = np.random.default_rng(model.problem.seed).permutation(self.groups.max() + 1)[self.groups]

@@ -14,7 +14,7 @@ from engine.analyses.models.prediction.zoo.tuning import Tuning
 from engine.analyses.models.problem import Problem
 from engine.analyses.preparation.columns import check_inputs
 from engine.analyses.preparation.outcome import check_outcome
-from engine.analyses.preparation.recipe import Recipe
+from engine.analyses.preparation.recipe import TEXT_KINDS, Recipe, recipe_of
 from engine.core.characteristics import has_classes
 from engine.core.errors import UserError
 from engine.core.schema import Kind
@@ -48,7 +48,8 @@ class Predicts:
 
 def _check_prediction(scene: Scene, **_: object) -> None:
     check_outcome(scene)
-    check_inputs(scene)
+    if not set(scene.schema.names(*TEXT_KINDS)) - recipe_of(scene).excluded:
+        check_inputs(scene)
 
 
 def _check_classes(scene: Scene, **_: object) -> Scene:

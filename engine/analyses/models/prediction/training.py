@@ -1,6 +1,6 @@
 """What every prediction step does around the fitting: choosing rows and inputs, and telling the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from engine.analyses.models.bag import Model
@@ -10,15 +10,15 @@ from engine.analyses.models.problem import Problem, pose
 from engine.analyses.models.quality import Quality, quality_of
 from engine.analyses.models.reliance import reliance_of, score_name
 from engine.analyses.models.splits import entity_of
-from engine.analyses.preparation.columns import mention_unusable, names
+from engine.analyses.preparation.columns import names, unusable_remark
 from engine.analyses.preparation.outcome import labelled
+from engine.analyses.preparation.prose import with_prose
 from engine.analyses.preparation.recipe import Recipe, every_row, recipe_of
 from engine.analyses.preparation.scores import sample
 from engine.analyses.preparation.selection import best
 from engine.core.errors import UserError
 from engine.core.grain import Entity
 from engine.core.report import Fit
-from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import counted, listing
 from engine.daw.registry import camel_case, with_decisions
@@ -53,12 +53,14 @@ class Trained:
 
 def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool, most_rows: int = MOST_ROWS) -> Work:
     """The work with a `Trained` model, and its quality as the headline."""
-    work, problem = posed(mention_unusable(work), classify, most_rows)
     recipe = recipe_of(work)
+    work, table = _rows_to_learn(work, most_rows)
+    table, texts = with_prose(table, str(work.label), recipe)
+    problem = _posed_with(work, table, texts, (), classify=classify)
     hindsight = hindsight_in(problem, recipe.trusted)
     if hindsight.left_out:
-        rest = [name for name in problem.columns if name not in hindsight.left_out]
-        problem = pose(problem.table, problem.label, rest, classify=classify, seed=work.seed, known=recipe.trusted)
+        problem = _posed_with(work, table, texts, hindsight.left_out, classify=classify)
+    work = _on_texts(work, problem, [name for name in texts if name not in hindsight.left_out], texts)
     if len(problem.columns) > MOST_COLUMNS and not recipe.selectors:
         recipe = replace(recipe, selectors=(best(problem.label, MOST_COLUMNS, work.seed),))
         work = work.remark(f"Of {len(problem.columns):,} columns, the model uses the {MOST_COLUMNS} most promising.")
@@ -123,13 +125,19 @@ def offer_other_inputs(work: Work, *after: Step) -> Work:
     if left_out := trained.hindsight.left_out:
         work = again(work, f"Put {listing(left_out, most=2)} back", *after, before=(step("trust", *names(left_out)),))
     problem = trained.model.problem
-    entity = None if problem.outcome_is_fixed else problem.entity
-    if entity and entity.key not in problem.columns and problem.table.kinds[entity.key] is Kind.CATEGORY:
+    entity = problem.entity
+    if entity and verdict.entity_note(problem):
         work = again(work, f"Predict for known {entity.plural}", *after, before=(step("trust", Name(entity.key)),))
     return work
 
 
 def posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
+    """The problem without its free text, and the work with remarks on the rows left out."""
+    work, table = _rows_to_learn(work, most_rows)
+    return work, _posed_with(work, table, (), (), classify=classify)
+
+
+def _rows_to_learn(work: Work, most_rows: int) -> tuple[Work, Table]:
     whole = every_row(work)
     label, table = labelled(work, whole)
     if len(table) < len(whole):
@@ -139,11 +147,35 @@ def posed(work: Work, classify: bool, most_rows: int) -> tuple[Work, Problem]:
     if len(table) > most_rows:
         work = work.remark(f"The model rests on a random {most_rows:,} of the {len(table):,} rows.")
         table = labelled(work, sample(table, most_rows, work.seed))[1]
-    keys = _keys_of_strangers(table, label, recipe_of(work))
-    varied = [name for name in columns if name not in keys and table.frame[name].nunique(dropna=False) > 1]
-    if not varied:
-        raise UserError(f"No other column varies{work.scope}, so I have nothing to predict {label} from.")
-    return work, pose(table, label, varied, classify=classify, seed=work.seed, known=recipe_of(work).trusted)
+    return work, table
+
+
+def _posed_with(work: Work, table: Table, texts: Sequence[str], without: Sequence[str], *, classify: bool) -> Problem:
+    label, recipe = str(work.label), recipe_of(work)
+    passed = {*without, *_keys_of_strangers(table, label, recipe)}
+    known = [each.key for each in table.grain.entities if each.key in recipe.trusted - recipe.excluded - {label}]
+    columns = [name for name in dict.fromkeys([*recipe.candidates(table, label), *known]) if name not in passed]
+    varied = [name for name in columns if table.frame[name].nunique(dropna=False) > 1]
+    problem = pose(table, label, varied, classify=classify, seed=work.seed, known=recipe.trusted)
+    if texts := [name for name in texts if name not in passed]:
+        from engine.analyses.models.phrases import with_phrases
+
+        problem = with_phrases(problem, texts, recipe)
+    if not problem.features:
+        unshared = f", and too few rows share any words of {listing(texts, 'or')}" if texts else ""
+        raise UserError(f"No other column varies{work.scope}{unshared}, so I have nothing to predict {label} from.")
+    return problem
+
+
+def _on_texts(work: Work, problem: Problem, read: Sequence[str], texts: Sequence[str]) -> Work:
+    """The work saying what became of each text, in the place of an earlier step's remark that it was left out."""
+    earlier = unusable_remark(work)
+    work = work.tell(remarks=tuple(each for each in work.answer.remarks if each != earlier))
+    idle = [name for name in read if name not in problem.texts]
+    return work.remark(
+        unusable_remark(work, texts),
+        f"I found no phrase in {listing(idle, 'or')} that goes with {problem.label} beyond luck." if idle else "",
+    )
 
 
 def _keys_of_strangers(table: Table, label: str, recipe: Recipe) -> list[str]:
@@ -166,7 +198,12 @@ def method_of(model: Model, recipe: Recipe) -> list[str]:
         )
     if recipe.narrowed:
         said.append("The rows left out were left out of learning only: the model is tested on them too.")
-    gappy = [name for name in problem.columns if problem.table.frame[name].hasnans]
+    if problem.texts:
+        said.append(
+            f"The model reads {listing(problem.texts)} by common phrases, chosen afresh for each test without the "
+            "tested rows. Names and rare words are not used."
+        )
+    gappy = [name for name in problem.columns if name not in problem.texts and problem.table.frame[name].hasnans]
     if gappy and recipe.gaps != "drop":
         said.append(f"The model keeps the rows with gaps in {listing(gappy, most=4)}, and allows for them.")
     if model.settings and "found" not in model.settings:

@@ -80,7 +80,7 @@ def performance(model: Model, quality: Quality) -> str:
         )
     guessing = f"always guessing {class_name(problem, int(quality.guess))}"
     rare = problem.rare
-    if rare is None or not quality.signal:
+    if rare is None or not (quality.signal or quality.confusion[:, rare].any()):
         return (
             f"{opening} is right {percent(score.value)} of the time (likely {percent(score.low)} to "
             f"{percent(score.high)}), against {percent(quality.guess_score)} for {guessing}."
@@ -118,7 +118,7 @@ def details(model: Model, quality: Quality) -> list[str]:
     if rare := [class_name(problem, at) for at, size in enumerate(sizes) if size < FEW_OF_A_CLASS]:
         said.append(f"Too few rows to learn or judge well: {listing(rare, most=4)}.")
     missed = np.flatnonzero((quality.confusion.diagonal() < sizes / 2) & (sizes >= FEW_OF_A_CLASS))
-    if missed.size and problem.rare is None:
+    if missed.size and len(problem.classes) > 2:
         said.append(f"It misses most cases of {listing((class_name(problem, at) for at in missed.tolist()), most=4)}.")
     return said
 

@@ -77,7 +77,8 @@ def download_model(work: Work, format_: Literal["skops", "pickle"] = "skops", wi
         "It holds rescaled copies of some of your rows, which this kind of model needs in order to predict. Share it "
         "only with people who may see the table."
         if inspector.keeps_rows
-        else "It holds your categories' names and what it learned from the rows, but not the rows themselves.",
+        else f"It holds your categories' names{', some common phrases' * bool(model.problem.texts)} and what it "
+        "learned from the rows, but not the rows themselves.",
         _rare_note(model),
         f"In Python, with {listing(needs)}: model = {LOADING[format_]}, then model.predict(frame).",
         f"The frame needs {counted(len(inputs), 'column')}: {listing(inputs, most=12)}. "

@@ -16,6 +16,7 @@ from engine.analyses.models.using.typed import typical_row
 from engine.core.schema import Kind
 from engine.core.wording import label
 
+NO_PHRASE = "(none)"
 MOST_CONTROLS = 6
 MOST_CATEGORIES = 8
 MOST_COMBINATIONS = 5_000
@@ -30,6 +31,8 @@ def _rounded(value: float, spread: float) -> float:
 def _choices(problem: Problem, name: str) -> list[Any]:
     """Values that many people share, or rounded ones well inside the column's range."""
     feature, table = problem.features[problem.places({name})[0]], problem.table
+    if feature.wording:
+        return [NO_PHRASE, *list(problem.phrases_of(name).values())[: MOST_CATEGORIES - 1]]
     if feature.part == "category":
         return sorted(problem.common_levels(feature)[:MOST_CATEGORIES])
     # One value for each person, or the quantiles could all be those of someone with many rows.

@@ -15,6 +15,7 @@ import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import VotingClassifier, VotingRegressor
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
@@ -22,10 +23,11 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Bunch
 
 from engine.analyses.models.bag import Model
-from engine.analyses.models.codebook import Feature
+from engine.analyses.models.codebook import TOKENS, Feature
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.using.reconciling import gap_word, matched
 from engine.analyses.models.using.typed import typical_row
+from engine.analyses.models.vocabulary import LONGEST_PHRASE
 from engine.core.wording import label
 from engine.files.values.missing import AMONG_FIGURES
 from engine.files.values.word_columns import NO, YES
@@ -79,15 +81,33 @@ def _reading(feature: Feature, problem: Problem) -> Chain:
     return [*chain, attrgetter(f"dt.{feature.part}")]
 
 
+def _phrases(problem: Problem, column: str) -> Pipeline:
+    """From a column of text to a 0/1 column for each of its phrases, which come last among the features."""
+    features = [problem.features[place] for place in problem.places({column})]
+    part = features[0].part
+    counter = CountVectorizer(
+        vocabulary=[feature.wording for feature in features],
+        token_pattern=TOKENS[part].pattern,
+        lowercase=part == "phrase",
+        ngram_range=(1, LONGEST_PHRASE if part == "phrase" else 1),
+        binary=True,
+    )
+    as_text = [FunctionTransformer(each) for each in (methodcaller("astype", "string"), methodcaller("fillna", ""))]
+    return make_pipeline(*as_text, counter, FunctionTransformer(methodcaller("toarray")))
+
+
 def _columns(model: Model) -> ColumnTransformer:
     needed, parts = model.inputs, []
     as_text = [methodcaller("astype", "string"), methodcaller("fillna", GAP), *_on_text("strip")]
     for place, feature in enumerate(model.bag.features):
+        if feature.wording:
+            continue
         used = feature.column in needed
         reading = _reading(feature, model.problem) if used else [methodcaller("map", {})]
         chain = [*as_text, *reading, methodcaller("astype", "float64"), methodcaller("to_frame")]
         steps = make_pipeline(*(FunctionTransformer(each) for each in chain))
         parts.append((f"input{place}", steps, feature.column if used else needed[0]))
+    parts += [(f"text{at}", _phrases(model.problem, name), name) for at, name in enumerate(model.problem.texts)]
     return ColumnTransformer(parts).fit(typical_row(model.problem)[needed])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
+from engine.analyses.preparation.recipe import TEXT_KINDS
 from engine.core.codes import in_names
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Value
@@ -22,6 +23,8 @@ RANGE_MARGIN = 0.25
 def like(table: Table, name: str, cells: pd.Series, source: str) -> tuple[pd.Series, list[str]]:
     """The cells as the table's column of that name would hold them, and remarks on those that the model can't use."""
     ours, cells = table.frame[name], in_names(cells, table.codes.get(name, ()))
+    if table.kinds[name] in TEXT_KINDS:
+        return spelt(cells).astype(ours.dtype), []
     read, remarks = (_measures if table.kinds[name] in (Kind.NUMBER, Kind.DATE) else _categories)(ours, cells, source)
     if not read.count() and not remarks:
         remarks = [f"{name} is empty in {source}, so the model does without it."]

@@ -45,10 +45,13 @@ def check_values(scene: Scene, conditions: Sequence[Node]) -> None:
 
 
 def typical_row(problem: Problem) -> pd.DataFrame:
-    """One row of the model's inputs: each number's and date's middle value, and each category's commonest."""
+    """One row of the model's inputs: each number's and date's middle value, each category's commonest, no text."""
     row = {}
     for name in problem.columns:
         cells = problem.table.frame[name]
+        if name in problem.texts:
+            row[name] = pd.Series([""])
+            continue
         ordered = problem.table.kinds[name] in (Kind.NUMBER, Kind.DATE)
         row[name] = pd.Series([cells.quantile(interpolation="lower") if ordered else cells.mode().iloc[0]])
     return pd.DataFrame(row).astype(problem.table.frame[problem.columns].dtypes)
@@ -77,7 +80,7 @@ def typed_subject(model: Model, conditions: Sequence[Node]) -> tuple[Subject, li
             remarks.append(f"I set {listing(left)} to go with {told[0]}, as in the most similar real row.")
     if unused := [name for name in given if name not in row]:
         remarks.append(f"The model doesn't use {listing(unused, 'or')}, so that makes no difference.")
-    if assumed := [f"{name} {label(row[name].iloc[0])}" for name in row if name not in settled]:
+    if assumed := [f"{name} {label(row[name].iloc[0]) or 'empty'}" for name in row if name not in settled]:
         remarks.append(
             f"For the rest I took typical values, and other values could change the answer: {listing(assumed)}."
         )
