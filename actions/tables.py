@@ -38,7 +38,13 @@ def show_table(turn: Turn, file: str, *, in_full: bool, outcome: Outcome | None 
             for sheet in others[:SHEETS_OFFERED]
         ]
     turn.say(
-        response="utter_table", file=file, size=overview.size(schema), notes=notes, buttons=buttons, outcome=outcome
+        response="utter_table",
+        topic=turn.dataset(file).id,
+        file=file,
+        size=overview.size(schema),
+        notes=notes,
+        buttons=buttons,
+        outcome=outcome,
     )
 
 
