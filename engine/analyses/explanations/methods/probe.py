@@ -110,4 +110,10 @@ def dealt(random: np.random.Generator, cards: int, count: int) -> np.ndarray:
 def evenly(levels: np.ndarray, count: int) -> np.ndarray:
     """The places of up to so many rows whose levels have the spread and the mean of all, from lowest to highest."""
     strata = np.array_split(np.argsort(levels, kind="stable"), min(count, len(levels)))
-    return np.array([each[np.abs(levels[each] - levels[each].mean()).argmin()] for each in strata])
+    return np.array([each[_nearest_the_mean(levels[each])] for each in strata])
+
+
+def _nearest_the_mean(levels: np.ndarray) -> int:
+    """The first that is. Two are always equally near their mean, and rounding must not choose between them."""
+    distances = np.abs(levels - levels.mean())
+    return int(np.isclose(distances, distances.min(), rtol=1e-6, atol=1e-12).argmax())
