@@ -98,6 +98,10 @@ def test_a_released_thread_goes_on_where_it_was(tmp_path, url, released):
     with Desk(Settings(home=tmp_path, database_url=url), channel := Recorder(), in_process=True) as desk:
         thread = Thread(desk, channel)
         thread.place = Place("test", "W", "C", "T")
+        # The waiting job is about one person, and would otherwise ask before it is posted in the channel.
+        conversation = desk.store.get(Conversation, released["conversations"][0]["id"])
+        conversation.slots = conversation.slots | {"cleared": ["customers.csv"]}
+        desk.store.add(conversation)
         desk.resume("test", "W")
         desk.settle()
         assert frame.age.max() in [reply.outcome.value for reply in channel.posts if reply.outcome]
