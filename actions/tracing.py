@@ -15,14 +15,13 @@ from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.runtime.jobs.selection import count_selected
 from engine.runtime.provenance.changes import changes_in_words
-from engine.runtime.provenance.comparison import counterpart
+from engine.runtime.provenance.comparison import MOST_COMPARED, counterpart
 from engine.runtime.provenance.drawing import draw_graph
 from engine.runtime.provenance.export import prov_json
 from engine.runtime.provenance.record import Record
 from engine.runtime.store.datasets import StoredFiles, profile_of
 from engine.runtime.store.files import key_of
 
-MOST_COMPARED = 500
 OFFERED = {"Rerun": "rerun", "Send a script": "script", "Export the provenance": "provenance"}
 
 
@@ -52,11 +51,8 @@ def workings(turn: Turn) -> dict:
     plan, report, rows = last.plan, last.report, _rows(turn, last)
     steps = [sentence(each.description) for each in plan.asked.steps if each.description]
     notes = [*(f"Step {place}: {each}" for place, each in enumerate(steps, 1)), f"Result: {report.headline}"]
-    if last.earlier_changes:
-        notes.insert(
-            0,
-            f"The table had had {counted(len(last.earlier_changes), 'change')} since you sent it, as the graph shows.",
-        )
+    if last.earlier_words:
+        notes.insert(0, f"Earlier changes to the table: {'; '.join(last.earlier_words)}.")
     return {
         "text": f"I worked it out from {rows}.",
         "notes": [

@@ -15,11 +15,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import HTTPConnection
 from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.http.health import health_route
-from bot.http.tokens import owner_of
+from bot.http.tokens import OPERATOR, is_link_token, owner_of
 from engine.core.errors import DiskFull, UserError, for_the_person, is_disk_full
 from engine.core.settings import Settings
 from engine.files.limits import MAX_BYTES
@@ -67,7 +68,9 @@ Owner = Annotated[str, Depends(_owner)]
 class Gate:
     """Turns away a request without a good token before any of its body is read."""
 
-    def __init__(self, app: ASGIApp, find_owner: Callable[[str], str | None], most_json_bytes: int) -> None:
+    def __init__(
+        self, app: ASGIApp, find_owner: Callable[[str, HTTPConnection], str | None], most_json_bytes: int
+    ) -> None:
         self._app, self._find_owner, self._most_json_bytes = app, find_owner, most_json_bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -85,7 +88,9 @@ class Gate:
         )
         if scope["path"].startswith("/v1"):
             scheme, _, token = headers.get("authorization", "").partition(" ")
-            owner = await run_in_threadpool(self._find_owner, token) if scheme.lower() == "bearer" and token else None
+            owner = None
+            if scheme.lower() == "bearer" and token:
+                owner = await run_in_threadpool(self._find_owner, token, HTTPConnection(scope))
             scope["state"] = {**scope.get("state", {}), "owner": owner}
             if owner is None:
                 app = JSONResponse(
@@ -95,10 +100,15 @@ class Gate:
         return await RequestBodyLimitMiddleware(app, most)(scope, receive, with_headers)
 
 
-def application(title: str, settings: Settings, store: Store, most_json_bytes: int = MOST_JSON_BYTES) -> FastAPI:
+def application(
+    title: str, settings: Settings, store: Store, most_json_bytes: int = MOST_JSON_BYTES, link_token: str | None = None
+) -> FastAPI:
+    def find_owner(token: str, request: HTTPConnection) -> str | None:
+        return OPERATOR if is_link_token(token, link_token, request) else owner_of(settings, store, token)
+
     # FastAPI's own documentation pages would load their scripts from another host.
     app = FastAPI(title=title, version=version("dawbot"), docs_url=None, redoc_url=None, responses=PROBLEMS)
-    app.add_middleware(Gate, lambda token: owner_of(settings, store, token), most_json_bytes)
+    app.add_middleware(Gate, find_owner, most_json_bytes)
     app.router.routes.append(health_route(store, {}))
     app.add_exception_handler(RequestValidationError, _invalid)
     app.add_exception_handler(400, _unparsed)

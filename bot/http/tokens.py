@@ -2,8 +2,10 @@
 
 import hashlib
 import secrets
+from ipaddress import ip_address
 
 from sqlalchemy import select
+from starlette.requests import HTTPConnection
 
 from engine.core.settings import Settings
 from engine.runtime.store.database import Store
@@ -28,6 +30,25 @@ def first_token(settings: Settings, store: Store) -> str | None:
     with store.reading() as session:
         exists = settings.api_token or session.scalar(select(Token.id).filter_by(owner=OPERATOR).limit(1))
     return None if exists else issue(store, OPERATOR, OPERATOR)[1]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def link_token_for(host: str) -> str | None:
+    """A token for a link that signs in, if only this machine can connect. It ends with the process."""
+    return f"link_{secrets.token_urlsafe(24)}" if is_loopback(host) else None
+
+
+def is_link_token(token: str, link_token: str | None, request: HTTPConnection) -> bool:
+    """Never through a proxy, which would make the token in a log good from anywhere."""
+    forwarded = any(name in request.headers for name in ("forwarded", "x-forwarded-for", "x-real-ip", "via"))
+    direct = not forwarded and is_loopback(request.url.hostname or "")
+    return direct and link_token is not None and secrets.compare_digest(_digest(token), _digest(link_token))
 
 
 def owner_of(settings: Settings, store: Store, token: str) -> str | None:

@@ -3,6 +3,7 @@ import httpx
 from tests.samples import customers_frame
 
 OPERATOR_TOKEN = "the-operator's-own-token"
+LINK_TOKEN = "link_for-this-process"
 
 
 class Client(httpx.Client):

@@ -5,8 +5,9 @@ import httpx
 import pandas as pd
 import pytest
 
+from bot.http.tokens import link_token_for
 from engine.runtime.jobs.runners import Lanes
-from tests.api.client import Client
+from tests.api.client import LINK_TOKEN, OPERATOR_TOKEN, Client
 from tests.pictures.samples import cuttings, photo
 from tests.samples import customers_frame
 from tests.services.clouds import SECRET
@@ -168,3 +169,32 @@ def test_bodies_have_limits_and_bad_input_gets_a_reason(client, monkeypatch):
     )
     dates = client.upload("dates.csv", b"day,n\n01/02/2024,1\n03/04/2024,2\n05/03/2024,4\n")
     assert client.post("/v1/runs", json={"dataset": dates, "daw": "min(day)"}).status_code == 409
+
+
+def test_the_token_in_the_link_is_the_operators_but_not_through_a_proxy(operator):
+    linked = Client(operator.url, LINK_TOKEN)
+    assert linked.get("/v1/tokens").status_code == 200
+    for headers in ({"X-Forwarded-For": "192.0.2.1"}, {"Host": "dawbot.example"}):
+        assert linked.get("/v1/tokens", headers=headers).status_code == 401
+    assert [link_token_for(host) is None for host in ("127.0.0.1", "::1", "0.0.0.0")] == [False, False, True]
+
+
+def test_a_conversation_is_named_read_in_parts_and_kept_from_other_owners(client):
+    dataset, path = client.upload(), "/v1/groups/default/messages"
+    for _ in range(2):
+        client.post(path, data={"text": "hello", "key": "0123456789abcdef"})
+    run = client.sent("questions", dataset=dataset, question="mean(age)")["run"]
+    [listed] = client.get("/v1/conversations").json()
+    assert (listed["files"], listed["question"]) == (["customers.csv"], "mean(age)")
+    whole = client.get(path).json()["messages"]
+    assert [each["text"] for each in whole if each["by_person"]] == ["", "hello", "mean(age)"]
+    for asked, left_out in (({"latest": 2}, len(whole) - 2), ({"latest": 2, "start": 1}, 1)):
+        part = client.get(path, params=asked).json()
+        assert (part["earlier"], part["messages"]) == (left_out, whole[left_out:])
+    rows = client.get(f"/v1/datasets/{dataset}/rows", params={"offset": 398}).json()
+    assert [row[rows["columns"].index("spend")] for row in rows["rows"]] == FRAME.spend[398:].tolist()
+
+    other = Client(client.url, OPERATOR_TOKEN).another()
+    assert other.get("/v1/conversations").json() == []
+    for each in ("conversations/default", f"datasets/{dataset}/rows", f"runs/{run}/counterpart"):
+        assert other.get(f"/v1/{each}").status_code == 404

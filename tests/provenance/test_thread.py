@@ -58,7 +58,7 @@ def test_a_run_of_each_goal_gives_the_same_in_a_new_process(with_table, settings
 
     # As on another machine. OpenBLAS ignores a name that is not of this processor's family.
     kernel = "Prescott" if os.environ.get("OPENBLAS_CORETYPE", "").lower() == "nehalem" else "Nehalem"
-    for again in rerun(("whatif", "project"), OPENBLAS_CORETYPE=kernel):
+    for again in rerun(("whatif", "explain", "project"), OPENBLAS_CORETYPE=kernel):
         assert "figures are the same" in again["text"], again["text"]
     for before, again in zip(first, rerun(OF_EACH_GOAL), strict=True):
         assert again["run"] != before.outcome.run
@@ -115,7 +115,7 @@ def test_what_changed_compares_with_the_same_question_and_no_other(with_table):
     told = with_table.say("whatChanged").text
     assert f"differ from those of run {first}" in told
     assert f"Plus from {total:,.2f} to {total * 3:,.0f}" in told
-    assert "the table was changed by" in told
+    assert "the table was changed" in told
 
 
 def test_the_graph_starts_from_the_file_that_was_sent(with_table):
@@ -128,7 +128,7 @@ def test_the_graph_starts_from_the_file_that_was_sent(with_table):
     assert nodes["source"].label.startswith("customers.csv, 400 rows")
     assert [nodes[each].label.split(",")[0] for each in nodes["change1"].inputs[1:]] == ["regions.csv"]
     assert (nodes["dataset"].inputs, nodes["step0"].inputs) == (["change1"], ["dataset"])
-    assert "had had 2 changes" in with_table.say("workings()").text
+    assert "Earlier changes to the table: drop every row except" in with_table.say("workings()").text
 
 
 @pytest.mark.parametrize("subject", ["forValues(age = 30)", "forRow(3)"])
@@ -174,7 +174,7 @@ def test_another_explanation_reuses_the_model(with_table):
     answered(with_table, "label(churned) logisticRegression forRow(3) explainRow")
     run = answered(with_table, "why row 5?").outcome.run
     assert sum(each.reused for each in record_of(with_table.desk.store, run).steps) == 1
-    assert "forRow(3) became forRow(5)" in with_table.say("what changed?").text
+    assert '"take row 3" became "take row 5"' in with_table.say("what changed?").text
 
 
 def test_the_export_is_prov_with_each_step_its_costs_and_both_files(with_table):

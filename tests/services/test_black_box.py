@@ -100,5 +100,5 @@ def test_another_model_in_its_place_is_called_afresh_and_shows_as_the_change(cha
     calls = clouds.calls
     assert "rival" in chat.agreed("same with rival").text
     assert clouds.calls > calls
-    assert 'remoteModel("churn-api") became remoteModel("rival")' in chat.say("what changed?").text
+    assert re.search("churn-api.* became .*rival", chat.say("what changed?").text)
     assert "rival: an outside model of tables" in chat.say("which external models can you call?").text

@@ -115,7 +115,9 @@ class _Centre:
         """Hands an event to the dialogue, waits for its turn or for its jobs too, and returns the new replies."""
         started = now()
         conversation_id = self.desk.accept(Event(self._place(group), key or new_id(), self.owner, **fields))
-        assert conversation_id is not None, "each request is a new event, addressed to the bot"
+        # An event with a key that has been seen is not taken again.
+        conversation_id = conversation_id or self.conversation_id(group)
+        assert conversation_id is not None
         self.desk.wait_for(conversation_id, jobs=jobs)
         new = (
             select(Message.reply)

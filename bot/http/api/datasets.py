@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 
 from bot.http.api.centre import GROUP, PAGE, Centre, IdInPath, Offset, attachments
 from engine.core.errors import DISK_FULL
+from engine.core.report import ResultTable
+from engine.runtime.jobs.previewing import some_rows
 from engine.runtime.store.datasets import NO_FILE, profile_of
 from engine.runtime.store.models import Conversation, Dataset, new_id
 
@@ -83,6 +85,16 @@ def list_datasets(
 @router.get("/datasets/{id}")
 def get_dataset(centre: Centre, id: IdInPath) -> DatasetOut:
     return described(*centre.get(Dataset, id))
+
+
+@router.get("/datasets/{id}/rows")
+def get_rows(
+    centre: Centre, id: IdInPath, offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 50
+) -> ResultTable:
+    """To look at: in the first hundred columns, with long texts cut short."""
+    centre.get(Dataset, id)
+    with centre.waiting():
+        return ResultTable.model_validate(centre.desk.jobs.call(centre.owner, some_rows, id, offset, limit))
 
 
 @router.delete("/datasets/{id}", status_code=204)

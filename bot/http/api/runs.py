@@ -10,22 +10,24 @@ from pydantic import BaseModel, Field
 
 from actions import runs
 from actions.outcome import Outcome
-from bot.http.api.centre import ID, PAGE, Centre, Id, IdInPath, Offset, Text
+from bot.http.api.centre import GROUP, ID, PAGE, Centre, Id, IdInPath, Offset, Text
 from bot.http.api.templates import template
 from engine.core.answer import Question
 from engine.core.errors import UserError
 from engine.core.report import Grid, SavedFile
+from engine.core.wording import sentence
 from engine.daw.executor import StepRecord
 from engine.daw.parser import parse
-from engine.daw.registry import symbol
+from engine.daw.registry import symbol, symbols
 from engine.runtime.provenance.changes import changes_in_words
+from engine.runtime.provenance.comparison import MOST_COMPARED, counterpart
 from engine.runtime.provenance.drawing import draw_graph
 from engine.runtime.provenance.export import prov_json
 from engine.runtime.provenance.graph import Graph, graph_of
-from engine.runtime.provenance.record import Record, record_of
+from engine.runtime.provenance.record import Record, latest_records, plan_of_job, record_of
 from engine.runtime.store.datasets import StoredFiles
 from engine.runtime.store.files import key_of
-from engine.runtime.store.models import UNFINISHED, Dataset, Job, JobStatus
+from engine.runtime.store.models import UNFINISHED, Conversation, Dataset, Job, JobStatus, Run
 
 router = APIRouter(tags=["runs"])
 Wait = Annotated[float, Query(ge=0, le=120, description="Reply when it ends, or after so many seconds")]
@@ -73,14 +75,21 @@ class Result(Outcome, frozen=True):
     files: list[FileOut]
     steps: list[StepRecord]
     made_dataset: str | None
+    steps_in_words: list[str] = Field(description="One for each of `steps`")
+    earlier_changes: list[str] = Field(description="Those made to the table before this run, in words")
+    model: str | None = Field(description="The kind of model, in words")
 
 
 class RunOut(BaseModel):
     id: str
     status: JobStatus
     question: str
+    in_daw: bool = Field(description="Whether the question was a DAW sentence, and not English")
     daw: str
     dataset: str
+    file: str = Field(description="The dataset's name")
+    reading: str = Field(description="How the question was read, in words")
+    answer: str | None = Field(description="The answer's first sentence")
     group: str
     created_at: datetime
     progress: str
@@ -95,8 +104,25 @@ def file_out(file: SavedFile) -> FileOut:
     )
 
 
-def _summary(job: Job, group: str) -> RunOut:
+def _is_daw(question: str) -> bool:
+    try:
+        return all(each.name in symbols() for each in parse(question).steps)
+    except UserError:
+        return False
+
+
+def _summary(centre: Centre, job: Job, group: str) -> RunOut:
+    dataset, run = centre.store.get(Dataset, job.dataset_id), centre.store.find(Run, job.id)
+    try:
+        reading = sentence(plan_of_job(centre.store, job, dataset).in_words)
+    except UserError:
+        # As when a file that it names has been deleted.
+        reading = job.asked
     return RunOut(
+        in_daw=_is_daw(job.question),
+        file=dataset.name,
+        reading=reading,
+        answer=run.report["headline"] if run else None,
         **{name: getattr(job, name) for name in ("id", "status", "question", "daw")},
         dataset=job.dataset_id,
         group=group,
@@ -120,7 +146,7 @@ def get_run(centre: Centre, id: IdInPath, wait: Wait = 0) -> RunOut:
         with centre.waiting():
             while time.monotonic() < deadline and any(job.id == id for job in centre.desk.jobs.running()):
                 time.sleep(0.01)
-    run = _summary(*centre.get(Job, id))
+    run = _summary(centre, *centre.get(Job, id))
     if run.status == JobStatus.ANSWERED:
         record = record_of(centre.store, id)
         answer = runs.answer_of(record, record.plan)
@@ -132,6 +158,9 @@ def get_run(centre: Centre, id: IdInPath, wait: Wait = 0) -> RunOut:
             files=[*map(file_out, answer["files"])],
             steps=record.steps,
             made_dataset=record.run.made_dataset_id,
+            steps_in_words=[sentence(each) for each in record.words],
+            earlier_changes=[sentence(each) for each in record.earlier_words],
+            model=sentence(record.model) if record.model else None,
         )
     return run
 
@@ -182,13 +211,14 @@ def start_run(centre: Centre, given: Start, wait: Wait = 0) -> RunOut:
 
 
 @router.get("/runs")
-def list_runs(centre: Centre, offset: Offset = 0) -> list[RunOut]:
+def list_runs(
+    centre: Centre, group: Annotated[str | None, Query(pattern=GROUP)] = None, offset: Offset = 0
+) -> list[RunOut]:
     """The newest first, a hundred at a time. A question's runs are among them."""
+    query = centre.mine(Job).where(Conversation.channel == group) if group else centre.mine(Job)
     with centre.store.reading() as session:
-        return [
-            _summary(*row)
-            for row in session.execute(centre.mine(Job).order_by(Job.created_at.desc()).offset(offset).limit(PAGE))
-        ]
+        rows = session.execute(query.order_by(Job.created_at.desc()).offset(offset).limit(PAGE)).all()
+    return [_summary(centre, *row) for row in rows]
 
 
 @router.post("/runs/{id}/stop")
@@ -229,6 +259,16 @@ def get_file(
 def get_provenance(centre: Centre, id: IdInPath) -> dict[str, Any]:
     """In W3C PROV-JSON."""
     return prov_json(_record(centre, id))
+
+
+@router.get("/runs/{id}/counterpart")
+def get_counterpart(centre: Centre, id: IdInPath) -> RunOut | None:
+    """The run to compare it with: the last in its group of the same question, or of one that it is a variation of."""
+    record = _record(centre, id)
+    before = (Run.conversation_id == record.job.conversation_id) & (Run.created_at < record.run.created_at)
+    earlier = latest_records(centre.store, before, MOST_COMPARED)
+    found = counterpart(record, earlier)
+    return _summary(centre, *centre.get(Job, found.job.id)) if found else None
 
 
 class Compared(Graph):

@@ -16,6 +16,7 @@ _TASKS = {
     "correct": "engine.runtime.jobs.ingest",
     "draw_graph": "engine.runtime.provenance.drawing",
     "annotate": "engine.runtime.jobs.annotating",
+    "some_rows": "engine.runtime.jobs.previewing",
     "count_selected": "engine.runtime.jobs.selection",
 }
 """All that a worker can be asked to run, each with its module. Every one takes the store first."""

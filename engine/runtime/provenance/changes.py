@@ -46,29 +46,31 @@ def libraries_in_words(before: Record, after: Record) -> str:
 
 
 def _change(node: Node) -> str:
+    if node.kind == "dataset":
+        return f"{node.was} became {node.label}" if node.was else f"{node.label} was added"
     if node.was is None:
-        return f"the table was changed by {node.label}" if node.kind == "change" else f"{node.label} was added"
+        return f'the table was changed ("{node.words}")' if node.kind == "change" else f'"{node.words}" was added'
     if node.was == node.label:
-        return f"the service behind {node.label} was registered anew"
-    return f"{node.was} became {node.label}"
+        return f'the service behind "{node.words}" was registered anew'
+    if node.was_words == node.words:
+        return f"{node.was} became {node.label}"
+    return f'"{node.was_words}" became "{node.words}"'
 
 
 def changes_in_words(before: Record, after: Record) -> list[str]:
     """The first says what was changed, and the rest what came of it."""
     graph = graph_of(after, before)
     changed = [_change(each) for each in graph.nodes if each.state == "changed"]
-    changed += [f"{step} was taken out" for step in graph.removed]
-    affected = [
-        each.label.partition("(")[0] for each in graph.nodes if each.state == "affected" and each.kind == "step"
-    ]
+    changed += [f'"{words}" was taken out' for words in graph.removed_words]
+    affected = sum(each.state == "affected" and each.kind == "step" for each in graph.nodes)
     reused = sum(each.reused for each in after.steps)
     said = [
         f"Between the two runs, {listing(changed, most=5)}."
         if changed
         else "The two runs had the same data and steps.",
-        f"That affects {listing(affected)}." if affected else "",
+        figures_in_words(before, after),
+        f"The change affects {counted(affected, 'later step')}." if affected else "",
         f"I reused {counted(reused, 'stored result')} that did not depend on it." if reused and changed else "",
         libraries_in_words(before, after),
-        figures_in_words(before, after),
     ]
     return list(filter(None, said))

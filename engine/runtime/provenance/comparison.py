@@ -12,6 +12,8 @@ from engine.daw.parser import parse
 from engine.daw.syntax import Step
 from engine.runtime.provenance.record import Record
 
+MOST_COMPARED = 500
+"""How many earlier runs are looked through for a counterpart."""
 NUMBER = re.compile(r"-?\d+(?:[,.]\d+)*")
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from engine.charts.render import render
 from engine.core.chart import Chart
+from engine.core.wording import sentence
 from engine.runtime.provenance.graph import Node, graph_of
 from engine.runtime.provenance.record import record_of
 from engine.runtime.store.database import Store
@@ -19,7 +20,7 @@ def draw_graph(store: Store, run_id: str, since: str | None) -> str:
     """The key of the picture."""
     record = record_of(store, run_id)
     rows = [
-        (_short(each.label) if each.kind == "output" else each.label, each.place, _role(each), each.state)
+        (_text(each), each.place, _role(each), each.state)
         for each in graph_of(record, record_of(store, since) if since else None).nodes
     ]
     title = "What changed, and what depends on it" if since else "How this answer was reached"
@@ -38,5 +39,7 @@ def _role(node: Node) -> str:
     return "output" if node.kind == "dataset" and node.inputs else ROLES[node.kind]
 
 
-def _short(words: str) -> str:
-    return textwrap.shorten(words, 68, placeholder="…")
+def _text(node: Node) -> str:
+    if node.words:
+        return sentence(node.words).removesuffix(".")
+    return textwrap.shorten(node.label, 68, placeholder="…") if node.kind == "output" else node.label

@@ -21,6 +21,8 @@ class Node(BaseModel):
     kind: Literal["dataset", "change", "setting", "step", "output"]
     """A change is one that was made to the table before the run."""
     label: str
+    words: str = ""
+    """What a step or a change does, in plain words."""
     inputs: list[str] = []
     """The nodes that it directly depends on."""
     dataset: str | None = None
@@ -31,12 +33,14 @@ class Node(BaseModel):
     """Against another run: changed itself, or depending on a node that is."""
     was: str | None = None
     """What a changed node was there. None if it is new."""
+    was_words: str = ""
 
 
 class Graph(BaseModel):
     nodes: list[Node]
     removed: list[str] = []
     """The other run's steps that this one lacks."""
+    removed_words: list[str] = []
 
 
 def graph_of(record: Record, since: Record | None = None) -> Graph:
@@ -50,9 +54,16 @@ def graph_of(record: Record, since: Record | None = None) -> Graph:
                 nodes.append(_dataset(f"file{at}-{number}", other, (since or record).other_files.get(name), place))
                 feeding.append(nodes[-1].id)
         is_setting = symbol(step.name).is_a("setting")
-        node = Node(id=f"step{at}", kind="setting" if is_setting else "step", label=ran.step, place=place)
+        node = Node(
+            id=f"step{at}",
+            kind="setting" if is_setting else "step",
+            label=ran.step,
+            words=record.words[at],
+            place=place,
+        )
         if since and (at not in earlier or not _is_same(record, at, since, earlier[at])):
             node.state, node.was = "changed", since.steps[earlier[at]].step if at in earlier else None
+            node.was_words = since.words[earlier[at]] if at in earlier else ""
         nodes.append(node)
         if is_setting:
             feeding.append(node.id)
@@ -71,8 +82,12 @@ def graph_of(record: Record, since: Record | None = None) -> Graph:
         if node.state == "same" and any(states[each] != "same" for each in node.inputs):
             node.state = "affected"
         states[node.id] = node.state
-    undone = [each for each in since.earlier_changes if each not in record.earlier_changes] if since else []
-    return Graph(nodes=nodes, removed=[*undone, *(step for _, step in removed)])
+    lacking = []
+    if since:
+        changes = zip(since.earlier_changes, since.earlier_words, strict=True)
+        lacking = [(change, words) for change, words in changes if change not in record.earlier_changes]
+        lacking += [(since.steps[was].step, since.words[was]) for _, was in removed]
+    return Graph(nodes=nodes, removed=[step for step, _ in lacking], removed_words=[words for _, words in lacking])
 
 
 def _history(record: Record, since: Record) -> list[Node]:
@@ -87,7 +102,17 @@ def _history(record: Record, since: Record) -> list[Node]:
                 nodes.append(_dataset(f"taken{place}-{number}", other, since.files_taken_in.get(name, other), place))
                 feeding.append(nodes[-1].id)
         state: State = "same" if change in since.earlier_changes else "changed"
-        nodes.append(Node(id=f"change{place}", kind="change", label=change, inputs=feeding, place=place, state=state))
+        nodes.append(
+            Node(
+                id=f"change{place}",
+                kind="change",
+                label=change,
+                words=record.earlier_words[place],
+                inputs=feeding,
+                place=place,
+                state=state,
+            )
+        )
     if record.earlier_changes:
         nodes.append(_dataset("dataset", record.dataset, record.dataset, nodes[-1].place))
         nodes[-1].inputs = [nodes[-2].id]
@@ -106,8 +131,8 @@ def _dataset(node_id: str, dataset: Dataset, before: Dataset | None, place: int)
     return node
 
 
-def _matched(record: Record, since: Record) -> tuple[dict[int, int], list[tuple[int, str]]]:
-    """For each step, the place of its counterpart; and the steps without one, each with where it would stand."""
+def _matched(record: Record, since: Record) -> tuple[dict[int, int], list[tuple[int, int]]]:
+    """For each step, the place of its counterpart; and the places of the others, each after where it would stand."""
 
     def names(steps: tuple[Step, ...]) -> list[str]:
         return [each.name for each in steps]
@@ -116,7 +141,7 @@ def _matched(record: Record, since: Record) -> tuple[dict[int, int], list[tuple[
     matcher = SequenceMatcher(None, names(since.planned), names(record.planned), autojunk=False)
     for _, start, end, own_start, own_end in matcher.get_opcodes():
         pairs |= dict(zip(range(own_start, own_end), range(start, end), strict=False))
-        removed += [(own_end, each.step) for each in since.steps[start + own_end - own_start : end]]
+        removed += [(own_end, was) for was in range(start + own_end - own_start, end)]
     return pairs, removed
 
 

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from sqlalchemy import ColumnElement, select
+
 from engine.core.errors import UserError
 from engine.core.report import Report
 from engine.daw.executor import StepRecord
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.daw.syntax import Step
+from engine.runtime.provenance.telling import model_in_words, steps_in_words
 from engine.runtime.store import lineage
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import StoredFiles, profile_of
@@ -44,6 +47,16 @@ class Record:
         return plan_of_job(self.store, self.job, self.dataset)
 
     @cached_property
+    def words(self) -> list[str]:
+        """What each step did, as a clause."""
+        return steps_in_words([each.step for each in self.steps], self.files.scene(self.dataset.name))
+
+    @property
+    def model(self) -> str | None:
+        """The kind of model that it used, in words."""
+        return model_in_words([each.step for each in self.steps], self.words)
+
+    @cached_property
     def source(self) -> Dataset:
         """The table as it was first read."""
         return lineage.versions_of(self.store, self.dataset)[0]
@@ -53,6 +66,18 @@ class Record:
         """The corrections and changes that the table had had, a step each."""
         made = f"{self.dataset.corrections} {self.dataset.changes}".strip()
         return [str(each) for each in parse(made).steps] if made else []
+
+    @cached_property
+    def earlier_words(self) -> list[str]:
+        """What each of those did, as a clause."""
+
+        def said(steps: str, dataset: Dataset) -> list[str]:
+            ids = {name: each.id for name, each in self.files_taken_in.items()} | {dataset.name: dataset.id}
+            scene = StoredFiles(self.store, ids).scene(dataset.name)
+            return steps_in_words([str(each) for each in parse(steps).steps] if steps else [], scene)
+
+        unchanged = [each for each in lineage.versions_of(self.store, self.dataset) if not each.changes]
+        return said(self.dataset.corrections, self.source) + said(self.dataset.changes, unchanged[-1])
 
     @cached_property
     def files_taken_in(self) -> dict[str, Dataset]:
@@ -71,6 +96,14 @@ def record_of(store: Store, run_id: str) -> Record:
         raise UserError(f'There is no run "{run_id}" in {store.home}. Its id is in the last line of its answer.')
     job = store.get(Job, run_id)
     return Record(store, job, run, store.get(Dataset, job.dataset_id))
+
+
+def latest_records(store: Store, wanted: ColumnElement[bool], most: int) -> list[Record]:
+    """Oldest first."""
+    query = select(Job, Run, Dataset).join(Run, Run.id == Job.id).join(Dataset, Dataset.id == Job.dataset_id)
+    with store.reading() as session:
+        rows = session.execute(query.where(wanted).order_by(Job.created_at.desc()).limit(most))
+        return [Record(store, *row) for row in rows][::-1]
 
 
 def plan_of_job(store: Store, job: Job, dataset: Dataset) -> Plan:

@@ -22,6 +22,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def in_utc(stored: datetime) -> datetime:
+    """SQLite gives times back without their zone."""
+    return stored.replace(tzinfo=stored.tzinfo or UTC)
+
+
 class Base(DeclarativeBase):
     # Named constraints, so that a migration can alter them on SQLite.
     metadata = MetaData(
@@ -43,8 +48,7 @@ class Base(DeclarativeBase):
 
     @property
     def created(self) -> datetime:
-        """SQLite gives times back without their zone."""
-        return self.created_at.replace(tzinfo=self.created_at.tzinfo or UTC)
+        return in_utc(self.created_at)
 
 
 class Conversation(Base):
