@@ -53,6 +53,13 @@ def test_a_changed_table_is_rebuilt_by_replaying_its_changes_on_the_files_as_the
     assert total == FRAME[FRAME.age > 40].region.map(OFFICES).sum()
 
 
+def test_a_sort_that_a_change_depends_on_is_replayed_with_it(with_table, settings):
+    change(with_table, "sortBy(spend) dropDuplicates(plan)")
+    with_table.say("headerRow(1)")
+    spoil(settings.home, "tables")
+    assert with_table.say("sum(spend)").outcome.value == pytest.approx(FRAME.groupby("plan").spend.min().sum())
+
+
 def test_a_table_that_another_library_writes_in_other_bytes_is_rebuilt_too(with_table, settings, monkeypatch):
     write = type(FRAME).to_parquet
     monkeypatch.setattr(type(FRAME), "to_parquet", lambda *given, **named: write(*given, **named, compression="gzip"))

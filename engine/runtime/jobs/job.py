@@ -20,7 +20,7 @@ from engine.runtime.individuals import personal_in
 from engine.runtime.jobs import warmup
 from engine.runtime.jobs.publish import publish
 from engine.runtime.jobs.queue import change_job
-from engine.runtime.store import datasets, fitted
+from engine.runtime.store import datasets, fitted, lineage
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import StoredFiles
 from engine.runtime.store.files import key_of
@@ -58,7 +58,7 @@ def _answer(store: Store, job: Job) -> None:
     keep_model(files, dataset, checked.sentence, ran)
     table = ran.work.table if invents(ran.sentence) else table
     report = _published(store, job, ran.work.answer)
-    made = None if repeated else _new_version(store, job, dataset, checked, ran)
+    made = None if repeated else _new_version(store, job, dataset, ran)
     if made:
         made.id = new_id()
     if store.get(Conversation, job.conversation_id).is_shared:
@@ -112,20 +112,14 @@ def _warm_for(checked: Checked) -> None:
         warmup.warm(warmup.CHARTS)
 
 
-def _new_version(store: Store, job: Job, dataset: Dataset, checked: Checked, ran: Finished) -> Dataset | None:
+def _new_version(store: Store, job: Job, dataset: Dataset, ran: Finished) -> Dataset | None:
     if made := ran.work.find(NewFile):
         return datasets.written_new(store, job.conversation_id, job.user, made)
     version = ran.work.find(NewVersion)
     if version is None:
         return None
-    changes = [
-        str(step)
-        for step, each in zip(ran.sentence.steps, checked.steps, strict=True)
-        if NewVersion in (each.symbol.inherited("yields") or ())
-    ]
-    row = datasets.successor(
-        dataset, job.user, corrections=dataset.corrections, changes=" ".join([dataset.changes, *changes])
-    )
+    changes = f"{dataset.changes} {lineage.changing_steps(ran.sentence)}"
+    row = datasets.successor(dataset, job.user, corrections=dataset.corrections, changes=changes)
     return datasets.written(store, row, version.table, datasets.profile_of(dataset).origin)
 
 

@@ -2,9 +2,19 @@
 
 from sqlalchemy import select
 
-from engine.daw.syntax import Constant
+from engine.daw.registry import symbol
+from engine.daw.syntax import Constant, Sentence
+from engine.daw.work import NewVersion
 from engine.runtime.store.database import Store
 from engine.runtime.store.models import Dataset, Job, Run
+
+
+def changing_steps(sentence: Sentence) -> Sentence:
+    """Those that make its new version: the changes, and what they depend on, such as a sort before them."""
+    steps = [each for each in sentence.steps if each.name != "label"]
+    while steps and NewVersion not in (symbol(steps[-1].name).inherited("yields") or ()):
+        steps.pop()
+    return Sentence(tuple(steps))
 
 
 def versions_of(store: Store, dataset: Dataset) -> list[Dataset]:

@@ -11,7 +11,6 @@ from engine.core.table import Table
 from engine.daw.checker import check
 from engine.daw.executor import Finished, execute
 from engine.daw.parser import parse
-from engine.daw.registry import symbol
 from engine.daw.syntax import Sentence
 from engine.daw.work import NewVersion, Work
 from engine.files.reader import read_file
@@ -55,20 +54,13 @@ def _made_again(store: Store, dataset: Dataset) -> Table:
         job, run = made
         files = StoredFiles(store, job.files, parent, run.registrations)
         work = Work(files.table(parent.name), files, seed=run.seed, outside=files.outside())
-        return _changed(_up_to_last_change(parse(run.daw)), work, files, parent.name)
+        return _changed(lineage.changing_steps(parse(run.daw)), work, files, parent.name)
     with store.files.local(datasets.source_key(dataset)) as path:
         table = read_file(path, dataset.name, profile_of(dataset).origin.options).table
     if not dataset.changes:
         return table
     files = StoredFiles(store, lineage.files_taken_in(store, dataset) | {dataset.name: dataset.id})
     return _changed(parse(dataset.changes), Work(table, files), files, dataset.name)
-
-
-def _up_to_last_change(sentence: Sentence) -> Sentence:
-    steps = list(sentence.steps)
-    while NewVersion not in (symbol(steps[-1].name).inherited("yields") or ()):
-        steps.pop()
-    return Sentence(tuple(steps))
 
 
 def _changed(changes: Sentence, work: Work, files: StoredFiles, name: str) -> Table:
