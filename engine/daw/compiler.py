@@ -16,7 +16,7 @@ from engine.core.errors import UserError
 from engine.core.schema import Kind
 from engine.core.several import SEPARATOR
 from engine.core.table import Table
-from engine.daw.exchange import to_pandas, to_polars
+from engine.daw.exchange import column_of, to_pandas, to_polars
 from engine.daw.expressions import outline, period_of, signature, types_of
 from engine.daw.functions import FUNCTIONS, Shape, Type
 from engine.daw.functions.bands import Bands, bands_at, edges_of_bins, edges_of_width
@@ -61,6 +61,12 @@ class Compiler:
         column = self.held(cells)
         return self.frame.select(column).to_series()
 
+    def key(self, node: Node) -> pl.Expr:
+        """A column of the expression's values that only has to tell them apart and put them in order."""
+        return self.held(
+            column_of(self.table, node.name, as_key=True) if isinstance(node, Name) else self.rowwise(node)
+        )
+
     def rowwise(self, node: Node, wanted: Type | None = None, window: Window = WHOLE_TABLE) -> pl.Expr:
         """The expression's value in each row, as its own type or the wanted one."""
         return self._compiled(node, wanted, window)
@@ -91,7 +97,7 @@ class Compiler:
 
     def _column(self, name: str) -> pl.Expr:
         if name not in self._columns:
-            self._columns[name] = self.held(to_polars(self.table.frame[name]))
+            self._columns[name] = self.held(column_of(self.table, name))
         return self._columns[name]
 
     def _yes(self, name: str) -> Any:
@@ -107,6 +113,8 @@ class Compiler:
                 operands.append(_plain(operand))
             elif isinstance(operand, Constant) and kind is Type.DATE and (call.function, place) in SPAN_ENDS:
                 operands.append(_moment(str(operand.value), end=True))
+            elif call.function == "distinct" and not (window and window.within):
+                operands.append(self.key(operand))
             else:
                 operands.append(self._compiled(operand, kind, inner, where))
         if function.shape is not Shape.SCALAR:
@@ -149,7 +157,7 @@ class Compiler:
 
     def _across_rows(self, call: Call, operands: list[Any], window: Window | None, where: pl.Expr | None) -> pl.Expr:
         function = FUNCTIONS[call.function]
-        groups = [self.held(self.rowwise(each)) for each in window.within] if window else []
+        groups = [self.key(each) for each in window.within] if window else []
         for place, cells in enumerate(operands):
             if place not in function.written_out:
                 cells = self.held(cells if where is None else pl.when(where).then(cells))
@@ -184,7 +192,7 @@ class Compiler:
         keys = {self.table.shaping.once_per.get(name) for name in columns_in(operand)}
         if len(keys) != 1 or not (key := keys.pop()):
             return cells
-        first = pl.struct(*map(self._column, key), cells.is_null().alias("gap")).is_first_distinct()
+        first = pl.struct(*(self.key(Name(name)) for name in key), cells.is_null().alias("gap")).is_first_distinct()
         return cells * first
 
     def single_values(self, node: Node, cells: pl.Expr) -> pl.Expr:
@@ -227,14 +235,17 @@ def evaluate(node: Node, table: Table, wanted: Type | None = None, window: Windo
 
 def as_cells(computed: pl.Series, node: Node | None, table: Table) -> pd.Series:
     """The node's computed values in pandas, as its column holds them. Months and quarters are periods."""
+    if isinstance(node, Name) and computed.dtype == pl.Enum:
+        own = table.frame[node.name].dtype
+        if not isinstance(own, pd.CategoricalDtype):
+            return to_pandas(computed.cast(pl.String))
+        codes = computed.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=own))
     cells = to_pandas(computed)
     if node is not None and (period := period_of(node, table)) in ("month", "quarter"):
         return cells.dt.to_period("M" if period == "month" else "Q")
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        if isinstance(node, Name):
-            return pd.Series(pd.Categorical.from_codes(cells.cat.codes, dtype=table.frame[node.name].dtype))
-        if isinstance(node, Call) and node.function in ("bins", "bands"):
-            return cells.cat.remove_unused_categories()
+    if isinstance(node, Call) and node.function in ("bins", "bands"):
+        return cells.cat.remove_unused_categories()
     return cells
 
 
@@ -246,7 +257,7 @@ def meeting(condition: Node, table: Table, window: Window = WHOLE_TABLE) -> pd.S
 def first_of_each(table: Table, nodes: Sequence[Node]) -> pd.Series:
     """Whether each row is the first with its combination of these values."""
     compiler = Compiler(table)
-    columns = [compiler.held(compiler.rowwise(node)) for node in nodes]
+    columns = [compiler.key(node) for node in nodes]
     return pd.Series(compiler.series(pl.struct(columns).is_first_distinct()).to_numpy(), table.frame.index)
 
 

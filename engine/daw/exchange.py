@@ -1,9 +1,38 @@
 """A column's cells between pandas, which holds the tables, and Polars, which queries them."""
 
+from weakref import WeakKeyDictionary
+
 import pandas as pd
 import polars as pl
 
+from engine.core.schema import Kind
+from engine.core.table import LONG, Table
 from engine.core.wording import label
+
+_converted: WeakKeyDictionary[Table, dict[tuple[str, bool], pl.Series]] = WeakKeyDictionary()
+_coded: WeakKeyDictionary[Table, dict[str, pd.Series]] = WeakKeyDictionary()
+
+
+def column_of(table: Table, name: str, *, as_key: bool = False) -> pl.Series:
+    """A table never changes and a worker keeps its last, so each column is converted once for many questions."""
+    known = _converted.setdefault(table, {})
+    cells = coded(table, name) if as_key else table.frame[name]
+    key = name, isinstance(cells.dtype, pd.CategoricalDtype)
+    if key not in known:
+        known[key] = to_polars(cells)
+    return known[key]
+
+
+def coded(table: Table, name: str) -> pd.Series:
+    """A long column of identifiers as a category, which is several times quicker to group and to match by."""
+    cells = table.frame[name]
+    if len(table) < LONG or table.kinds[name] is not Kind.IDENTIFIER or not isinstance(cells.dtype, pd.StringDtype):
+        return cells
+    known = _coded.setdefault(table, {})
+    if name not in known:
+        repeats = not cells.iloc[:LONG].is_unique
+        known[name] = cells.astype("category") if repeats else cells
+    return known[name]
 
 
 def to_polars(cells: pd.Series) -> pl.Series:

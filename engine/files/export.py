@@ -29,36 +29,51 @@ def write(frame: pd.DataFrame, path: Path, about: Sequence[str] = ()) -> None:
         _write_csv(header, columns, path)
 
 
-def _defused(cells: pd.Series) -> np.ndarray:
+def _defused(cells: pd.Series) -> pd.Series:
     """CSV has no cell types, so text that a spreadsheet would run gets a leading apostrophe."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        # A gap's code is -1, which picks the empty text at the end.
-        return np.append(_defused(cells.cat.categories.to_series()), "")[cells.cat.codes]
+        names = _defused(cells.cat.categories.to_series()).array
+        return pd.Series(names.take(cells.cat.codes.to_numpy(), allow_fill=True, fill_value=""))
     words = spelt(cells).fillna("")
     risky = words.str.match(f"(?:{FORMULA_START})") & ~words.str.fullmatch(PLAIN_NUMBER)
-    return words.mask(risky, "'" + words).to_numpy(object)
+    return words.mask(risky, "'" + words) if risky.any() else words
 
 
 def _is_number(cells: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
 
 
-def _numbers(cells: pd.Series) -> np.ndarray:
-    """Python numbers, with None for a gap. Whole numbers stay whole, though a gap has made their column floats."""
+def _whole_where_possible(cells: pd.Series) -> pd.Series:
+    """Whole numbers stay whole, though a gap has made their column floats."""
     if pd.api.types.is_float_dtype(cells):
         known = cells.dropna()
         if ((known.abs() < EXCEL_EXACT) & (known == known.round())).all():
-            cells = cells.astype("Int64")
+            return cells.astype("Int64")
+    return cells
+
+
+def _numbers(cells: pd.Series) -> np.ndarray:
+    """Python numbers, with None for a gap."""
+    cells = _whole_where_possible(cells)
     return np.where(cells.isna(), np.array(None), cells.astype(object))
 
 
 def _write_csv(header: list[str], columns: list[pd.Series], path: Path) -> None:
-    written = [_numbers(cells) if _is_number(cells) else _defused(cells) for cells in columns]
+    import polars as pl
+
+    def written(cells: pd.Series) -> pl.Series:
+        if _is_number(cells):
+            return pl.from_pandas(_whole_where_possible(cells))
+        return pl.from_pandas(_defused(cells)).replace("", None)
+
     # Excel reads a CSV as UTF-8 only if it starts with a byte order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(_defused(pd.Series(header)))
-        writer.writerows(zip(*written, strict=True))
+        csv.writer(file).writerow(_defused(pd.Series(header, dtype="string")))
+    rows = pl.DataFrame({str(place): written(cells) for place, cells in enumerate(columns)})
+    # A lone empty cell is quoted, or its row would be a blank line, which readers skip.
+    gap = '""' if len(columns) == 1 else ""
+    with path.open("ab") as file:
+        rows.write_csv(file, include_header=False, line_terminator="\r\n", null_value=gap)
 
 
 def _write_excel(header: list[str], columns: list[pd.Series], path: Path, about: Sequence[str]) -> None:

@@ -84,7 +84,9 @@ def table_of_figures(figures: Figures, source: Table) -> Table:
     frame = pd.DataFrame({name: as_column(figures.frame[name], kinds[name]) for name in figures.frame if name in kinds})
     for key in figures.keys:
         if isinstance(key.node, Name) and isinstance(dtype := source.frame[key.node.name].dtype, pd.CategoricalDtype):
-            frame[key.name] = figures.frame[key.name].astype(dtype)
+            own = dtype.ordered or key.kind is Kind.YES_NO
+            if own and figures.frame[key.name].isin(dtype.categories).all():
+                frame[key.name] = figures.frame[key.name].astype(dtype)
     periods = {key.name: period_of(key.node, source) for key in figures.keys}
     shaping = Shaping(
         nouns=figures.group_nouns,

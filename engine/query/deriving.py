@@ -101,4 +101,5 @@ def _with_every_period(work: Work, figures: Figures) -> Figures:
     """A month with no rows has a total of 0, and is the month before the next."""
     if not any(each.grows_with_time for each in figures.measures):
         return figures
-    return with_incomplete_periods(work, with_empty_periods(figures, work.table, stages.selected_by(work)))
+    filled = with_empty_periods(figures, work.table, stages.selected_by(work))
+    return figures if filled is figures else with_incomplete_periods(work, filled)

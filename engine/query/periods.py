@@ -10,8 +10,7 @@ from engine.core.schema import Kind
 from engine.core.spelling import spelt
 from engine.core.table import Table
 from engine.core.wording import counted, label, listing
-from engine.daw.compiler import Compiler, evaluate, meeting
-from engine.daw.exchange import to_pandas
+from engine.daw.compiler import evaluate, meeting
 from engine.daw.expressions import PERIODS
 from engine.daw.syntax import Call, Name, Node, columns_in, conjuncts
 from engine.daw.work import Reshaped, Selection, Work
@@ -166,14 +165,20 @@ def _by_unrecorded_days(key: Key, work: Work, figures: Figures) -> list[CutShort
     return [CutShort(key.name, group, f"{warning}.") for group in lacking.index]
 
 
+def _days_with_rows(dates: pd.Series) -> pd.Series:
+    days = dates.to_numpy().astype("datetime64[D]")
+    days = days[~np.isnat(days)]
+    if not len(days):
+        return pd.Series(days)
+    return pd.Series(days.min() + np.flatnonzero(np.bincount((days - days.min()).view("int64"))))
+
+
 def _by_dates(key: Key, table: Table) -> list[CutShort]:
     period = _period_of(key)
     if period is None or period[0] == "day":
         return []
     function, column = period
-    compiler = Compiler(table)
-    in_days = compiler.rowwise(Call("day", (Name(column),)))
-    days = to_pandas(compiler.frame.select(in_days.drop_nulls().unique().sort()).to_series())
+    days = _days_with_rows(table.frame[column])
     if len(days) < 2:
         return []
     first, last = days.iloc[0], days.iloc[-1]

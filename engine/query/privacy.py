@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from engine.core.rare import FEW_PEOPLE
 from engine.core.table import Table
 from engine.daw.syntax import Name
 from engine.query.as_table import grain_of
@@ -11,7 +12,8 @@ from engine.query.tabulation import tabulate
 OF_ONE_ROW = ("min", "max", "first", "last", "spread")
 ENOUGH = 20
 """Past this many, the exact number is of no interest."""
-FIRST_LOOK = 50_000
+FIRST_LOOK = 200
+"""So many rows a group, from the top of the table, usually show that each has enough."""
 
 
 def fewest_people(table: Table, figures: Figures) -> int | None:
@@ -28,9 +30,11 @@ def fewest_people(table: Table, figures: Figures) -> int | None:
         return fewest if behind_each == 1 else behind_each
     if any(key.node == Name(person.key) for key in figures.keys):
         return 1
+    if fewest < FEW_PEOPLE:
+        return fewest
     people = Measure("distinct", " people", Name(person.key))
     names = [key.name for key in figures.keys]
-    for rows in (replace(table, frame=table.frame.head(FIRST_LOOK)), table):
+    for rows in (replace(table, frame=table.frame.head(FIRST_LOOK * figures.out_of + 5_000)), table):
         found = tabulate(rows, figures.keys, [people]).frame
         shown = figures.frame.loc[counts.index, names].astype(str)
         counted = shown.merge(found.astype(dict.fromkeys(names, str)), how="left") if names else found

@@ -41,7 +41,7 @@ def tabulate(
     `selected_by` is the filter that gave this table: a period that it rules out is not an empty one.
     """
     compiler = Compiler(table)
-    groups = [compiler.held(compiler.rowwise(key.node)) for key in keys]
+    groups = [compiler.key(key.node) for key in keys]
     outputs = {"rows": pl.len()}
     for place, measure in enumerate(measures):
         outputs[f"figure {place}"], outputs[f"counted {place}"] = _compiled(measure, compiler)

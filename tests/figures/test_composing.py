@@ -197,7 +197,11 @@ def test_a_result_feeds_a_test_a_chart_a_model_and_an_export(tmp_path):
     assert len(answer(f"{by_age} histogram(spend)").charts[0].data) == len(means)
     assert answer(f"{by_age} label(spend) prediction").fit.rows == len(means)
     assert (
-        len(pd.read_excel(publish(answer(f'{by_age} pivot(churned) export("xlsx")'), tmp_path).files[0].path))
+        len(
+            pd.read_excel(
+                publish(answer(f'{by_age} pivot(churned) export("xlsx")'), tmp_path).files[0].path, engine="calamine"
+            )
+        )
         == frame.age.nunique()
     )
 

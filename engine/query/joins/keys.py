@@ -14,7 +14,7 @@ from engine.query.joins.matching import key_codes, namesakes
 CLEAR_OVERLAP = 0.5
 MOST_CHOICES = 8
 MOST_TRIED = 12
-ROWS_TRIED = 100_000
+ROWS_TRIED = 20_000
 Columns = tuple[str, ...]
 
 
@@ -38,7 +38,7 @@ def _fit(ours: pd.DataFrame, theirs: pd.DataFrame) -> Fit:
 
 def _possible_keys(table: Table) -> list[str]:
     """Identifiers first. Measurements with decimals and yes/no columns match only by accident."""
-    whole = [name for name in table.names(Kind.NUMBER) if (table.frame[name].dropna() % 1 == 0).all()]
+    whole = [name for name in table.names(Kind.NUMBER) if (table.frame[name].head(ROWS_TRIED).dropna() % 1 == 0).all()]
     return [*table.names(Kind.IDENTIFIER), *table.names(Kind.CATEGORY, Kind.DATE, Kind.TEXT), *whole]
 
 
@@ -51,6 +51,8 @@ def our_key(ours: Table, theirs: Table, file: str, given: Columns | None) -> Col
         pairs = {}
     else:
         pairs = namesakes(_possible_keys(ours), theirs.names())
+    if len(pairs) == 1 and ours.kinds[only := next(iter(pairs))] is Kind.IDENTIFIER:
+        return (only,)
     fits = {name: _fit(ours.frame[[name]], theirs.frame[[other]]) for name, other in pairs.items()}
     shared = [name for name, fit in fits.items() if fit.overlap]
     clear = [name for name in shared if fits[name].is_clear]

@@ -19,7 +19,7 @@ from engine.daw.work import Scene, Selection, Work
 from engine.query import stages
 from engine.query.as_table import foreseen, grain_of
 from engine.query.joins.keys import our_key, their_key
-from engine.query.joins.matching import key_codes, matches, namesakes, schema_of_file
+from engine.query.joins.matching import key_codes, keys_of, matches, namesakes, schema_of_file
 from engine.query.joins.stacking import stacked, stacked_schema
 from engine.query.neighbours import Sorted
 from engine.query.wording.telling import narrowed
@@ -111,7 +111,7 @@ def lookup(work: Work, table: str, on: tuple[Column, ...] | None = None, theirs:
     work, on, theirs = with_keys(work, table, on, theirs)
     ours, other = work.table, work.files.table(table)
     names = {name: new for name, new in new_names(ours.names(), other.names(), table).items() if name not in theirs}
-    left, right = key_codes(ours.frame[list(on)], other.frame[list(theirs)])
+    left, right = key_codes(keys_of(ours, on), keys_of(other, theirs))
     if not right[right >= 0].is_unique and not left[left >= 0].is_unique:
         right = right.mask(other.frame.duplicated().to_numpy(), -1)
         if not right[(right >= 0) & right.isin(left)].is_unique:
@@ -149,7 +149,7 @@ def _check_matching(scene: Scene, table: str, on: Columns | None, theirs: Column
 
 def _by_match(work: Work, table: str, on: Columns | None, theirs: Columns | None, *, found: bool) -> Work:
     work, on, theirs = with_keys(work, table, on, theirs)
-    left, right = key_codes(work.table.frame[list(on)], work.files.table(table).frame[list(theirs)])
+    left, right = key_codes(keys_of(work.table, on), keys_of(work.files.table(table), theirs))
     there = matches(left, right.mask(right.duplicated(), -1))[1]
     keep = (there >= 0) if found else (there < 0) & (left >= 0).to_numpy()
     if blank := int((left < 0).sum()):

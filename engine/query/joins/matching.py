@@ -10,6 +10,8 @@ import polars as pl
 from engine.core.errors import UserError, unknown
 from engine.core.schema import Schema
 from engine.core.spelling import spelt
+from engine.core.table import Table
+from engine.daw.exchange import coded
 from engine.daw.work import Scene
 
 
@@ -34,14 +36,15 @@ def namesakes(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
 
 def key_codes(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """A number for each row's key on both sides, equal where the keys are; -1 where any part of the key is missing."""
-    codes = np.zeros(len(ours) + len(theirs), np.int64)
-    for place in range(ours.shape[1]):
-        part = _codes(ours.iloc[:, place], theirs.iloc[:, place])
-        if place:
-            known = (codes >= 0) & (part >= 0)
-            part = np.where(known, pd.factorize(codes * (part.max(initial=0) + 1) + part)[0], -1)
-        codes = part
+    codes, *others = (_codes(ours.iloc[:, place], theirs.iloc[:, place]) for place in range(ours.shape[1]))
+    for part in others:
+        combined = pd.factorize(codes * (part.max(initial=0) + 1) + part)[0]
+        codes = np.where((codes >= 0) & (part >= 0), combined, -1)
     return pd.Series(codes[: len(ours)]), pd.Series(codes[len(ours) :])
+
+
+def keys_of(table: Table, names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({name: coded(table, name) for name in names}, copy=False)
 
 
 def _codes(ours: pd.Series, theirs: pd.Series) -> np.ndarray:
@@ -67,12 +70,20 @@ def _comparable(ours: pd.Series, theirs: pd.Series) -> list[pd.Series]:
     pair = [spelt(cells).str.strip() for cells in (ours, theirs)]
     loose = [cells.str.replace(r"^0+(\d)", r"\1", regex=True) if any(numeric) else cells.str.lower() for cells in pair]
     # Where a file tells two keys apart by case or zeros alone, so do we.
-    return loose if all(a.nunique() == b.nunique() for a, b in zip(pair, loose, strict=True)) else pair
+    return loose if all(b.is_unique or a.nunique() == b.nunique() for a, b in zip(pair, loose, strict=True)) else pair
 
 
 def matches(left: pd.Series, right: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """The places of each pair of rows with equal codes, in our rows' order. A row with no match is paired with -1."""
-    here = pl.DataFrame({"key": left.to_numpy()}).with_row_index("here")
     there = pl.DataFrame({"key": right.to_numpy()}).with_row_index("there").filter(pl.col("key") >= 0)
-    pairs = here.join(there, on="key", how="left", maintain_order="left_right")
-    return pairs["here"].to_numpy(), pairs["there"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+    def joined(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        here = pl.DataFrame({"key": keys}).with_row_index("here")
+        pairs = here.join(there, on="key", how="left", maintain_order="left_right")
+        return pairs["here"].to_numpy(), pairs["there"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+    if not there["key"].is_unique().all():
+        return joined(left.to_numpy())
+    # With one match at most, it is enough to look each code up once.
+    codes = left.to_numpy()
+    return np.arange(len(codes)), joined(np.arange(-1, codes.max(initial=0) + 1))[1][codes + 1]
