@@ -121,7 +121,7 @@ class CatchingUp:
         uploads: dict[Place, set[str]] = {}
         with self._desk.store.reading() as session:
             for conversation, upload in session.execute(found.order_by(Conversation.active_at.desc())):
-                uploads.setdefault(place_of(conversation), set()).update(upload.split())
+                uploads.setdefault(place_of(conversation), set()).update((upload or "").split())
         return uploads
 
 

@@ -92,6 +92,12 @@ def test_ask_says_privately_why_it_cannot_answer_in_a_channel(chat, lacking):
     assert told.ephemeral and lacking.replace("_", " ") in told.content.lower()
 
 
+def test_ask_says_so_in_a_server_that_the_bot_is_no_member_of(chat, monkeypatch):
+    monkeypatch.setattr(chat.client, "get_guild", lambda _: None)
+    told = chat.do(chat.person.slash, chat.thread().channel, "ask", question="count()").response
+    assert told.ephemeral and "not a member" in told.content
+
+
 def test_the_commands_are_offered_only_where_the_bot_is(chat):
     [registered] = [each.json for each in chat.env.http_requests if each.path.endswith("/commands")]
     assert {each["name"]: (each["integration_types"], each["contexts"]) for each in registered} == {

@@ -35,7 +35,7 @@ def test_a_reply_to_a_colleagues_file_is_answered_from_it_and_gets_a_reaction(sl
     assert question["reactions"] == ["eyes"]
 
 
-@pytest.mark.parametrize("document", [CANVAS, DOC])
+@pytest.mark.parametrize("document", [CANVAS, DOC, ELSEWHERE | {"filetype": "figma", "mimetype": None}])
 def test_a_document_is_passed_over_and_the_question_answered(slack, table, document):
     thread = slack.thread()
     thread.attach(table, "@dawbot")

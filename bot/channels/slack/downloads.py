@@ -22,7 +22,7 @@ _FILE_HOSTS = ("{}", "files.{}", "files-origin.{}")
 # Slack also redirects to its sign-in pages and to signed addresses, which need no token.
 _SLACK_DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com")
 
-_NEEDED = ("id", "name", "size", "mimetype", "mode", "is_external", "file_access", "url_private")
+_NEEDED = ("id", "name", "size", "filetype", "mimetype", "mode", "is_external", "file_access", "url_private")
 
 _ELSEWHERE = "That file is kept outside Slack, where I don't go. Download it and attach the copy here."
 _GONE = "Slack won't let me see that file; it may have been deleted. Please attach it again."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.channels.slack.downloads import Downloads
-from bot.channels.slack.incoming import Payload, attached, mentioned, written
+from bot.channels.slack.incoming import Payload, attached, is_document, mentioned, written
 from bot.channels.slack.prompts import ON_THE_EXAMPLE
 from bot.messages import Event, Place
 
@@ -19,12 +19,13 @@ class Identity:
 def event_of(message: Payload, me: Identity, downloads: Downloads) -> Event:
     place, names = place_of(message["channel"], message, me), mentioned(message)
     text = written(message, me.bot_user)
+    files = map(downloads.attachment, attached(message))
     return Event(
         place,
         id_of(message),
         message.get("user", ""),
         ON_THE_EXAMPLE.get(text, text),
-        tuple(map(downloads.attachment, attached(message))),
+        tuple(each for each in files if not is_document(each.source or {})),
         addressed=me.bot_user in names or not place.thread,
         example=text in ON_THE_EXAMPLE,
         names_others=bool(names - {me.bot_user}),

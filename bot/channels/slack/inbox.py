@@ -98,7 +98,7 @@ class Inbox:
         return event_of(message, self._me, Downloads(self._client))
 
     def _adds_the_mention(self, change: Payload) -> bool:
-        before = change.get("previous_message", change["message"])
+        before = change.get("previous_message") or change["message"]
         return self._me.bot_user in mentioned(change["message"]) - mentioned(before)
 
     def _stand_in_for_message(self, mention: Payload, due: float) -> None:

@@ -13,8 +13,8 @@ Payload = dict[str, Any]
 _WRAPPED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _MENTION = re.compile(r"<(?:@|!(?!date\^))([^<>|]+)")
 _SHEETS = "docs.google.com/spreadsheets/"
-_DOCUMENTS = ("quip", "canvas", "list", "post", "space", "email", "gdoc", "gpres", "gdraw", "gform", "gsheet")
-_DOCUMENT_TYPES = ("application/vnd.slack-", "application/vnd.google-apps.")
+_SLACKS_OWN = ("quip", "canvas", "list", "post", "space", "email")
+_SPREADSHEETS = ("csv", "tsv", "xls", "xlsx", "xlsm", "xlsb", "ods")
 
 
 def mentioned(message: Payload) -> set[str]:
@@ -23,29 +23,29 @@ def mentioned(message: Payload) -> set[str]:
 
 
 def attached(message: Payload) -> list[Payload]:
-    """The message's files and those of any that it forwards, less canvases, lists and Google's documents."""
-    return [file for file in _files(message) if not _is_document(file)]
+    """The message's files, then those of any message that it forwards."""
+    forwarded = [each for each in message.get("attachments", ()) if each.get("is_share")]
+    return [file for holder in (message, *forwarded) for file in holder.get("files", ())]
+
+
+def is_document(file: Payload) -> bool:
+    """Whether it is a canvas, a list or a link to another service's page. Slack calls them all files."""
+    kind = file.get("filetype") or (file.get("name") or "").rpartition(".")[2].lower()
+    if file.get("is_external"):
+        return kind not in _SPREADSHEETS
+    return kind in _SLACKS_OWN or (file.get("mimetype") or "").startswith("application/vnd.slack-")
 
 
 def written(message: Payload, bot_user: str) -> str:
     """The message as plain text without the bot's mention, then any pasted table as tab-separated lines."""
     text = re.sub(rf"<@{bot_user}(\|[^<>]*)?>[:,]?[ \xa0]*", "", message.get("text") or "")
     text = unescape(_WRAPPED.sub(_shown, text))
-    if _SHEETS not in text and any(file.get("filetype") == "gsheet" for file in _files(message)):
+    if _SHEETS not in text and any(file.get("filetype") == "gsheet" for file in attached(message)):
         text += f" https://{_SHEETS}"
     # Slack turns cells pasted from a spreadsheet into a table block, and leaves them out of the text.
     holders = [message, *message.get("attachments", ())]
     tables = [block for holder in holders for block in holder.get("blocks", ()) if block["type"] == "table"]
     return "\n".join([straightened(text), *map(tab_separated, tables)]).strip(" \n")
-
-
-def _files(message: Payload) -> list[Payload]:
-    forwarded = [each for each in message.get("attachments", ()) if each.get("is_share")]
-    return [file for holder in (message, *forwarded) for file in holder.get("files", ())]
-
-
-def _is_document(file: Payload) -> bool:
-    return file.get("filetype") in _DOCUMENTS or file.get("mimetype", "").startswith(_DOCUMENT_TYPES)
 
 
 def _shown(wrapped: re.Match[str]) -> str:
