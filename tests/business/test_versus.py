@@ -104,3 +104,9 @@ def test_missing_days_are_pointed_out():
 def test_bad_periods_are_refused(arguments, message):
     with pytest.raises(UserError, match=message):
         answer(f"sum(revenue) versus{arguments}", SHOP)
+
+
+@pytest.mark.parametrize("daw", ["sum(revenue) versus top(1)", "groupBy(month(date)) sum(revenue) runningTotal versus"])
+def test_steps_that_would_mix_up_the_periods_are_refused(daw):
+    with pytest.raises(UserError):
+        answer(daw, SHOP)

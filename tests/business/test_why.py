@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.core.errors import UserError
+from engine.files.kinds import table_of
 from tests.business.shop import during, monthly, orders, thinned
 from tests.samples import answer, said
 
@@ -128,3 +129,25 @@ def test_a_grouping_limits_the_search():
 def test_a_median_is_refused_with_a_way_forward():
     with pytest.raises(UserError, match="Ask about the total"):
         answer(f"median(revenue) {OCTOBER}", recent(count=100))
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        "sum(revenue) distinct(order_id) ratio",
+        'summarize("x", (sum(revenue) - sum(quantity)) / sum(revenue))',
+        'sum(revenue, where: channel = "Web")',
+        'distinct(customer_id, where: channel = "Web")',
+        "rate(revenue, quantity)",
+        "weightedMean(revenue, quantity)",
+        "shareOfSum(revenue, returned)",
+        'countWhere(returned = "yes")',
+    ],
+)
+def test_the_parts_add_up_to_the_change_that_the_query_gives(figure):
+    frame = recent(count=400)
+    frame = table_of(frame.assign(revenue=frame.revenue.mask(frame.index % 9 == 0)))
+    before, after = (answer(f'filter(date = "{month}") {figure}', frame).value for month in ("2026-09", "2026-10"))
+    found = answer(f"{figure} {OCTOBER}", frame)
+    assert sum(found.value.values()) == pytest.approx(after - before)
+    assert answer(f"{figure} versus", frame).metrics["change"] == pytest.approx(after - before)

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from engine.analyses.business.voice import afresh, figure_of, plural_of
+from engine.analyses.business.review import afresh, concluding, measures_of
+from engine.analyses.business.voice import figure_of, plural_of
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.spelling import spelt
 from engine.core.wording import listing, number, percent
 from engine.daw.registry import operation
-from engine.daw.work import ChartPlan, Scene, Work
+from engine.daw.work import Scene, Work
 from engine.query.result import FigurePlan, Figures
 from engine.query.tabulation import tabulate
 
@@ -24,9 +25,10 @@ MOST_NAMED = 3
 
 def _check(scene: Scene, top: float) -> Scene:
     plan = scene.get(FigurePlan)
-    if not plan.keys or not (plan.measures[0].additive or plan.measures[0].aggregate == "distinct"):
+    measure = measures_of(plan)[0]
+    if not plan.keys or not (measure.additive or measure.aggregate == "distinct"):
         raise UserError("A Pareto analysis needs groups and a figure that adds up, such as total revenue by customer.")
-    return scene.put(ChartPlan(kind="bar", columns=tuple(plan.columns), aggregate=plan.measures[0].aggregate))
+    return concluding(scene, "bar")
 
 
 @operation(
@@ -40,10 +42,12 @@ def _check(scene: Scene, top: float) -> Scene:
     check=_check,
 )
 def pareto(work: Work, top: Annotated[float, Field(gt=0, lt=100)] = 20) -> Work:
-    keys, measure = work.get(Figures).keys, work.get(Figures).measures[0]
-    figures = tabulate(work.table, keys, [measure])  # Of every group, whatever a ranking kept.
+    figures = work.get(Figures)
+    keys, measure = figures.keys, figures.measures[0]
+    if figures.ranked:  # Shares are of every group.
+        figures = tabulate(work.table, keys, [measure])
     ranked = figures.frame.dropna(subset=measure.name).sort_values(measure.name, ascending=False, kind="stable")
-    figure, values = figure_of(figures.measures[0], work.table), ranked[measure.name].to_numpy(float)
+    figure, values = figure_of(measure), ranked[measure.name].to_numpy(float)
     if len(values) < 2 or values.sum() <= 0:
         raise UserError(f"Shares need two groups or more and a total above zero{work.scope}. Try other rows or groups.")
     shares = values / values.sum()

@@ -16,10 +16,11 @@ from engine.analyses.business.periods import (
     time_key,
     two_periods,
 )
+from engine.analyses.business.review import afresh, concluding, measures_of
 from engine.analyses.business.spans import Span
 from engine.analyses.business.timeline import TimeColumn
-from engine.analyses.business.voice import Figure, afresh, capital, figure_of, relative
-from engine.analyses.business.why.ledger import SPLITTABLE
+from engine.analyses.business.voice import Figure, figure_of, relative
+from engine.analyses.business.why.ledger import can_be_split
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
@@ -27,10 +28,12 @@ from engine.core.spelling import plain, spelt
 from engine.core.table import Table
 from engine.core.wording import counted, listing, percent
 from engine.daw.registry import operation
-from engine.daw.syntax import Call, Name, Step, step
-from engine.daw.work import ChartPlan, Scene, Work
+from engine.daw.syntax import Call, Name, step
+from engine.daw.work import Scene, Work
+from engine.query.privacy import fewest_people
 from engine.query.result import FigurePlan, Figures, Key, Measure
 from engine.query.tabulation import key_of, tabulate
+from engine.query.wording.phrases import capital
 
 CHANGE, RELATIVE = "change", "% change"
 ZERO_WITHOUT_ROWS = ("count", "countWhere", "sum", "distinct", "shareOfTotal")
@@ -38,12 +41,8 @@ MOST_BARS = 12
 
 
 def _check(scene: Scene, period: Period, base: Period, date: str | None) -> Scene:
-    plan = scene.get(FigurePlan)
-    if unfit := next((each for each in plan.measures if not each.numeric), None):
-        raise UserError(f"The {unfit.name} isn't an amount, so it has no change. Try a total, a count or an average.")
-    column = check_periods(scene, period, base, date)
-    columns = tuple(dict.fromkeys([*plan.columns, column]))
-    return scene.put(ChartPlan(kind="bar", columns=columns, aggregate=plan.measures[0].aggregate))
+    measures_of(scene.get(FigurePlan))
+    return concluding(scene, "bar", check_periods(scene, period, base, date))
 
 
 @operation(
@@ -58,32 +57,34 @@ def _check(scene: Scene, period: Period, base: Period, date: str | None) -> Scen
 )
 def versus(work: Work, period: Period = None, base: Period = None, *, date: TimeColumn | None = None) -> Work:
     figures = work.get(Figures)
+    measures = measures_of(figures)
     work, periods = two_periods(afresh(work), period, base, date)
     keys, tables = _keys(work, figures, periods), _tables(work.table, periods)
-    measure, figure = figures.measures[0], figure_of(figures.measures[0], work.table)
-    overall = [compared(tables, (), each) for each in figures.measures]
+    measure, figure = measures[0], figure_of(measures[0])
+    overall = [compared(tables, (), each) for each in measures]
     totals = [(each["before"].iloc[0], each["after"].iloc[0]) for each in overall]
     for span, value in zip(periods.spans, totals[0], strict=True):
         if pd.isna(value):
             raise UserError(f"There is no {measure.name} {span.during}{work.scope}. Try other periods or other rows.")
 
     said = [
-        headline(figure_of(each, work.table), work.scope, periods, *pair)
-        for each, pair in zip(figures.measures, totals, strict=True)
+        headline(figure_of(each), work.scope, periods, *pair)
+        for each, pair in zip(measures, totals, strict=True)
         if not np.isnan(pair).any()
     ]
-    parts = [_ranked(compared(tables, keys, each), keys, figures) for each in figures.measures] if keys else overall
+    parts = [_ranked(compared(tables, keys, each), keys, figures) for each in measures] if keys else overall
     if keys and (movers := _movers(parts[0], keys, figure)):
         said.insert(1, movers)
         if measure.aggregate == "shareOfTotal":  # The whole is 100% in both periods.
             said[:2] = [f"In {figure.name}, {periods.after.name} against {periods.before.name}: {movers}"]
     work = work.lead(said[0]).note(*periods.cautions, *said[1:], pace(periods, measure, *totals[0]))
-    work = work.show(_listing(parts, keys, figures.measures, periods, work.table))
+    work = work.show(_listing(parts, keys, measures, periods))
     work = work.show(_chart(parts[0], keys, figure, periods, totals[0]))
     before, after = totals[0]
     metrics = {"before": before, "after": after, CHANGE: after - before, "relative_change": relative(before, after)}
     work = work.tell(value=_value(parts[0], keys), metrics={k: float(v) for k, v in metrics.items() if np.isfinite(v)})
-    return _with_follow_up(work, figures, periods)
+    counts = (fewest_people(table, tabulate(table, keys, measures)) for table in tables)
+    return _with_follow_up(work.tell(fewest_people=min(filter(None, counts), default=None)), measure, periods)
 
 
 def headline(figure: Figure, scope: str, periods: Periods, before: float, after: float) -> str:
@@ -150,7 +151,7 @@ def compared(tables: Sequence[Table], keys: Sequence[Key], measure: Measure) -> 
 
 def _ranked(both: pd.DataFrame, keys: Sequence[Key], figures: Figures) -> pd.DataFrame:
     """Only the groups that a ranking kept; in their own order if they have one, or else the largest move first."""
-    if figures.ranked:
+    if figures.ranked or figures.partial:
         kept = pd.MultiIndex.from_arrays([spelt(figures.frame[key.name]) for key in keys])
         return both[both.index.isin(kept)]
     if any(key.ordered for key in keys):
@@ -183,10 +184,8 @@ def _movers(both: pd.DataFrame, keys: Sequence[Key], figure: Figure) -> str:
     return f"{listing(said[::-1] if changes.sum() < 0 else said)}." if said else ""
 
 
-def _listing(
-    parts: list[pd.DataFrame], keys: Sequence[Key], measures: Sequence[Measure], periods: Periods, table: Table
-) -> Listing:
-    figures = [figure_of(each, table) for each in measures]
+def _listing(parts: list[pd.DataFrame], keys: Sequence[Key], measures: Sequence[Measure], periods: Periods) -> Listing:
+    figures = [figure_of(each) for each in measures]
     frames = []
     for both, figure in zip(parts, figures, strict=True):
         labels = both.index.to_frame(index=False, name=[key.name for key in keys]) if keys else pd.DataFrame(index=[0])
@@ -229,16 +228,12 @@ def _chart(
     return Chart("bar", title, data, "group", "figure", colour="period", subtitle=subtitle, x_axis=groups, y_axis=axis)
 
 
-def figure_steps(work: Work) -> tuple[Step, ...]:
-    """The steps before this one, but for the filters that `suggest` puts back and the grouping."""
-    return tuple(each for each in work.so_far[:-1] if each.name not in ("filter", "groupBy", "top", "bottom"))
-
-
-def _with_follow_up(work: Work, figures: Figures, periods: Periods) -> Work:
-    steps, date = figure_steps(work), Name(periods.timeline.column)
+def _with_follow_up(work: Work, measure: Measure, periods: Periods) -> Work:
+    steps = [each for each in work.so_far[:-1] if each.name not in ("filter", "groupBy")]
+    date = Name(periods.timeline.column)
     if len(steps) != 1:
         return work
-    if figures.measures[0].aggregate in SPLITTABLE:
+    if can_be_split(measure):
         why = step("whyChanged", periods.after.written, periods.before.written, date=date)
         work = work.suggest("Why did it change?", *steps, why)
     last_year = periods.after.last_year()

@@ -3,13 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from engine.core.grain import Entity
 from engine.core.table import Table
 from engine.core.wording import number, percent
-from engine.daw.expressions import words
-from engine.daw.syntax import Call, Constant, Name
-from engine.daw.work import Work
 from engine.query.result import Measure
+from engine.query.wording.phrases import noun_of, plural
 
 
 @dataclass(frozen=True)
@@ -69,36 +66,16 @@ def relative(before: float, after: float) -> float:
     return (after - before) / abs(before) if before else math.nan
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def plural_of(table: Table, column: str) -> str:
     """What a key's values are, such as "customers"."""
     entity = next((each for each in table.grain.entities + table.grain.possible if each.key == column), None)
-    if entity is None and column.isalpha() and not column.endswith(("s", "ed", "ing")):
-        entity = Entity(key=column, count=0, noun=column if column.isupper() else column.lower())
-    return entity.plural if entity else f"{column} values"
+    noun = entity.noun if entity else noun_of(column)
+    return plural(noun) if noun else f"values of {column}"
 
 
-def figure_of(measure: Measure, table: Table) -> Figure:
-    match measure.aggregate, measure.subject, measure.condition:
-        case "sum", subject, _ if subject is not None:
-            name = words(subject)
-        case "distinct", Name(column), _:
-            name = f"the number of {plural_of(table, column)}"
-        case "share" | "mean", _, Name(column):
-            name = f"the {column} rate"
-        case "share" | "mean", _, Call("=", (Name(column), Constant(value))):
-            is_yes = str(table.yes(column)).casefold() == str(value).casefold()
-            name = f"the {column} rate" if is_yes else f"the share with {column} {value}"
-        case "rate", subject, _ if subject is not None and measure.divisor is not None:
-            name = f"{words(subject)} per {words(measure.divisor)}"
-        case _:
-            name = f"the {measure.name}"
-    return Figure(name, measure.unit, measure.fraction)
-
-
-def afresh(work: Work) -> Work:
-    """The work without what the figure before this step said of all the periods together."""
-    return work.tell(headline="", notes=(), listings=(), charts=(), suggestions=(), value=None, table=None)
+def figure_of(measure: Measure) -> Figure:
+    """A total goes by the name of what it adds up."""
+    spoken = measure.spoken
+    if measure.aggregate == "sum" and spoken.startswith("total "):
+        return Figure(spoken.removeprefix("total "), measure.unit)
+    return Figure(spoken if measure.aggregate == "rate" else f"the {spoken}", measure.unit, measure.fraction)

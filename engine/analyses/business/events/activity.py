@@ -8,7 +8,7 @@ from engine.analyses.business.events.log import EVENTS, Log, condition_of, log_o
 from engine.analyses.business.events.retention import cell_of, period_numbers, usual_period
 from engine.analyses.business.spans import Span
 from engine.analyses.business.timeline import date_column
-from engine.analyses.business.voice import Figure, capital
+from engine.analyses.business.voice import Figure
 from engine.core.answer import ROWS_IN_CHAT, ROWS_PREVIEWED, Listing
 from engine.core.calendar import Every
 from engine.core.chart import Axis, Chart
@@ -18,6 +18,7 @@ from engine.daw.arguments import Column, DateColumn, Expression
 from engine.daw.registry import operation
 from engine.daw.syntax import Node
 from engine.daw.work import ChartPlan, Scene, Work
+from engine.query.wording.phrases import capital
 
 ADJECTIVES = {"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly"}
 

@@ -10,8 +10,8 @@ from engine.analyses.business.spans import day_name
 from engine.analyses.business.standout.finding import FALSE_ALARMS, Finding, strength
 from engine.analyses.business.standout.over_time import Tracked
 from engine.analyses.business.timeline import Timeline
-from engine.analyses.business.voice import capital
 from engine.core.chart import Axis, Chart
+from engine.query.wording.phrases import capital
 
 FEWEST_DAYS = 60
 WINDOW = 29

@@ -9,12 +9,12 @@ import scipy
 
 from engine.analyses.business.dimensions import Dimension, Segment, Split, splits
 from engine.analyses.business.standout.finding import FALSE_ALARMS, Finding, Subject, strength
-from engine.analyses.business.voice import capital
 from engine.analyses.business.why.ledger import divided
 from engine.analyses.business.why.search import PAIR_HANDICAP
 from engine.core.chart import Axis, Chart
 from engine.core.grain import units
 from engine.core.table import Table
+from engine.query.wording.phrases import capital
 
 FEWEST_ROWS = 10
 MANY_LEVELS = 8

@@ -14,13 +14,14 @@ from engine.analyses.business.spans import Span
 from engine.analyses.business.standout.finding import FALSE_ALARMS, Finding, Subject, Topic, strength
 from engine.analyses.business.standout.shapes import Shape, best_shapes
 from engine.analyses.business.timeline import Timeline
-from engine.analyses.business.voice import Figure, capital
+from engine.analyses.business.voice import Figure
 from engine.analyses.business.why.ledger import divided
 from engine.analyses.business.why.search import PAIR_HANDICAP
 from engine.core.calendar import MONTHS, Every
 from engine.core.chart import Axis, Chart
 from engine.core.wording import percent
 from engine.daw.syntax import Name, Step, step
+from engine.query.wording.phrases import capital
 
 FEWEST_PERIODS, MOST_PERIODS = 8, 120
 FEWEST_A_PERIOD = 5

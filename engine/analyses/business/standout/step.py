@@ -24,6 +24,7 @@ from engine.daw.arguments import Column, DateColumn
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import Name, step
 from engine.daw.work import Scene, Work
+from engine.query.wording.phrases import row_nouns
 
 FEWEST_ROWS = 12
 MOST_FINDINGS, MOST_CHARTS, MOST_BUTTONS = 5, 3, 2
@@ -118,7 +119,14 @@ def _volume(table: Table, amount: str | None) -> Tracked:
     everyone = np.ones(len(table), bool)
     if amount is None or (table.frame[amount].fillna(0) > 0).mean() < 0.9:
         return Tracked(
-            Figure("the number of rows"), step("count"), (), 0.95, everyone.astype(float), everyone, True, ()
+            Figure(f"the number of {row_nouns(table)[1]}"),
+            step("count"),
+            (),
+            0.95,
+            everyone.astype(float),
+            everyone,
+            True,
+            (),
         )
     figure, values = Figure(amount, table.units.get(amount, "")), table.frame[amount].fillna(0).to_numpy(float)
     return Tracked(figure, step("sum", Name(amount)), (amount,), 1, values, everyone, True, ())

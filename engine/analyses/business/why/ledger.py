@@ -7,14 +7,14 @@ import pandas as pd
 
 from engine.analyses.business.dimensions import Dimension
 from engine.analyses.business.periods import Periods
+from engine.analyses.business.review import as_formula
 from engine.core.grain import clusters
 from engine.core.table import Table
-from engine.daw.compiler import evaluate
+from engine.daw.compiler import evaluate, meeting
 from engine.daw.functions import Type
-from engine.daw.syntax import Node
+from engine.daw.syntax import Call, Constant, Name, Node
 from engine.query.result import Measure
 
-SPLITTABLE = ("count", "countWhere", "sum", "distinct", "mean", "share", "shareOfSum", "rate", "weightedMean")
 MOST_SLICES = 60
 ENOUGH_DATES = 8
 """With fewer in a period, its days say too little of the noise."""
@@ -56,37 +56,78 @@ def divided(above: np.ndarray, below: np.ndarray, otherwise: float = 0) -> np.nd
     return np.divide(above, below, out=np.full(above.shape, otherwise, float), where=below != 0)
 
 
-def row_parts(measure: Measure, table: Table, period: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray | None]:
+def _fraction(measure: Measure) -> tuple[Node, Node | None] | None:
+    """The figure as a total, or as one total over another. None if it is neither."""
+
+    def total(node: Node) -> Call:
+        return Call("sum", (node,))
+
+    def with_gaps_of(node: Node, other: Node) -> Node:
+        return Call("+", (node, Call("*", (Constant(0), other))))
+
+    match as_formula(measure):
+        case Call("mean" | "share", (x,)):
+            return total(x), total(with_gaps_of(Constant(1), x))
+        case Call("rate", (x, per)):
+            return total(with_gaps_of(x, per)), total(with_gaps_of(per, x))
+        case Call("weightedMean", (x, weight)) | Call("shareOfSum", (weight, x)):
+            return total(Call("*", (x, weight))), total(with_gaps_of(weight, x))
+        case Call("/", (above, below)) if _adds_up(above) and _adds_up(below):
+            return above, below
+        case formula if _adds_up(formula):
+            return formula, None
+    return None
+
+
+def _adds_up(node: Node) -> bool:
+    match node:
+        case Call("+" | "-", parts):
+            return all(map(_adds_up, parts))
+        case Call("count" | "countWhere" | "sum" | "distinct", _):
+            return True
+    return False
+
+
+def can_be_split(measure: Measure) -> bool:
+    return _fraction(measure) is not None
+
+
+def counts_values(measure: Measure) -> bool:
+    """Whether it counts different values, so that what a row adds depends on the other rows of its period."""
+
+    def counts(node: Node | None) -> bool:
+        return isinstance(node, Call) and (node.function == "distinct" or any(map(counts, node.operands)))
+
+    return any(map(counts, _fraction(measure) or ()))
+
+
+def row_parts(measure: Measure, table: Table, period: np.ndarray | int = 0) -> tuple[np.ndarray, np.ndarray | None]:
     """What each row adds to the figure's numerator and, for a ratio, its denominator. A gap adds nothing to either.
 
     A count of different values is shared out evenly among the rows that hold each value within a `period`.
     """
+    among = np.ones(len(table), bool) if measure.where is None else meeting(measure.where, table).to_numpy(bool)
 
-    def numbers(node: Node | None) -> np.ndarray:
-        assert node is not None
-        return evaluate(node, table, Type.NUMBER).to_numpy(float, na_value=np.nan)
+    def added(node: Node) -> np.ndarray:
+        match node:
+            case Call("+", (left, right)):
+                return added(left) + added(right)
+            case Call("-", (left, right)):
+                return added(left) - added(right)
+            case Call("distinct", (x,)):
+                codes = (pd.factorize(evaluate(x, table))[0] + 1) * among
+                held = 2 * codes + period
+                return np.where(codes > 0, 1 / np.bincount(held)[held], 0)
+            case Call(_, (x,)):
+                values = evaluate(x, table, Type.NUMBER).astype(float)
+                if isinstance(x, Name) and (key := table.shaping.once_per.get(x.name)):
+                    values = values.mask(table.frame.duplicated(list(key)))
+                return values.fillna(0).to_numpy() * among
+        return among.astype(float)
 
-    if measure.aggregate == "count":
-        return np.ones(len(table)), None
-    if measure.aggregate == "distinct":
-        codes = pd.factorize(evaluate(measure.operands[0], table))[0] + 1
-        held = 2 * codes + (0 if period is None else period)
-        return np.where(codes > 0, 1 / np.bincount(held)[held], 0), None
-    amount = numbers(measure.operands[0])
-    match measure.aggregate:
-        case "sum" | "countWhere":
-            return np.nan_to_num(amount), None
-        case "shareOfSum":
-            amount, base = amount * numbers(measure.condition), amount
-        case "rate":
-            base = numbers(measure.divisor)
-        case "weightedMean":
-            base = numbers(measure.divisor)
-            amount = amount * base
-        case _:
-            base = np.ones(len(table))
-    known = ~np.isnan(amount + base)
-    return np.where(known, amount, 0), np.where(known, base, 0)
+    fraction = _fraction(measure)
+    assert fraction is not None
+    return added(fraction[0]), None if fraction[1] is None else added(fraction[1])
 
 
 def ledger_of(table: Table, measure: Measure, periods: Periods, dimensions: dict[str, Dimension]) -> Ledger:

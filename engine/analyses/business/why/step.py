@@ -6,11 +6,12 @@ import pandas as pd
 from engine.analyses.business.dimensions import Dimension, dimensions_of
 from engine.analyses.business.people import fewest_among
 from engine.analyses.business.periods import ARGUMENTS, TITLES, Period, Periods, check_periods, time_key, two_periods
+from engine.analyses.business.review import afresh, concluding, measures_of
 from engine.analyses.business.timeline import TimeColumn
 from engine.analyses.business.versus import headline, pace
-from engine.analyses.business.voice import afresh, figure_of, relative
+from engine.analyses.business.voice import figure_of, relative
 from engine.analyses.business.why import telling
-from engine.analyses.business.why.ledger import SPLITTABLE, Ledger, ledger_of, row_parts
+from engine.analyses.business.why.ledger import Ledger, can_be_split, counts_values, ledger_of, row_parts
 from engine.analyses.business.why.mix import PriceVolume, mix_of, price_volume, quantity_column
 from engine.analyses.business.why.parts import parts_of
 from engine.analyses.business.why.search import Mover, movers
@@ -21,24 +22,22 @@ from engine.daw.arguments import NumberColumn
 from engine.daw.compiler import evaluate
 from engine.daw.registry import operation
 from engine.daw.syntax import Name, columns_in
-from engine.daw.work import ChartPlan, Scene, Work
+from engine.daw.work import Scene, Work
 from engine.query.result import FigurePlan, Figures, Measure
 
 MOST_POINTS = 3
 
 
 def _check(scene: Scene, period: Period, base: Period, date: str | None, quantity: str | None) -> Scene:
-    plan = scene.get(FigurePlan)
-    if len(plan.measures) > 1:
-        raise UserError("I can explain one figure at a time. For one total over another, ask for their rate.")
-    if plan.measures[0].aggregate not in SPLITTABLE:
+    measure, *others = measures_of(scene.get(FigurePlan))
+    if others:
+        raise UserError("I can explain one figure at a time. Ask about each by itself, or about their ratio.")
+    if not can_be_split(measure):
         raise UserError(
-            f"The {plan.measures[0].name} can't be split into parts that add up, so I can't say what moved it. "
+            f"The {measure.name} can't be split into parts that add up, so I can't say what moved it. "
             "Ask about the total, the count, the average or a rate."
         )
-    column = check_periods(scene, period, base, date)
-    columns = tuple(dict.fromkeys([*plan.columns, column]))
-    return scene.put(ChartPlan(kind="waterfall", columns=columns, aggregate=plan.measures[0].aggregate))
+    return concluding(scene, "waterfall", check_periods(scene, period, base, date))
 
 
 @operation(
@@ -61,9 +60,9 @@ def why_changed(
     date: TimeColumn | None = None,
     quantity: NumberColumn | None = None,
 ) -> Work:
-    measure = work.get(Figures).measures[0]
+    (measure,) = measures_of(work.get(Figures))
     work, periods = two_periods(afresh(work), period, base, date)
-    dates, figure = periods.timeline.dates, figure_of(measure, work.table)
+    dates, figure = periods.timeline.dates, figure_of(measure)
     compared = (periods.before.holds(dates) | periods.after.holds(dates)).to_numpy()
     dimensions = _dimensions(work, measure, periods)
     table = work.table.rows(pd.Series(compared, dates.index))
@@ -126,7 +125,7 @@ def _precedents(
     work: Work, measure: Measure, periods: Periods, dimensions: dict[str, Dimension], found: list[Mover]
 ) -> tuple[Precedent | None, Precedent | None]:
     """The history of the whole figure, and of the first segment that moved."""
-    if measure.aggregate == "distinct":  # What a row adds to it depends on the period.
+    if counts_values(measure):  # What a row adds to it depends on the period.
         return None, None
     amount, base = row_parts(measure, work.table)
     if not found:
@@ -141,6 +140,6 @@ def _method(searched: int, dimensions: dict[str, Dimension], measure: Measure) -
     if not searched:
         return ""
     said = f"Searched {searched:,} segments by {listing(dimensions)}, and allowed for that many tries."
-    if measure.aggregate == "distinct":
-        said += " One that is in several segments is shared among them."
+    if counts_values(measure):
+        said += " What is counted once but lies in several segments is shared among them."
     return said

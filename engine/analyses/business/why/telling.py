@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.business.periods import Periods
-from engine.analyses.business.voice import Figure, capital, relative
+from engine.analyses.business.voice import Figure, relative
 from engine.analyses.business.why.ledger import Ledger
 from engine.analyses.business.why.mix import Mix, PriceVolume
 from engine.analyses.business.why.parts import Part
@@ -14,6 +14,7 @@ from engine.analyses.business.why.season import FEWEST_CHANGES, Precedent
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.wording import counted, listing, percent
+from engine.query.wording.phrases import capital
 
 PLAIN = Figure("")
 ONE_OFF = 5
