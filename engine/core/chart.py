@@ -20,6 +20,7 @@ ChartKind = Literal[
     "violin",
     "pictures",
     "graph",
+    "forest",
 ]
 ImageFormat = Literal["png", "svg", "pdf"]
 NO_GROUP = "(missing)"
@@ -55,6 +56,7 @@ class Chart:
     | heatmap   | the columns        | the rows        | the number |
     | spider    | the spokes         | from 0 to 1     |            |
     | waterfall | the steps          | a start, each change, the total |
+    | forest    | what is estimated  | one number each, with `low`, `high` and `text` |
     | beeswarm  | the groups         | the raw numbers | a shade, 0 to 1 |
     | violin    | the groups         | the raw numbers |            |
     | pictures  | the captions       |                 | each JPEG  |
@@ -81,6 +83,8 @@ class Chart:
     """An interval: whiskers on bars and points, a band around a line."""
     strands: tuple[str, ...] = ()
     """Further columns like `y`, drawn as pale lines behind a line."""
+    ticked: str | None = None
+    """A yes/no column: the points of a line that get a small upright stroke, as censored times do."""
     subtitle: str = ""
     x_axis: Axis = field(default_factory=Axis)
     y_axis: Axis = field(default_factory=Axis)

@@ -53,6 +53,18 @@ wordy = people.rename(columns={"age": LONG, "income": LONG + " too", "spend": "x
 correlations = crossed(a=names(12, "measurement"), b=names(12, "measurement")).assign(amount=random.uniform(-1, 1, 144))
 
 CASES = {
+    "forest": Chart(
+        "forest",
+        TITLE,
+        signed.assign(**np.exp(signed[["amount", "low", "high"]] * 6), said="1.25 (0.98 to 12.3)"),
+        "input",
+        "amount",
+        text="said",
+        low="low",
+        high="high",
+        y_axis=Axis("Odds ratio", log=True),
+        reference=(1, "No difference"),
+    ),
     "bar": bars(crossed(plan=["Basic", "Plus", "Premium"]), y_axis=Axis("Average spend", "$"), subtitle="400 rows"),
     "bar one": bars(crossed(plan=["Basic"])),
     "bar zeros": bars(crossed(plan=["a", "b"]).assign(amount=0)),

@@ -32,6 +32,9 @@ def draw(page: Page, chart: Chart) -> None:
         draw_guides(panel.axes, chart)
         for lane, look in enumerate(looks):
             rows = np.flatnonzero(shown & (facets.codes == facet) & (series.codes == lane))
+            if chart.ticked:
+                ticked = rows[chart.data[chart.ticked].to_numpy(bool)[rows]]
+                panel.axes.plot(x[ticked], y[ticked], "|", color=look.colour, markersize=7, markeredgewidth=0.9)
             rows = _outline(rows[np.argsort(x[rows], kind="stable")], x, y, x_scale)
             for strand in strands:
                 panel.axes.plot(x[rows], strand[rows], color=look.colour, alpha=0.22, linewidth=0.8)
