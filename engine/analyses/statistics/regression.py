@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,9 @@ import scipy
 from engine.analyses.statistics.clustered import Sandwich
 from engine.analyses.statistics.variables import is_grouped, require_rows
 from engine.core.errors import UserError
-from engine.core.estimates import Estimate, wald
+from engine.core.estimates import ALPHA, Estimate, wald
 
-Family = Literal["linear", "logistic", "poisson"]
+Family = Literal["linear", "logistic", "poisson", "negative binomial"]
 MOST_TERMS = 300
 RUNAWAY_ERROR = 50
 RANDOM_WALK_REJECTED = 21
@@ -57,12 +57,15 @@ def design(variables: Sequence[pd.Series]) -> Design:
 class Coefficients:
     values: np.ndarray
     covariance: np.ndarray
-    freedom: float = np.inf
+    freedom: float | np.ndarray = np.inf
+    """The degrees of freedom of all the coefficients, or of each."""
     sandwich: Sandwich | None = None
     """For clustered rows. It gives each contrast degrees of freedom of its own."""
 
     def freedom_of(self, contrast: np.ndarray) -> float:
-        return self.sandwich.freedom(contrast) if self.sandwich else self.freedom
+        if self.sandwich:
+            return self.sandwich.freedom(contrast)
+        return float(np.broadcast_to(self.freedom, contrast.shape).min(where=contrast != 0, initial=np.inf))
 
     def estimate(self, contrast: np.ndarray, value: float | None = None) -> Estimate:
         """A combination of the coefficients, or a `value` of which it is the gradient."""
@@ -75,9 +78,10 @@ class Coefficients:
             return self.sandwich.joint_p(np.eye(len(self.values))[places], self.values)
         effects = self.values[places]
         statistic = effects @ np.linalg.pinv(self.covariance[np.ix_(places, places)]) @ effects
-        if np.isinf(self.freedom):
+        freedom = np.broadcast_to(self.freedom, self.values.shape)[places].min()
+        if np.isinf(freedom):
             return float(scipy.special.chdtrc(len(effects), statistic))
-        return float(scipy.special.fdtrc(len(effects), self.freedom, statistic / len(effects)))
+        return float(scipy.special.fdtrc(len(effects), freedom, statistic / len(effects)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,21 +139,43 @@ def regress(
 
 
 def fit_model(
-    matrix: np.ndarray, outcome: np.ndarray, family: Family, clusters: np.ndarray | None
+    matrix: np.ndarray,
+    outcome: np.ndarray,
+    family: Family,
+    clusters: np.ndarray | None,
+    offset: np.ndarray | None = None,
 ) -> tuple[Coefficients, np.ndarray]:
     """The coefficients, and which of them have no finite estimate."""
     if family == "linear":
         return _linear(matrix, outcome, clusters), np.zeros(matrix.shape[1], bool)
-    from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
     with warnings.catch_warnings(action="ignore"):  # Separation is caught by its runaway errors.
-        fit = GLM(outcome, matrix, Binomial()).fit()
+        fit = GLM(outcome, matrix, _distribution(matrix, outcome, family, offset), offset=offset).fit()
     runaway = ~(fit.bse < RUNAWAY_ERROR)
+    if clusters is None and family != "logistic" and overdispersed(fit.pearson_chi2, fit.df_resid):
+        clusters = np.arange(len(outcome))
     if clusters is None:
         return Coefficients(fit.params, fit.cov_params()), runaway
     roots = np.sqrt(fit.family.weights(fit.mu))
     return _clustered(fit.params, Sandwich(matrix * roots[:, None], fit.resid_pearson, clusters)), runaway
+
+
+def _distribution(matrix: np.ndarray, outcome: np.ndarray, family: Family, offset: np.ndarray | None) -> Any:
+    from statsmodels.discrete.discrete_model import NegativeBinomial
+    from statsmodels.genmod import families
+
+    if family != "negative binomial":
+        return families.Binomial() if family == "logistic" else families.Poisson()
+    dispersion = (
+        NegativeBinomial(outcome, matrix, offset=offset).fit(disp=False, maxiter=200, skip_hessian=True).params[-1]
+    )
+    return families.NegativeBinomial(alpha=dispersion) if dispersion > 1e-6 else families.Poisson()
+
+
+def overdispersed(squares: float, freedom: float) -> bool:
+    """Whether counts vary more than their model allows, by the sum of their squared Pearson residuals."""
+    return bool(scipy.special.chdtrc(freedom, squares) < ALPHA)
 
 
 def _clustered(values: np.ndarray, sandwich: Sandwich) -> Coefficients:

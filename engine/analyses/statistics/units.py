@@ -81,13 +81,14 @@ def units_for(
 
     Where the columns (or the `deciding` ones) only repeat a fact about each person, each person counts once.
     """
-    table = work.table
-    if cluster is None:
-        _ask_if_unclear(table, columns)
-    else:
-        table = replace(table, known_grain=_stated(table, cluster, columns))
+    table = settled(work.table, columns, cluster)
     fixed = set(columns if deciding is None else deciding)
     row = next((each for each in table.grain.entities[::-1] if fixed and fixed <= set(each.constant)), None)
+    return units_of(work, table, columns, row)
+
+
+def units_of(work: Work, table: Table, columns: Sequence[str], row: Entity | None) -> tuple[Work, Units]:
+    """The same, on one row for each `row` entity if one is given."""
     if row:
         table = one_row_each(table, row)
         changing = listing(name for name in columns if name not in (*row.constant, row.key))
@@ -107,12 +108,17 @@ def units_for(
     return work, Units(table, row, entity)
 
 
-def _stated(table: Table, cluster: Sequence[str], columns: Sequence[str]) -> Grain:
+def settled(table: Table, columns: Sequence[str], cluster: Cluster) -> Table:
+    """The table with the keys that the step names, or else its own. Asks if those are unclear and it matters."""
+    if cluster is None:
+        _ask_if_unclear(table, columns)
+        return table
     if len(cluster) > 1:
         raise UserError("Name one column whose rows belong together: the broadest, such as the school, not the pupil.")
     if cluster and cluster[0] in columns:
         raise UserError(f"{cluster[0]} can't be both part of the question and what the rows are clustered in.")
-    return Grain(entities=entities_of(table.frame, table.names(), cluster, most_distinct=1), stated=True)
+    entities = entities_of(table.frame, table.names(), cluster, most_distinct=1)
+    return replace(table, known_grain=Grain(entities=entities, stated=True))
 
 
 def _ask_if_unclear(table: Table, columns: Sequence[str]) -> None:

@@ -189,6 +189,24 @@ def cox_fit(times: pd.Series, events: pd.Series, matrix: np.ndarray, clusters: n
     )
 
 
+def expected_curve(
+    times: pd.Series, events: pd.Series, matrix: np.ndarray, fit: CoxFit, row: np.ndarray, clusters: np.ndarray | None
+) -> pd.DataFrame:
+    """The model's curve for one row of the matrix, as `curve` gives it. The interval is Tsiatis's, on the log scale."""
+    sets = RiskSets(times.to_numpy(), events.to_numpy(), matrix)
+    risk, total, means = sets.moments(fit.coefficients)
+    row = row - matrix.mean(axis=0)
+    steps = np.exp(np.clip(row @ fit.coefficients, -300, 300)) / total
+    gradients = ((row - means) * steps[:, None]).cumsum(axis=0)
+    baseline = (steps**2).cumsum()
+    if clusters is not None:
+        baseline *= design_effect(sets.events - risk * sets.exposure(1 / total), clusters[sets.order])
+    half = margin(np.sqrt(baseline + ((gradients @ fit.covariance) * gradients).sum(axis=1)), fit.freedom.min())
+    hazard = steps.cumsum()
+    logs = pd.DataFrame({"free": hazard, LOW: hazard + half, HIGH: (hazard - half).clip(0)}, sets.event_times)
+    return np.exp(-logs[~logs.index.duplicated(keep="last")].reindex(np.unique(times), method="ffill", fill_value=0.0))
+
+
 def _freedom(matrix: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     linear = Sandwich(np.column_stack([np.ones(len(matrix)), matrix]), np.zeros(len(matrix)), clusters)
     return np.array([linear.freedom(contrast) for contrast in np.eye(matrix.shape[1] + 1)[1:]])

@@ -34,13 +34,18 @@ class FollowUp:
     events: pd.Series
     others: list[pd.Series]
     event: str
-    """In words, such as "death" or "status 2"."""
+    """In words, such as "death" or "status = 2"."""
     lost: str
     units: Units
 
     @property
     def clusters(self) -> np.ndarray | None:
         return self.units.clusters(self.times.index)
+
+    @property
+    def free(self) -> str:
+        """How to say that the event has not happened yet."""
+        return "still alive" if self.event == "death" else f"still without {self.event}"
 
     @property
     def size(self) -> str:

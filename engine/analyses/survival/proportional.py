@@ -24,10 +24,14 @@ def drift(fit: CoxFit, layout: Design, names: list[str]) -> tuple[float, pd.Seri
     return fit.proportional_p(np.arange(len(layout.terms))), by_column
 
 
+def drifts(overall: float, by_column: pd.Series) -> bool:
+    return bool(overall < ALPHA or (holm(by_column) < ALPHA).any())
+
+
 def assumption(overall: float, by_column: pd.Series) -> str:
     changing = by_column.index[holm(by_column) < ALPHA]
     check = f"proportional hazards check, {p_value(overall)} overall"
-    if overall < ALPHA or not changing.empty:
+    if drifts(overall, by_column):
         which = listing(changing) or by_column.idxmin()
         return f"Careful: the ratio for {which} changes over time ({check}), so read it as an average over follow-up."
     hinted = listing(by_column.index[by_column < ALPHA])
@@ -56,7 +60,11 @@ def hazards_check(work: Work) -> Work:
         raise UserError(NOTHING_TO_CHECK)
     overall, by_column = drift(cox_fit(rows.times, rows.events, layout.matrix, rows.clusters), layout, names)
     frame = pd.DataFrame({"column": [*by_column.index, "all together"], "p": [*by_column, overall]})
-    work = work.tell(headline=assumption(overall, by_column), notes=(), charts=(), listings=(), value=overall)
+    verdict = assumption(overall, by_column)
+    remarks = tuple(each for each in work.answer.remarks if each != verdict)
+    work = work.tell(remarks=remarks).tell(
+        headline=verdict, notes=(), charts=(), listings=(), table=None, value=overall
+    )
     work = work.note(
         f"That is for the Cox model of {rows.event}{work.scope} on {listing(names)}: {rows.size}.",
         f"{TEST} A small p means that a ratio drifts; a large one does not prove that it holds.",

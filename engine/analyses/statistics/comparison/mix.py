@@ -22,6 +22,19 @@ def mix_test(values: pd.Series, key: pd.Series, clusters: np.ndarray | None, see
     return independence(cross_counts(key, values).to_numpy(), seed)
 
 
+def standing_out(counts: pd.DataFrame) -> str:
+    """The cell that is furthest above what independence would give, as a clause."""
+    sizes = counts.sum(axis=1)
+    shares, usual = counts.div(sizes, axis=0), counts.sum() / sizes.sum()
+    group, value = ((shares - usual) / usual**0.5).mul(sizes**0.5, axis=0).stack().idxmax()
+    rest = counts[value].drop(group).sum() / sizes.drop(group).sum()
+    others = group_name(counts.index.name, sizes.index.drop(group)[0]) if len(sizes) == 2 else "the rest"
+    return (
+        f"{having(counts.columns.name, value)} in {percent(shares.at[group, value])} of "
+        f"{group_name(counts.index.name, group)}, against {percent(rest)} of {others}"
+    )
+
+
 def tell_mix(work: Work, values: pd.Series, key: pd.Series, units: Units) -> Work:
     if values.nunique() > MOST_GROUPS:
         raise UserError(f"{values.name} has too many values to compare. Ask about one, such as {values.iloc[0]}.")
@@ -32,12 +45,8 @@ def tell_mix(work: Work, values: pd.Series, key: pd.Series, units: Units) -> Wor
     measure = f"{link.value:.2f} out of 1 (Cramér's V, {link.interval(lambda end: f'{end:.2f}')})"
     measure = f"The link is {strength(link.value)}: {measure}."
     if link.clear:
-        shares, usual = counts.div(counts.sum(axis=1), axis=0), counts.sum() / len(key)
-        group, value = ((shares - usual) / usual**0.5).mul(counts.sum(axis=1) ** 0.5, axis=0).stack().idxmax()
-        work = work.lead(
-            f"{finding}. {group_name(key.name, group)} stands out most: {having(values.name, value)} for "
-            f"{percent(shares.at[group, value])}, against {percent(usual[value])} overall."
-        ).note(f"{verdict(link.p, size, clear=True)} {on_cause(key)}", measure)
+        work = work.lead(f"{finding}: {standing_out(counts)}.")
+        work = work.note(f"{verdict(link.p, size, clear=True)} {on_cause(key)}", measure)
     else:
         work = work.lead(f"{finding}.").remark(measure)
         work = work.note(f"{verdict(link.p, size, clear=False)} That does not show the groups are alike.")

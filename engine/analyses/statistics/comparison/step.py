@@ -88,7 +88,7 @@ def _compare(
     trend = _is_trend(by, groups, table.schema)
     key = numbers_of(by, table) if trend else groups_of(by, table)
     if groups:
-        key = _only(key, groups)
+        key = only_groups(key, groups)
         table = table.rows(key.notna())
     measured = outcome_of(outcome, replace(units, table=table))
     held = [variable_of(Name(name), table) for name in dict.fromkeys(adjusting)]
@@ -120,7 +120,7 @@ def _compare(
     return tell_differences(work, measured, key, held)
 
 
-def _only(key: pd.Series, groups: tuple[Value, ...]) -> pd.Series:
+def only_groups(key: pd.Series, groups: tuple[Value, ...]) -> pd.Series:
     known = {name.casefold(): name for name in key.cat.categories}
     wanted = [("no", "yes")[g] if isinstance(g, bool) and "true" not in known else label(g) for g in groups]
     for name in wanted:

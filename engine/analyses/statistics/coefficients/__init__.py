@@ -1,0 +1,1 @@
+"""Regression as a researcher reports it: a table of coefficients or ratios, with intervals."""

@@ -1,0 +1,1 @@
+"""A statistical test that is asked for by its name."""
