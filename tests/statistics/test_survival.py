@@ -46,7 +46,7 @@ def test_codes_can_be_named_and_time_rescaled(lung):
 
 def test_cox_and_its_proportional_hazards_check(lung):
     found = answer("cox(time, status, age, sex, wt.loss, event: 2)", lung)
-    table = found.listings[0].frame
+    table = found.table
     assert np.log(table["hazard ratio"]).tolist() == pytest.approx([0.02009, -0.52103, 0.00760], abs=1e-5)
     assert table["proportional p"].tolist() == pytest.approx([0.48, 0.11, 0.90], abs=0.005)
     assert found.metrics["proportional_hazards_p"] == pytest.approx(0.39, abs=0.005)
@@ -91,3 +91,33 @@ def test_an_evident_code_is_taken_and_written_down(codes, event):
 
 def test_a_curve_resting_at_a_half_has_its_median_midway():
     assert median_time(pd.Series([0.75, 0.5, 0.25, 0], [1, 2, 4, 8])) == 3
+
+
+def test_survival_at_several_times_with_censoring_marks(lung):
+    found = answer("kaplanMeier(time, status, event: 2, by: sex, at: [180, 365])", lung)
+    assert found.value["sex 1"] == pytest.approx({"180": 0.6445, "365": 0.3361}, abs=1e-4)
+    assert found.value["sex 2"] == pytest.approx({"180": 0.8424, "365": 0.5265}, abs=1e-4)
+    chart = found.charts[0]
+    assert chart.data[chart.ticked].sum() == len(lung[lung.status == 1].drop_duplicates(["time", "sex"]))
+
+
+def test_a_profile_s_survival_agrees_with_statsmodels_and_covers_the_truth():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": random.normal(60, 10, 600), "smokes": random.integers(0, 2, 600)})
+    ends = random.exponential(1 / np.exp(0.05 * (frame.age - 60) + 0.7 * frame.smokes)), random.uniform(0, 3, 600)
+    frame = frame.assign(t=np.minimum(*ends), died=(ends[0] < ends[1]) * 1)
+    found = answer("cox(t, died, profile: [age = 70, smokes = 1], at: [0.2, 0.5])", frame)
+    fit = PHReg(frame.t, frame[["age", "smokes"]], frame.died).fit()
+    times, hazard, _ = fit.baseline_cumulative_hazard[0]
+    # statsmodels gives the hazard up to just before each time.
+    expected = np.exp(-hazard[np.searchsorted(times, [0.2, 0.5])] * np.exp(fit.params @ [70, 1]))
+    assert list(found.value.values()) == pytest.approx(expected, rel=1e-4)
+    truth, table = np.exp(-np.array([0.2, 0.5]) * np.exp(1.2)), found.listings[0].frame
+    assert ((table["95% low"] < truth) & (truth < table["95% high"])).all()
+    assert "beyond the data" in said(answer("cox(t, died, profile: age = 200)", frame))
+
+
+def test_cox_takes_a_reference_and_draws_a_forest(lung):
+    usual, turned = (answer(f"cox(time, status, sex, event: 2{more})", lung) for more in ("", ", reference: sex = 2"))
+    assert turned.value["sex 1 against 2"] == pytest.approx(1 / usual.value["sex 2 against 1"])
+    assert (usual.charts[0].kind, usual.charts[0].y_axis.log) == ("forest", True)

@@ -73,8 +73,8 @@ def _check(
     description="weigh what goes with the rate of the event in {status} over {time}[, using {columns}]"
     "[, and work out the survival expected where {profile}]",
     explanation="Gives each column a hazard ratio: how many times as often the event happens at any moment, with the "
-    "other columns held equal. It assumes that each ratio stays the same over time, and I check that. `reference` picks "
-    "the category that the others are compared with. `profile`, such as [age = 60], gives one kind of person's "
+    "other columns held equal. It assumes that each ratio stays the same over time, and I check that. `reference` "
+    "picks the category that the others are compared with. `profile`, such as [age = 60], gives one kind of person's "
     "survival instead, `at` times in the time column's own numbers.",
     example="cox(months, churned, plan, age)",
     check=_check,

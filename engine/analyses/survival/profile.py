@@ -41,7 +41,8 @@ def tell_profile(
     clock = str(rows.times.name)
     if np.isnan(middle):
         last = float(rows.times.quantile(0.9, interpolation="lower"))
-        title = f"{opening}, {percent(share_at(curve, last)['free'])} are expected to be {rows.free} at {moment(last, unit)}"
+        share = percent(share_at(curve, last)["free"])
+        title = f"{opening}, {share} are expected to be {rows.free} at {moment(last, unit)}"
         work = work.lead(f"{title}, so the median is not reached.")
     else:
         title = f"{opening}, the expected median time until {rows.event} is {moment(middle, unit)}"

@@ -46,7 +46,7 @@ def shares_in_words(curves: Curves, time: float, *, intervals: bool = True) -> s
 
 
 def tell_shares(work: Work, curves: Curves, times: Sequence[float], subject: str, unit: str, clock: str) -> Work:
-    """Leads with the `subject`, such as "The share still alive", at each time. `clock` names times that have no unit."""
+    """Leads with the `subject`, such as "The share still alive", at each time. `clock` names times with no unit."""
     named = {time: moment(time, unit) if unit else f"{clock} {moment(time)}" for time in times}
     said = (
         f"{shares_in_words(curves, time, intervals=len(times) * len(curves) < 4)} at {named[time]}" for time in times

@@ -1,6 +1,6 @@
 """Regression with a random intercept for each cluster.
 
-statsmodels' MixedLM takes 1.5 s on 15,000 rows, and it fits yes/no outcomes and counts only by a Bayesian approximation.
+statsmodels' MixedLM takes 1.5 s on 15,000 rows, and fits yes/no outcomes and counts only by a Bayesian approximation.
 """
 
 from dataclasses import dataclass

@@ -79,7 +79,7 @@ def _check(
     goal=Goal.COMPARE,
     description="fit a[ {model}] regression of {outcome}[ on {columns}][, with an interaction of {interaction}]"
     "[, with a random intercept for {randomIntercept}]",
-    explanation="Gives each column's effect with the others held equal, as coefficients for a number, odds ratios for a "
+    explanation="Gives each column's effect with the others held equal: coefficients for a number, odds ratios for a "
     "yes/no, or rate ratios for a count (`model`, with `exposure` as the time or size at risk). `reference` picks the "
     "category that the others are compared with. Errors are clustered where rows share a person, unless "
     "`randomIntercept` names the column that each gets a level of its own.",
@@ -139,8 +139,8 @@ def _units_of_intercepts(work: Work, used: list[str], key: str, cluster: Cluster
     finer = [each for each in work.table.grain.entities if each.person and key in each.constant]
     if finer and finer[0].count > units.entity.count and cluster is None:
         raise UserError(
-            f"Each {finer[0].noun} has several rows too, and I fit one random intercept. Give it to {finer[0].key}, and "
-            f"put {key} among the columns."
+            f"Each {finer[0].noun} has several rows too, and I fit one random intercept. Give it to {finer[0].key}, "
+            f"and put {key} among the columns."
         )
     return units
 

@@ -52,7 +52,7 @@ def _check(scene: Scene, outcome: Node, by: Node, **_: object) -> Scene:
     aliases=["numberNeededToTreat", "relativeRisk"],
     description="work out the difference in the risk of {outcome} by {by}[, against {reference}]",
     explanation="For a yes/no outcome, compares each group with the `reference` one (by default the control group, or "
-    "the first): the risk difference, the number needed to treat, the relative risk and the odds ratio, with intervals.",
+    "the first): the risk difference, the number needed to treat, the relative risk and the odds ratio.",
     illustration="12% die on the placebo and 8% on the drug, so 25 people must be treated to save one.",
     example='riskDifference(churned, by: plan, reference: "Basic")',
     check=_check,

@@ -167,7 +167,7 @@ def _unequal_spreads(samples: Samples, values: pd.Series, groups: pd.Series, res
     robust = compare_groups(values, groups, None)
     if (robust.p < ALPHA) == result.clear:
         return ""
-    return f"Careful: this test takes the groups' spreads to be equal. {robust.test} does not, and gives {p_value(robust.p)}."
+    return f"Careful: this test assumes equal spreads. {robust.test} does not, and gives {p_value(robust.p)}."
 
 
 def _with_tukey(work: Work, samples: Samples, groups: pd.Series, unit: str) -> Work:
