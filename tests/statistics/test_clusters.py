@@ -112,7 +112,7 @@ def test_the_sandwich_matches_its_definition_on_uneven_clusters():
     for g in range(6):
         sizes, axes = np.linalg.eigh(rest[np.ix_(clusters == g, clusters == g)])
         pulls[g, clusters == g] = inverse[1, clusters == g] @ (axes / np.sqrt(sizes)) @ axes.T
-    spectrum, ours = np.linalg.eigvalsh(pulls @ rest @ pulls.T), Sandwich(x, e, clusters)
+    spectrum, ours = np.linalg.eigvalsh(pulls @ rest @ pulls.T), Sandwich(x, e, clusters, alike=0)
     assert ours.covariance[1, 1] == pytest.approx(((pulls @ e) ** 2).sum())
     assert ours.freedom(np.eye(3)[1]) == pytest.approx(spectrum.sum() ** 2 / (spectrum**2).sum())
 

@@ -19,10 +19,19 @@ class Sandwich:
     """Bell and McCaffrey's cluster-robust covariance (CR2) of a regression, with Satterthwaite's degrees of freedom.
 
     The usual one (CR1) is too small when clusters are few or uneven. For a weighted fit, pass the matrix and the
-    residuals multiplied by the roots of the weights.
+    residuals multiplied by the roots of the weights. Where each row is the average of several, those are the `roots`,
+    and `alike` is the `likeness` of the residuals before averaging.
     """
 
-    def __init__(self, matrix: np.ndarray, residuals: np.ndarray, clusters: np.ndarray) -> None:
+    def __init__(
+        self,
+        matrix: np.ndarray,
+        residuals: np.ndarray,
+        clusters: np.ndarray,
+        roots: np.ndarray | float = 1,
+        alike: float | None = None,
+    ) -> None:
+        self._roots, self._alike = roots, likeness(pd.Series(residuals), clusters) if alike is None else alike
         self._basis, triangle = np.linalg.qr(matrix)
         self._clusters = clusters
         stretched = self._basis.copy()
@@ -44,12 +53,16 @@ class Sandwich:
         own = np.bincount(self._clusters, pull**2)
         if not own.any():
             return 1
-        if (rough := own.sum() ** 2 / (own**2).sum()) > AMPLE_FREEDOM:
-            return float(rough)
+        # The more alike a cluster's rows are, the more the large clusters dominate (Imbens and Kolesár).
+        weights = (1 - self._alike) * own + self._alike * np.bincount(self._clusters, pull * self._roots) ** 2
+        worth = min(_evenness(own), _evenness(weights))
+        if worth > AMPLE_FREEDOM:
+            return worth
         shared = totals(self._basis * pull[:, None], self._clusters)
         lengths = (shared**2).sum(axis=1)
         spread = (own**2).sum() - 2 * own @ lengths + ((shared.T @ shared) ** 2).sum()
-        return float(max(1, (own.sum() - lengths.sum()) ** 2 / spread)) if spread > 0 else 1
+        freedom = (own.sum() - lengths.sum()) ** 2 / spread if spread > 0 else 1
+        return float(max(1, freedom * worth / _evenness(own)))
 
     def joint_p(self, contrasts: np.ndarray, coefficients: np.ndarray) -> float:
         """The p value for all these contrasts being zero, by an approximate Hotelling's test."""
@@ -64,6 +77,11 @@ class Sandwich:
         statistic = values @ np.linalg.pinv(covariance) @ values
         left = freedom - count + 1
         return float(scipy.special.fdtrc(count, left, statistic * left / (freedom * count)))
+
+
+def _evenness(weights: np.ndarray) -> float:
+    """How many equal clusters these are worth."""
+    return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else np.inf
 
 
 def score_test(scores: np.ndarray, leverage: np.ndarray | float = 0) -> tuple[float, float]:

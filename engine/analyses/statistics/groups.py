@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from engine.analyses.statistics.clustered import Sandwich, design_effect
+from engine.analyses.statistics.clustered import Sandwich, design_effect, likeness
 from engine.analyses.statistics.correlation import association, correlation_ratio, cross_counts, independence
 from engine.analyses.statistics.regression import Coefficients, Fit
 from engine.core.estimates import HIGH, LOW, NORMAL_QUANTILE, Estimate, holm, margin, wald, wilson
@@ -101,7 +101,9 @@ def _compare_clustered(
     cluster, group = (cells.index.get_level_values(level).to_numpy() for level in (0, 1))
     means, roots = values.groupby(groups, observed=True).mean().to_numpy(), np.sqrt(cells["size"].to_numpy())
     each = np.eye(len(means))
-    sandwich = Sandwich(each[group] * roots[:, None], (cells["mean"].to_numpy() - means[group]) * roots, cluster)
+    alike = likeness(values - means[groups.cat.codes], clusters)
+    residuals = (cells["mean"].to_numpy() - means[group]) * roots
+    sandwich = Sandwich(each[group] * roots[:, None], residuals, cluster, roots, alike)
     found = Coefficients(means, sandwich.covariance, sandwich=sandwich)
 
     freedom = np.array([sandwich.freedom(contrast) for contrast in each])
