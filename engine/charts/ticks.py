@@ -77,7 +77,7 @@ def round_places(low: float, high: float, count: int, *, whole: bool) -> np.ndar
 
 def number_ticks(low: float, high: float, axis: Axis, *, whole: bool) -> Iterator[Ticks]:
     """Sets of ticks, from the fullest to the sparest."""
-    if axis.log and high / low >= 10:
+    if axis.log and high / low >= 5:
         powers = np.arange(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         between = [np.outer(10.0**powers, steps).ravel() for steps in ((1, 2, 5), (1, 3))]
         for places in (*between, *(10.0 ** powers[powers % every == 0] for every in range(1, len(powers)))):

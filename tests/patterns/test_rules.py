@@ -27,7 +27,7 @@ def test_the_figures_match_mlxtend(seed):
 
 def test_a_condition_that_adds_nothing_is_left_out():
     found = answer("apriori(milk)", baskets().astype(int))
-    assert found.headline.startswith("If bread is 1 and butter is 1, then milk is 1 in")
+    assert found.headline.startswith("Among rows with bread and butter, the share that also have milk is")
     assert not found.listings[0].frame["if"].str.contains("soap").any()
 
 

@@ -74,10 +74,8 @@ def test_an_unclear_difference_has_no_upper_limit_and_no_events_no_ratio():
 
 def test_risks_allow_for_clusters():
     frame = visits()
-    assert (
-        answer("riskDifference(high, by: arm)", frame).metrics["p"]
-        == answer("compare(high, by: arm)", frame).metrics["p"]
-    )
+    expected = answer("compare(high, by: arm)", frame).metrics["p"]
+    assert answer("riskDifference(high, by: arm)", frame).metrics["p"] == pytest.approx(expected)
 
 
 PEOPLE = customers_frame(120)

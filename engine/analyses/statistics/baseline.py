@@ -157,11 +157,12 @@ def _lines(variable: pd.Series, groups: pd.Series, table: Table) -> list[_Line]:
     parts = {group: each for group, each in ({OVERALL: variable.dropna()} | parts).items() if len(each)}
     if is_grouped(variable):
         yes, lines = table.yes(name), []
+        plain_yes = yes is not None and name not in table.codes
         for level in variable.cat.categories if yes is None else [label(yes)]:
             counts = {group: int((each == level).sum()) for group, each in parts.items()}
             shares = {group: count / len(parts[group]) for group, count in counts.items()}
             cells = {group: f"{count:,} ({percent(shares[group])})" for group, count in counts.items()}
-            lines.append(_Line(name, f"{name}: {level}, n (%)", cells, shares))
+            lines.append(_Line(name, f"{name}, n (%)" if plain_yes else f"{name}: {level}, n (%)", cells, shares))
         return lines
     unit = f" ({table.units[name]})" if name in table.units else ""
     if _is_skewed(variable):

@@ -16,6 +16,7 @@ from engine.core.estimates import HIGH, LOW, NORMAL_QUANTILE, Estimate, holm, ma
 FEWEST_FOR_WELCH = 5
 FEWEST_WITH_EVENT = 5
 FEW_GROUPS = 6
+RAO_SCOTT = "Rao-Scott chi-squared test"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +115,15 @@ def _compare_clustered(
         worth = np.divide(means * (1 - means) * NORMAL_QUANTILE**2, half**2, np.bincount(group) * 1.0, where=half > 0)
         ends = wilson(means, np.minimum(worth, np.bincount(groups.cat.codes)))
     table, gaps = _tabulated(groups, means, ends, _gaps(found, means, each, freedom))
-    p = _overall_p(gaps, lambda: sandwich.joint_p(_from_the_rest(len(means)), means))
-    test = "t-test" if len(means) == 2 else "F-test"
-    result = Comparison(table, gaps, p, f"cluster-robust {test}", association(values, groups, seed, clusters)[0])
+    link = association(values, groups, seed, clusters)[0]
+    if len(means) == 2:
+        p, test = next(iter(gaps.values())).p, "cluster-robust t-test"
+    elif share:
+        p, test = link.p, RAO_SCOTT
+    else:
+        # Each group but the first against the average of all.
+        p, test = sandwich.joint_p((each - 1 / len(means))[1:], means), "cluster-robust F-test"
+    result = Comparison(table, gaps, p, test, link)
 
     telling = [np.bincount(group, cells["mean"] != end).min() for end in (0, 1)]
     if not share or min(telling) >= FEWEST_WITH_EVENT:
@@ -126,15 +133,6 @@ def _compare_clustered(
     cautious = _compare_counts(counts, groups, seed)
     gaps = {pair: max(gap, cautious.gaps.get(pair, gap), key=lambda each: each.p) for pair, gap in gaps.items()}
     return replace(result, gaps=gaps, p=max(p, cautious.p))
-
-
-def _from_the_rest(count: int) -> np.ndarray:
-    """Contrasts of each group but the first with the average of all."""
-    return (np.eye(count) - 1 / count)[1:]
-
-
-def _overall_p(gaps: dict[tuple[str, str], Estimate], joint: Callable[[], float]) -> float:
-    return next(iter(gaps.values())).p if len(gaps) == 1 else joint()
 
 
 def _gaps(
@@ -161,7 +159,7 @@ def compare_adjusted(fit: Fit, groups: pd.Series) -> Comparison:
     ends = ends.clip(0, 1) if fit.logistic else ends
     table, gaps = _tabulated(groups, averages, tuple(ends), _gaps(found, averages, gradients, freedom))
     test = f"{'cluster-robust ' if found.sandwich else ''}{'logistic' if fit.logistic else 'linear'} regression"
-    return Comparison(table, gaps, _overall_p(gaps, lambda: found.joint_p(fit.key)), test)
+    return Comparison(table, gaps, next(iter(gaps.values())).p if len(gaps) == 1 else found.joint_p(fit.key), test)
 
 
 def _tabulated(

@@ -65,7 +65,7 @@ class Coefficients:
     def freedom_of(self, contrast: np.ndarray) -> float:
         if self.sandwich:
             return self.sandwich.freedom(contrast)
-        return float(np.broadcast_to(self.freedom, contrast.shape).min(where=contrast != 0, initial=np.inf))
+        return float(np.full(contrast.shape, self.freedom, float).min(where=contrast != 0, initial=np.inf))
 
     def estimate(self, contrast: np.ndarray, value: float | None = None) -> Estimate:
         """A combination of the coefficients, or a `value` of which it is the gradient."""

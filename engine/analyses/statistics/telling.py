@@ -41,6 +41,11 @@ def verdict(p: float, size: str, *, clear: bool) -> str:
     return f"{on_chance(evidence, clear=clear)}."
 
 
+def by_test(test: str) -> str:
+    article = "" if "'s " in test else "a "
+    return f"The test was {article}{test}."
+
+
 def is_assigned(key: pd.Series) -> bool:
     """Whether these look like the arms of an experiment."""
     if not isinstance(key.dtype, pd.CategoricalDtype):
@@ -53,7 +58,9 @@ def is_assigned(key: pd.Series) -> bool:
 def on_cause(key: pd.Series) -> str:
     """What a clear difference by this key does and does not show. The table cannot say how the arms were filled."""
     if is_assigned(key):
-        return f"If {key.name} was assigned at random, as in a trial or an A/B test, it caused this difference."
+        return (
+            f"If {key.name} was assigned at random, as in a trial or an A/B test, this is its effect, not just a link."
+        )
     return CAUTION
 
 

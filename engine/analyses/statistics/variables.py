@@ -95,8 +95,13 @@ def with_years_as_dates(table: Table, column: str) -> Table:
 
 def group_name(key: object, group: str) -> str:
     """A group in a sentence: "Sales" speaks for itself, while "2" or "yes" needs its column's name."""
-    bare = group.casefold() in ("yes", "no", "true", "false") or len(group) < 2 or not group[0].isalpha()
+    bare = group.casefold() in ("yes", "no", "true", "false") or len(group) < 2 or not _is_a_name(group)
     return f"{key} {group}" if bare else group
+
+
+def _is_a_name(group: str) -> bool:
+    """So is "27in Monitor", but not "27 and over"."""
+    return group[0].isalpha() or bool(re.search("[A-Z][a-z]{2}", group))
 
 
 def complete(*variables: pd.Series) -> tuple[list[pd.Series], str]:
@@ -107,9 +112,10 @@ def complete(*variables: pd.Series) -> tuple[list[pd.Series], str]:
         return kept, ""
     gaps = pd.Series({each.name: each.isna().sum() for each in variables if each.hasnans}).sort_values(ascending=False)
     which = listing(f"{name} ({count:,})" for name, count in gaps.items()) if len(gaps) > 1 else gaps.index[0]
+    rest = " has a gap" if (~keep).sum() == 1 else f" {(~keep).sum():,} have gaps"
     return (
         kept,
-        f"Used {keep.sum():,} of {counted(len(keep), 'row')}: the other {(~keep).sum():,} have gaps in {which}.",
+        f"Used {keep.sum():,} of {counted(len(keep), 'row')}: the other{rest} in {which}.",
     )
 
 

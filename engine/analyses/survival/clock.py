@@ -34,7 +34,8 @@ def clock_of(work: Work, time: Node, unit: str, kept_in: TimeUnit | None) -> tup
     """A formula is taken to be in the unit asked for already; a column is converted to it."""
     stated = unit_of(time, work.table)
     if not unit or not isinstance(time, Name):
-        return work, Clock(unit or stated)
+        named = _named_in(time.name) if isinstance(time, Name) else None
+        return work, Clock(unit or stated or named or "")
     wanted, own = _named_in(unit), _named_in(stated) or kept_in or (None if stated else _named_in(time.name))
     if wanted is None or (stated and own is None):
         if stated in ("", unit):

@@ -111,7 +111,7 @@ def cox(
     overall, by_column = drift(fit, layout, names)
     ratios = {effect.contrast: effect.estimate.value for effect in ranked}
     work = work.tell(
-        fit=Fit(kind="cox", subject=rows.event, rows=len(rows.times), inputs=tuple(names), figures=ratios),
+        fit=Fit(kind="cox", subject=rows.code, rows=len(rows.times), inputs=tuple(names), figures=ratios),
         metrics={**ranked[0].estimate.metrics("hazard_ratio"), "proportional_hazards_p": overall},
     )
     if profile or at:
@@ -163,7 +163,7 @@ def _tell_ratios(work: Work, rows: FollowUp, effects: list[Effect], ranked: list
     work = work.note(rows.lost)
     if others := [effect for effect in clear_among(effects) if effect is not lead]:
         said = (f"{ratio_in_words(each.estimate.value)} for {each.contrast}" for each in others[:MOST_TOLD])
-        work = work.note(f"The rate is also {'; '.join(said)}.")
+        work = work.note(f"The rate is {'; '.join(said)}.")
     return work.show(forest(effects, title, rows.size, Axis("hazard ratio", log=True)))
 
 

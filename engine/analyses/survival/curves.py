@@ -130,7 +130,7 @@ def _tell(work: Work, rows: FollowUp, at: list[float], unit: str, testing: bool)
     )
     if len(parts) > 1:
         statistic, p = estimators.log_rank(rows.times, rows.events, groups, rows.clusters)
-        differs = f"{subject} differs by {groups.name}"
+        differs = f"time until {rows.event}{work.scope} differs by {groups.name}"
         verdict = f"The {differs}" if p < ALPHA else f"There is no clear evidence that the {differs}"
         told = f"{verdict} (log-rank test, {p_value(p)}, {rows.size})."
         work = (work.lead(told) if testing else work.note(told)).tell(metrics={"chi_squared": statistic, "p": p})

@@ -34,7 +34,9 @@ class FollowUp:
     events: pd.Series
     others: list[pd.Series]
     event: str
-    """In words, such as "death" or "status = 2"."""
+    """In words, such as "death", or just "the event"."""
+    code: str
+    """Such as "status = 2"."""
     lost: str
     units: Units
 
@@ -95,8 +97,8 @@ def follow_up(
             f"They have {listing(codes.cat.categories)}."
         )
     if waiting := listing((code for code in codes.cat.categories if code != spelt), "or"):
-        work = work.remark(f"Took {status} = {spelt} as the event, and {waiting} as no event by the end of follow-up.")
-    rows = FollowUp(times, codes == spelt, others, _in_words(facts, spelt), lost, units)
+        work = work.remark(f"Took {status} = {spelt} as the event, and {status} = {waiting} as none yet.")
+    rows = FollowUp(times, codes == spelt, others, _in_words(facts, spelt), f"{status} = {spelt}", lost, units)
     return work.decide(event=_plain(event)).put(rows), rows
 
 
@@ -105,7 +107,7 @@ def _in_words(status: ColumnFacts, value: str) -> str:
     word = status.name if is_yes else value
     if event_noun(word) != word or (_has_ended(word) and not word.endswith("ed")):
         return event_noun(word)
-    return f"{status.name} = {value}"
+    return "the event"
 
 
 def _plain(value: Value) -> Value:

@@ -1,11 +1,13 @@
 """What rules are made of: the values that each row has, or the items that each basket holds."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from engine.analyses.statistics.telling import rate_name
 from engine.analyses.statistics.variables import few_groups, groups_of
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
@@ -29,6 +31,15 @@ class Items:
     """What there was no room for, if anything."""
     rows: pd.Index
     """The table's rows, or the first row of each basket."""
+    shares: list[str]
+    """What to call the share that has each item, such as "the churn rate"."""
+    things: list[str] | None = None
+    """Each item's own name, where items are things that a row or a basket holds."""
+
+    def condition(self, places: list[int], nouns: str) -> str:
+        if self.things:
+            return f"Among {nouns} with {listing(self.things[place] for place in places)}"
+        return f"Where {listing(self.words[place] for place in places)}"
 
 
 def basket_columns(schema: Schema, columns: tuple[str, ...], basket: str | None) -> tuple[str, str] | None:
@@ -52,7 +63,13 @@ def of_baskets(table: Table, basket: str, item: str, support: float) -> Items:
     held[baskets[places >= 0], places[places >= 0]] = True
     left_out = counted(len(frequent) - len(kept), "rarer item") if len(frequent) > len(kept) else ""
     return Items(
-        held, [f"it has {name}" for name in kept], np.arange(len(kept)), left_out, pairs.drop_duplicates("basket").index
+        held,
+        [f"it has {name}" for name in kept],
+        np.arange(len(kept)),
+        left_out,
+        pairs.drop_duplicates("basket").index,
+        _also(kept),
+        list(kept),
     )
 
 
@@ -75,6 +92,17 @@ def of_rows(table: Table, columns: list[str], support: float) -> Items:
         codes = groups.cat.codes.to_numpy()
         found += [(having(name, counts.index[code]), name, codes == code) for code in np.flatnonzero(wanted)]
     held = np.column_stack([np.empty((len(table), 0), bool), *(each[2] for each in found)])
+    words, sources = [each[0] for each in found], [each[1] for each in found]
+    shares = _also(sources) if ticks else [_share(table, name, said) for said, name, _ in found]
     return Items(
-        held, [each[0] for each in found], np.array([each[1] for each in found], object), left_out, table.frame.index
+        held, words, np.array(sources, object), left_out, table.frame.index, shares, sources if ticks else None
     )
+
+
+def _also(things: Iterable[str]) -> list[str]:
+    return [f"the share that also have {name}" for name in things]
+
+
+def _share(table: Table, column: str, item: str) -> str:
+    is_yes = item == having(column, table.schema[column].yes)
+    return f"the {rate_name(column, table)}" if is_yes else f"the share where {item}"

@@ -18,7 +18,7 @@ from engine.analyses.statistics.variables import require_rows, scale_of
 from engine.core.answer import Listing
 from engine.core.errors import UserError
 from engine.core.schema import Kind
-from engine.core.wording import counted, listing, number, percent
+from engine.core.wording import counted, listing, percent
 from engine.daw.arguments import Column
 from engine.daw.registry import operation
 from engine.daw.syntax import Name
@@ -125,15 +125,12 @@ def _tell(work: Work, rules: pd.DataFrame, items: Items, nouns: str) -> Work:
         }
     )
     told: dict[frozenset[object], str] = {}
-    for rule, places, condition, outcome in zip(
-        rules.itertuples(), conditions, frame["if"], frame["then"], strict=True
-    ):
+    for rule, places in zip(rules.itertuples(), conditions, strict=True):
         # The same columns at their other values would only repeat the point.
         told.setdefault(
             frozenset(items.sources[[*places, rule.then]]),
-            f"If {condition}, then {outcome} in {percent(rule.confidence)} of cases ({rule.rows:,} of "
-            f"{rule.out_of:,}). That is {number(round(rule.lift, 1))} times the usual "
-            f"{percent(rule.usual)}, and covers {percent(rule.rows / total)} of {nouns}.",
+            f"{items.condition(places, nouns)}, {items.shares[rule.then]} is {percent(rule.confidence)} "
+            f"({rule.rows:,} of {rule.out_of:,}), against {percent(rule.usual)} overall.",
         )
     among = f"in the {total:,} {nouns}{work.scope}"
     if count:
@@ -145,7 +142,9 @@ def _tell(work: Work, rules: pd.DataFrame, items: Items, nouns: str) -> Work:
         )
     else:
         work = work.lead(f"I found no rule {among} that chance could not explain.")
-        work = work.note(*(f"The nearest, which may be chance: {each}" for each in list(told.values())[:1]))
+        work = work.note(
+            *(f"The nearest, which may be chance: {each[0].lower()}{each[1:]}" for each in list(told.values())[:1])
+        )
     return work.tell(metrics={"rules": float(count)}).put(Rules(frame))
 
 

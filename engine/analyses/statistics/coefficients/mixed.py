@@ -30,7 +30,7 @@ def _freedom(matrix: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """The between-within rule: what is fixed in each cluster has only the clusters to go by."""
     means = totals(matrix, clusters) / np.bincount(clusters)[:, None]
     between = np.abs(matrix - means[clusters]).max(axis=0) < 1e-9
-    return np.maximum(1, np.where(between, len(means) - between.sum(), len(matrix) - len(means) - (~between).sum()))
+    return np.maximum(1.0, np.where(between, len(means) - between.sum(), len(matrix) - len(means) - (~between).sum()))
 
 
 def linear_mixed(matrix: np.ndarray, outcome: np.ndarray, clusters: np.ndarray) -> Mixed:

@@ -55,7 +55,7 @@ def tell_model(work: Work, model: Model, outcome: Outcome, variables: list[pd.Se
     if others:
         said = (f"{_size(model, outcome, each.estimate)} for {each.contrast}" for each in others[:MOST_TOLD])
         more = f"; the table has {len(others) - MOST_TOLD} more" if len(others) > MOST_TOLD else ""
-        work = work.note(f"{_subject(model, outcome)} also {'; '.join(said)}{more}.")
+        work = work.note(f"{_subject(model, outcome)} {'; '.join(said)}{more}.")
     if unbounded:
         work = work.note(f"No finite ratio exists for {unbounded}: the outcome is always the same there.")
     work = work.note(_few_events(model, outcome), model.about_clusters)
@@ -114,7 +114,10 @@ def _lead_with_interaction(work: Work, model: Model, outcome: Outcome, pair: lis
     own = [term for term in model.layout.terms if term.columns == (first.name,)]
     for term in own[:2]:
         within = {where: model.estimate(each) for where, each in effects_within(model.layout, term, second).items()}
-        said = (f"{_size(model, outcome, each)} {where} ({each.interval(digits)})" for where, each in within.items())
+        said = (
+            f"{_size(model, outcome, each)} {where} ({model.measure} {digits(each.value)}, {each.interval(digits)})"
+            for where, each in within.items()
+        )
         subject = _subject(model, outcome)
         work = work.note(f"For {term.parts[0]}, {subject[0].lower()}{subject[1:]} {listing(said, most=4)}.")
     return work, title

@@ -6,7 +6,7 @@ import pandas as pd
 from engine.analyses.statistics.comparison.outcome import Outcome, small_groups
 from engine.analyses.statistics.groups import Comparison, compare_adjusted, compare_groups, rank_p, standard_gap
 from engine.analyses.statistics.regression import regress
-from engine.analyses.statistics.telling import on_cause, verdict
+from engine.analyses.statistics.telling import by_test, on_cause, verdict
 from engine.analyses.statistics.variables import group_name
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
@@ -42,18 +42,25 @@ def tell_differences(work: Work, outcome: Outcome, groups: pd.Series, others: li
     finding += work.scope + adjusted
     if two:
         size = f"a gap of {outcome.gap_in_full(gap.value)} ({gap.interval(outcome.gap)})"
-        work = work.lead(f"{finding}: {levels[0]} against {levels[1]}, {size}.")
+        named = found.p < ALPHA or (high, low) == (top, bottom)
+        both = " against ".join(levels) if named else f"{levels[0]} for {high} against {levels[1]} for {low}"
+        work = work.lead(f"{finding}: {both}, {size}.")
         work = work.tell(value=float(gap.value), metrics=gap.metrics("difference"))
     else:
-        work = work.lead(f"{finding}: it runs from {levels[1]} for {low} to {levels[0]} for {high}.")
+        overall = outcome.level(values.mean())
+        ends = (
+            f"it is highest for {high}, at {levels[0]} against {overall} overall, and lowest for {low}, at {levels[1]}"
+        )
+        span = f"it runs from {levels[1]} for {low} to {levels[0]} for {high}"
+        work = work.lead(f"{finding}: {ends if found.p < ALPHA else span}.")
         work = work.tell(value=found.groups["value"].to_dict(), metrics={"p": found.p})
     clear = found.p < ALPHA
-    unproven = "" if clear else " That does not show they are equal: a gap within the interval may exist."
+    unproven = "" if clear else " That does not show they are equal: the intervals allow for some gap."
     work = work.note("" if fit else _skew_warning(found, outcome, groups))
     work = work.note(
         " ".join([verdict(found.p, outcome.size, clear=clear) + unproven, on_cause(groups) * clear]).strip()
     )
-    work = work.remark(f"The test was {found.test if found.test[0].isupper() else 'a ' + found.test}.")
+    work = work.remark(by_test(found.test))
     work = work.used(f"The {outcome.measure} was compared by {groups.name}{adjusted} ({found.test}, {outcome.size}).")
 
     if not two:
@@ -66,7 +73,7 @@ def tell_differences(work: Work, outcome: Outcome, groups: pd.Series, others: li
     work = work.note(small_groups(groups, outcome.units))
     if not fit:
         size = _size(found, outcome, groups)
-        work = work.note(size) if clear or (two and outcome.share) else work.remark(size)
+        work = work.note(size) if two and (clear or outcome.share) else work.remark(size)
     return show_groups(work, found, outcome, str(groups.name), finding)
 
 

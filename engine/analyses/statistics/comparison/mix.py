@@ -6,7 +6,8 @@ import pandas as pd
 from engine.analyses.statistics.charts import counts_listing, shares_chart
 from engine.analyses.statistics.comparison.outcome import MOST_GROUPS, small_groups
 from engine.analyses.statistics.correlation import clustered_association, cross_counts, independence, strength
-from engine.analyses.statistics.telling import on_cause, verdict
+from engine.analyses.statistics.groups import RAO_SCOTT
+from engine.analyses.statistics.telling import by_test, on_cause, verdict
 from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import group_name
 from engine.core.errors import UserError
@@ -18,7 +19,7 @@ from engine.daw.work import Work
 def mix_test(values: pd.Series, key: pd.Series, clusters: np.ndarray | None, seed: int) -> tuple[Estimate, str]:
     """Cramér's V, with the p value and the name of the test that fits."""
     if clusters is not None:
-        return clustered_association(values, key, clusters), "Rao-Scott chi-squared test"
+        return clustered_association(values, key, clusters), RAO_SCOTT
     return independence(cross_counts(key, values).to_numpy(), seed)
 
 
@@ -52,7 +53,7 @@ def tell_mix(work: Work, values: pd.Series, key: pd.Series, units: Units) -> Wor
         work = work.note(f"{verdict(link.p, size, clear=False)} That does not show the groups are alike.")
     return (
         work.note(small_groups(key, units))
-        .remark(f"The test was {test if test.startswith('Fisher') else 'a ' + test}.")
+        .remark(by_test(test))
         .used(f"The mix of {values.name} was compared by {key.name} ({test}, {size}).")
         .tell(value=link.value, metrics=link.metrics("strength"))
         .show(shares_chart(key, values, finding, f"{p_value(link.p)}, {size}"))

@@ -40,7 +40,9 @@ class Outcome:
         return percent(value) if self.share else number(value, self.unit)
 
     def gap(self, value: float) -> str:
-        return number(float(f"{value * 100:.3g}")) if self.share else number(value, self.unit)
+        if not self.share:
+            return number(value, self.unit)
+        return number(float(f"{value * 100:.{2 if abs(value) < 0.1 else 3}g}"))
 
     def gap_in_full(self, value: float) -> str:
         return self.gap(value) + (" percentage points" if self.share else "")

@@ -15,14 +15,15 @@ from engine.analyses.statistics.correlation import SPARSE_CELL, cross_counts
 from engine.analyses.statistics.effects import digits, for_reading
 from engine.analyses.statistics.groups import compare_groups, rank_p
 from engine.analyses.statistics.named.result import Result, hedged, reported
-from engine.analyses.statistics.telling import on_cause
+from engine.analyses.statistics.telling import on_cause, rate_name
 from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import group_name
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.estimates import ALPHA, HIGH, LOW, rounded
-from engine.core.wording import listing, p_value, percent
+from engine.core.table import Table
+from engine.core.wording import label, listing, p_value, percent
 from engine.daw.work import Work
 
 Samples = list[np.ndarray]
@@ -127,10 +128,12 @@ def tell_numbers(work: Work, name: str, values: pd.Series, groups: pd.Series, un
 
     summary = values.groupby(groups, observed=True).agg(rows="size", mean="mean", SD="std", median="median")
     shown, what = ("median", "median") if name in BY_RANK else ("SD", "SD") if name == "levene" else ("mean", "average")
+    aspect = {"median": "distribution of", "SD": "spread of", "mean": "average"}[shown]
+    if shown == "median" and summary["median"].nunique() == 1:
+        shown, what = "mean", "medians are equal, and the average"
     ends = summary[shown].sort_values(ascending=False, kind="stable").iloc[[0, -1]]
     high, low = (f"{rounded(value, unit)} for {group_name(groups.name, group)}" for group, value in ends.items())
     figures = f"the {what} is {high} and {low}" if len(summary) == 2 else f"the {what} runs from {low} to {high}"
-    aspect = {"median": "distribution of", "SD": "spread of", "mean": "average"}[shown]
     finding = hedged(result, f"the {aspect} {values.name} differs by {groups.name}", work.scope)
     work = reported(work, result, finding, figures, size)
     if name == "mann-whitney":
@@ -198,8 +201,9 @@ def tell_counts(work: Work, name: str, values: pd.Series, groups: pd.Series, uni
     link = mix_test(values, groups, clusters, work.seed)[0]
     if clusters is not None:
         work, result = _for_clusters(work, result, link.p, units)
-    finding = hedged(result, f"the mix of {values.name} differs by {groups.name}", work.scope)
-    work = reported(work, result, finding, standing_out(counts) if result.clear or counts.shape == (2, 2) else "", size)
+    measure, figures = _counts_in_words(counts, units.table)
+    finding = hedged(result, f"the {measure} differs by {groups.name}", work.scope)
+    work = reported(work, result, finding, figures if result.clear or counts.shape == (2, 2) else "", size)
     if name != "fisher" and clusters is None and found.expected_freq.min() < SPARSE_CELL:
         exact = _fisher(counts.to_numpy(), work.seed)
         work = work.note(f"Some expected counts are under 5, so trust Fisher's exact test instead: {p_value(exact.p)}.")
@@ -211,6 +215,18 @@ def tell_counts(work: Work, name: str, values: pd.Series, groups: pd.Series, uni
         on_cause(groups) if result.clear else "",
     )
     return work.show(shares_chart(groups, values, finding, f"{result}, {size}")).show(counts_listing(counts))
+
+
+def _counts_in_words(counts: pd.DataFrame, table: Table) -> tuple[str, str]:
+    """What is compared, and its figures."""
+    name = str(counts.columns.name)
+    if name not in table.kinds or (yes := table.yes(name)) is None:
+        return f"mix of {name}", standing_out(counts)
+    shares = (counts[label(yes)] / counts.sum(axis=1)).sort_values()
+    low, high = (
+        f"{percent(share)} for {group_name(counts.index.name, g)}" for g, share in shares.iloc[[0, -1]].items()
+    )
+    return rate_name(name, table), f"{high} against {low}"
 
 
 def _fisher(counts: np.ndarray, seed: int) -> Result:
