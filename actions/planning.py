@@ -18,6 +18,7 @@ from actions.runs import (
     repetition,
     rows_selected,
 )
+from actions.sheets import table_called, table_for_sheet, with_sheets_found
 from actions.tables import show_table
 from actions.talk import talk
 from actions.turn import Turn, button
@@ -30,9 +31,10 @@ from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan
 from engine.daw.registry import Goal, symbol
-from engine.daw.syntax import Sentence, Step, step
+from engine.daw.syntax import Constant, Sentence, Step, step
 from engine.runtime.jobs.annotating import annotate
 from engine.runtime.jobs.ingest import correct
+from engine.runtime.store.datasets import profile_of
 from engine.runtime.store.models import Dataset, Job
 from nlu.intents.refusals import forbids_dropping
 
@@ -79,7 +81,8 @@ def propose(turn: Turn, request: Request) -> None:
             # What a code means may be the very thing that was asked.
             propose(turn, waiting.request.heard or waiting.request)
         return
-    request = Request(question=request.question, file=file, asked=str(Sentence(steps[len(corrections) :])))
+    asked = with_sheets_found(turn, file, Sentence(steps[len(corrections) :]))
+    request = Request(question=request.question, file=file, asked=str(asked))
     request = with_threads_model(turn, request)
     plan, dataset = costed_plan(turn, request), turn.dataset(request.file)
     request = request.model_copy(update={"daw": str(plan.sentence)})
@@ -99,7 +102,12 @@ def propose(turn: Turn, request: Request) -> None:
 
 def _corrected(turn: Turn, file: str, correction: Step) -> str:
     """Applies the correction, and returns the file that the rest of the sentence is about."""
+    match correction:
+        case Step("useFile", (Constant(str(name)),)) if name not in turn.memory.files:
+            correction = step("useFile", table_called(turn, file, name))
     checked = check(Sentence((correction,)), turn.scene(file)).steps[0]
+    if checked.symbol.name == "useSheet":
+        return _turned_to(turn, file, checked.arguments.arguments["sheet"])
     if checked.symbol.name == "useFile":
         turn.memory.current_file = checked.arguments.arguments["name"]
         return turn.file
@@ -110,6 +118,17 @@ def _corrected(turn: Turn, file: str, correction: Step) -> str:
         version = turn.call(correct, turn.memory.files, file, turn.user, str(correction))
     turn.memory.files = turn.memory.files | {file: version}
     return file
+
+
+def _turned_to(turn: Turn, file: str, sheet: int | str) -> str:
+    """What was said of one sheet's dates and decimals holds for the whole file."""
+    told = profile_of(turn.dataset(file)).origin.options
+    table = turn.memory.current_file = table_for_sheet(turn, file, sheet)
+    for doubt in profile_of(turn.dataset(table)).origin.doubts:
+        for choice, value in doubt.choices.items():
+            if doubt.option in ("day_first", "decimal") and getattr(told, doubt.option) == value:
+                _corrected(turn, table, settling(doubt, choice))
+    return table
 
 
 def rows_of(turn: Turn, file: str, plan: Plan) -> int | None:

@@ -17,7 +17,7 @@ from engine.runtime.jobs.supervisor import Supervisor
 from engine.runtime.provenance.changes import figures_in_words, libraries_in_words
 from engine.runtime.provenance.record import Record, record_of
 from engine.runtime.store import fitted
-from engine.runtime.store.datasets import StoredFiles, profile_of
+from engine.runtime.store.datasets import StoredFiles, full_name, profile_of
 from engine.runtime.store.models import Dataset, Job, Run, new_id
 from engine.services.calling import require_within_cap
 
@@ -63,10 +63,11 @@ def _depends_on(plan: Plan, doubt: Doubt) -> bool:
     return doubt.harmless_with not in named and plan.may_read(doubt.columns)
 
 
-def _caveats(dataset: Dataset, plan: Plan) -> list[str]:
+def _caveats(record: Record, plan: Plan) -> list[str]:
     """What the answer must say of how the file was read. Those on the columns that it names come first."""
-    profile, named = profile_of(dataset), set(plan.asked.sentence.columns)
-    caveats = [each for each in profile.origin.caveats if plan.may_read(each.columns)]
+    origins = [profile_of(dataset).origin for dataset in (record.dataset, *record.other_files.values())]
+    caveats = [each for origin in origins for each in origin.caveats if plan.may_read(each.columns)]
+    named = set(plan.asked.sentence.columns)
     texts = [each.text for each in sorted(caveats, key=lambda each: named.isdisjoint(each.columns))]
     if len(texts) > MOST_CAVEATS:
         texts[MOST_CAVEATS:] = [f"The like holds for {counted(len(texts) - MOST_CAVEATS, 'more column')}."]
@@ -148,10 +149,10 @@ def answer_of(record: Record, plan: Plan) -> dict[str, Any]:
         compared = [figures_in_words(first, record), libraries_in_words(first, record)]
     return {
         "text": report.headline,
-        "notes": [*filter(None, compared), *report.notes, *_caveats(record.dataset, plan)],
+        "notes": [*filter(None, compared), *report.notes, *_caveats(record, plan)],
         "grids": report.grids,
         "files": report.files,
-        "footer": " · ".join(filter(None, [f"Read as: {plan.in_words}", record.dataset.name, f"run {run.id}"])),
+        "footer": " · ".join(filter(None, [f"Read as: {plan.in_words}", full_name(record.dataset), f"run {run.id}"])),
         "outcome": outcome_of(
             "answered",
             plan,

@@ -6,12 +6,15 @@ from dataclasses import replace
 from actions.history import answers
 from actions.memory import Request
 from actions.models import scene_for_questions
+from actions.sheets import mentions_of, sheet_names, table_for_sheet, takes_a_table
 from actions.turn import Turn
+from engine.core.schema import Kind, Schema
 from engine.daw.models import model_steps
 from engine.daw.parser import parse, parse_expression
 from engine.daw.registry import symbol
-from engine.daw.syntax import Sentence
-from engine.runtime.store.datasets import profile_of
+from engine.daw.syntax import Name, Sentence, Step, step
+from engine.daw.work import Scene
+from engine.files.periods_across import PeriodsAcross, periods_across
 from nlu.fallback import second_opinion
 from nlu.gpt2 import writing
 from nlu.translator import pictures, remote
@@ -23,23 +26,45 @@ THAT = re.compile(r"\b(that|it|those|same)\b", re.IGNORECASE)
 
 
 def translated(turn: Turn) -> Translation:
+    """A question that names another sheet of the file turns the thread to it."""
+    found, here = _of_current(turn, turn.text), turn.memory.current_file
+    named = mentions_of(sheet_names(turn, turn.file), turn.text)
+    steps = found.readings[0].steps if found.sure else ()
+    if len(named) != 1 or any(each.name == "useSheet" or takes_a_table(each) for each in steps):
+        return found
+    ((sheet, mention),) = named.items()
+    schema = turn.scene(turn.file).schema
+    own_words = {str(word).casefold() for facts in schema.columns for word in (facts.name, *facts.values)}
+    called_a_sheet = bool(re.search("sheet|tab", mention["before"] + (mention["after"] or ""), re.I))
+    if sheet.casefold() in own_words and not called_a_sheet:
+        return found
+    pointed_at = called_a_sheet or bool(re.match("in|from|on", mention["before"], re.I))
+    turn.memory.current_file = table = table_for_sheet(turn, turn.file, sheet)
+    there = _of_current(turn, turn.text.replace(mention[0], "").strip() if pointed_at else turn.text)
+    if (pointed_at and not turn.overheard) or (there.sure and (not found.sure or there.readings == found.readings)):
+        return replace(there, file=table)
+    turn.memory.current_file = here
+    return found
+
+
+def _of_current(turn: Turn, text: str) -> Translation:
     memory = turn.memory
     before = memory.pending.request if memory.pending else memory.last
     if turn.scene(turn.file).schema.pictures:
         return _about_pictures(turn, before)
-    found = _after(turn, turn.text, _sentence(turn, before and (before.heard or before)))
+    found = _after(turn, text, _sentence(turn, before and (before.heard or before)))
     if before and before.file != turn.file and SAME.search(turn.text) and not found.sure:
-        found = _after(turn, turn.text, parse((before.heard or before).asked))
+        found = _after(turn, text, parse((before.heard or before).asked))
     if before and before.heard and found.readings and model_steps(found.readings[0]).steps:
         # A new model is an edit of the thread's, whose steps the last question left unsaid.
-        found = _after(turn, turn.text, _sentence(turn, before))
+        found = _after(turn, text, _sentence(turn, before))
     if found.sure and before:
         found = _on_firm_ground(turn, found)
     if found.sure:
         return _finished_off(turn, found)
     if turn.overheard or found.file:
         return found
-    other = second_opinion(turn.services.settings, turn.text, scene_for_questions(turn, turn.file))
+    other = second_opinion(turn.services.settings, text, scene_for_questions(turn, turn.file))
     return Translation(tuple(dict.fromkeys((other, *found.readings)))) if other else found
 
 
@@ -82,13 +107,54 @@ def _sentence(turn: Turn, request: Request | None) -> Sentence | None:
 
 def _after(turn: Turn, text: str, last: Sentence | None) -> Translation:
     scene = scene_for_questions(turn, turn.file)
+    text, across = _with_columns_named(text, scene.schema), periods_across(scene.schema, "date")
+    if across is None:
+        return _in_scene(turn, text, last, scene)
+    # The columns are periods, so the question may be about the table with a row for each period.
+    if across.kind is not Kind.DATE:
+        across = periods_across(scene.schema) or across
+    follows_long = last is not None and last.steps[0].name == "unpivot"
+    wide = _in_scene(turn, text, None if follows_long else last, scene)
+    long_scene = replace(scene, schema=across.schema(scene.schema), label=None)
+    long = _in_scene(turn, text, Sentence(last.steps[1:]) if last and follows_long else None, long_scene)
+    steps = long.readings[0].steps if long.readings else ()
+    gone = [name for name in scene.schema.names() if name not in across.kept]
+    if not steps or has(steps, "reading", "talk", "tableChange") or (wide.sure and any(name in text for name in gone)):
+        return wide
+    over_time = follows_long or has(steps, "forecast") or any(across.name in each.columns for each in steps)
+    if wide.readings and not (over_time and (long.sure or not wide.sure)):
+        return wide
+    return replace(long, readings=tuple(dict.fromkeys(_unpivoted(each, across) for each in long.readings)))
+
+
+def _unpivoted(sentence: Sentence, across: PeriodsAcross) -> Sentence:
+    """Every period has the same rows, so where nothing else is measured, it is their figures that are meant."""
+    total = step("sum", Name(next(iter(across.measures))))
+    by_period = across.name in sentence.columns and len(across.measures) == 1
+    steps = (total if by_period and each == Step("count") else each for each in sentence.steps)
+    return Sentence((step("unpivot", names=across.name), *steps))
+
+
+def _with_columns_named(text: str, schema: Schema) -> str:
+    """The text with a column's name in place of its description, and without the unit that the column is in anyway."""
+    described = [facts for facts in schema.columns if len(facts.description.split()) > 2]
+    for facts in sorted(described, key=lambda facts: -len(facts.description)):
+        words = r"\W+".join(re.findall(r"\w+", facts.description))
+        text = re.sub(rf"[\"'“]?\b{words}\b[?.]?[\"'”]?", facts.name.replace("\\", r"\\"), text, flags=re.I)
+    for facts in schema.columns:
+        if facts.unit.isalpha() and facts.name.casefold() in text.casefold():
+            text = re.sub(rf",? in {facts.unit}\b", "", text, flags=re.I)
+    return text
+
+
+def _in_scene(turn: Turn, text: str, last: Sentence | None, scene: Scene) -> Translation:
     if folder := turn.services.settings.gpt2:
         return writing.translate(folder, text, scene, last)
     return remote.translate(text, scene, last) or translate(
         text,
         scene,
         last,
-        profile_of(turn.dataset(turn.file)).origin.sheets,
+        sheet_names(turn, turn.file),
         earlier=[parse(each.job.asked) for each in answers(turn) if each.dataset.name == turn.file],
         definitions={word: parse_expression(meant) for word, meant in turn.memory.definitions.items()},
     )

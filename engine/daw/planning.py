@@ -12,7 +12,7 @@ from engine.daw.enrichment import closed, enrich, supplied
 from engine.daw.inventions import check_alone
 from engine.daw.models import model_steps
 from engine.daw.registry import Goal
-from engine.daw.syntax import Sentence
+from engine.daw.syntax import Sentence, Step
 from engine.daw.work import Calls, ChartPlan, Lengthy, Reshaped, Scene
 from engine.services.description import Service
 
@@ -118,12 +118,25 @@ def _clauses(steps: Iterable[CheckedStep]) -> list[str]:
     return list(dict.fromkeys(filter(None, (each.description for each in steps))))
 
 
+def _checked_on_any_shape(sentence: Sentence, scene: Scene) -> Checked:
+    """A sentence that needs a row for each month gets one where the months are the table's columns."""
+    try:
+        return check(supplied(sentence), scene)
+    except UserError as error:
+        start = int(sentence.steps[0].name == "from")
+        steps = (*sentence.steps[:start], Step("unpivot"), *sentence.steps[start:])
+        try:
+            return check(supplied(Sentence(steps)), scene)
+        except UserError:
+            raise error from None
+
+
 def make_plan(
     sentence: Sentence, scene: Scene, found: frozenset[Characteristic], extra: Iterable[dictionary.Entry] = ()
 ) -> Plan:
     """Raises `UserError`, with the reason, if the sentence cannot run on this table."""
     check_alone(sentence)
-    asked = check(supplied(sentence), scene)
+    asked = _checked_on_any_shape(sentence, scene)
     if Reshaped in asked.scene.made:
         found |= of_any_result(asked.scene.schema)
     found |= label_characteristics(asked.scene.schema, asked.scene.label)

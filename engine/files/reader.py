@@ -61,7 +61,7 @@ def read_file(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Re
 
 
 def read_others(path: Path, name: str, first: Reading) -> Iterator[Reading]:
-    """The file's other tables, as `first` names them and as they name further ones. Bad ones are passed over."""
+    """The file's other tables, as `first` names them and as they name further ones. Covers are passed over."""
     with ExitStack() as streams, within_memory(name):
         parts = parts_of(path, name, streams)
         waiting, done = list(first.sheets), {first.sheet}
@@ -73,7 +73,8 @@ def read_others(path: Path, name: str, first: Reading) -> Iterator[Reading]:
                     continue
                 done.add(reading.sheet)
                 waiting.extend(other for other in reading.sheets if other not in waiting)
-                yield reading
+                if _is_substantial(reading.table):
+                    yield reading
 
 
 def is_on_sheet(table: str | None, sheet: str) -> bool:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import polars as pl
 
 from engine.core.errors import UserError
 from engine.core.names import unused
-from engine.core.schema import Kind
+from engine.core.schema import Kind, Schema
 from engine.core.spelling import spelt
 from engine.core.table import Table
 from engine.core.wording import label
@@ -18,20 +19,21 @@ from engine.daw.registry import operation
 from engine.daw.syntax import Name, Sentence
 from engine.daw.work import Scene, Work
 from engine.files.limits import MAX_ROWS
+from engine.files.periods_across import PeriodsAcross, periods_across
 from engine.query import stages
 from engine.query.as_table import as_column, foreseen
 from engine.query.neighbours import Sorted
 from engine.query.wording.telling import MadeFrom
 
 MOST_COLUMNS = 200
+NAMES, VALUES = "column", "value"
 
 
-def _repeated(work: Work, places: pl.Series, gone: list[str], new: dict[str, tuple[pd.Series, Kind]]) -> Table:
+def _repeated(table: Table, places: pl.Series, gone: list[str], new: dict[str, tuple[pd.Series, Kind]]) -> Table:
     """The table's rows at these places, with new columns for those that are gone.
 
     An amount that is now on several rows is added up only once, by the number of the row that it came from.
     """
-    table = work.table
     if len(places) > MAX_ROWS:
         raise UserError(f"That would make {len(places):,} rows, and I can hold {MAX_ROWS:,}. Filter the rows first.")
     kept = [name for name in table.names() if name not in gone]
@@ -55,7 +57,9 @@ def _origin(names: list[str], *new: str) -> str:
 def _check_unpivot(scene: Scene, columns: tuple[str, ...], names: str, values: str) -> Scene:
     facts = [scene.schema[name] for name in dict.fromkeys(columns)]
     if not facts:
-        raise UserError("unpivot needs the columns to turn into rows, as in unpivot(Jan, Feb, Mar).")
+        across = _across(scene.schema, names, values)
+        origin = foreseen(_origin(scene.schema.names(), across.name, *across.measures), Kind.IDENTIFIER)
+        return stages.planned_rows(scene, across.schema(scene.schema).plus(origin))
     if len({(each.numeric, each.kind is Kind.DATE) for each in facts}) > 1:
         raise UserError("Those columns hold different kinds of value, so they can't become one column.")
     rest = scene.schema.minus(*columns)
@@ -67,28 +71,47 @@ def _check_unpivot(scene: Scene, columns: tuple[str, ...], names: str, values: s
     )
 
 
+def _across(schema: Schema, names: str, values: str) -> PeriodsAcross:
+    if across := periods_across(schema, None if names == NAMES else names, values):
+        return across
+    raise UserError("unpivot needs the columns to turn into rows, as in unpivot(Jan, Feb, Mar).")
+
+
+def by_period(table: Table, names: str = NAMES, values: str = VALUES) -> Table:
+    """The table with a row for each of the periods that are its columns."""
+    across = _across(table.schema, names, values)
+    places = pl.Series(np.arange(len(table)).repeat(len(across.starts)))
+    made = _repeated(table, places, [name for name in table.names() if name not in across.kept], across.columns(table))
+    units = {facts.name: facts.unit for facts in across.schema(table.schema).columns if facts.unit}
+    periods = {across.name: across.period} if across.kind is Kind.DATE and across.period != "day" else {}
+    return replace(made, units=units, shaping=replace(made.shaping, periods=periods))
+
+
 def _kind_together(numeric: bool, kind: Kind) -> Kind:
     return Kind.NUMBER if numeric else kind if kind is Kind.DATE else Kind.CATEGORY
 
 
 @operation(
     parent="reshape",
-    description="turn {columns} into rows",
+    description="turn the columns[ {columns}] into rows",
     explanation="Makes a row of each of these columns' cells. The new column `names` says which column it was in, and "
-    "`values` holds it.",
+    "`values` holds it. With no columns named, it takes those that are periods, such as Jan-26 to Dec-26, and makes "
+    "`month` (or `quarter`, `year` or `date`) and `value`. That is supplied whenever a sentence needs it.",
     illustration="Twelve columns of months become one column of months and one of amounts.",
     example='unpivot(income, spend, names: "what", values: "amount") groupBy(what) sum(amount)',
     check=_check_unpivot,
 )
-def unpivot(work: Work, *columns: Column, names: NewName = "column", values: NewName = "value") -> Work:
+def unpivot(work: Work, *columns: Column, names: NewName = NAMES, values: NewName = VALUES) -> Work:
     table, columns = work.table, tuple(dict.fromkeys(columns))
+    if not columns:
+        return stages.reshaped(work.without(Sorted, MadeFrom), by_period(table, names, values))
     kind = _kind_together(pd.api.types.is_numeric_dtype(table.frame[columns[0]]), table.kinds[columns[0]])
     form = {Kind.NUMBER: pl.Float64, Kind.DATE: pl.Datetime("us")}.get(kind, pl.String)
     wide = pl.DataFrame({str(at): to_polars(table.frame[name]).cast(form) for at, name in enumerate(columns)})
     long = wide.with_row_index("row").unpivot(index="row").sort("row", maintain_order=True)
     which = pd.Categorical.from_codes(long["variable"].cast(pl.Int64).to_numpy(), columns, ordered=True)
     new = {names: (pd.Series(which), Kind.CATEGORY), values: (as_column(to_pandas(long["value"]), kind), kind)}
-    made = _repeated(work, long["row"], list(columns), new)
+    made = _repeated(table, long["row"], list(columns), new)
     units = {table.units.get(name, "") for name in columns}
     made = replace(made, units={**made.units, values: units.pop() if len(units) == 1 else ""})
     return stages.reshaped(work.without(Sorted, MadeFrom), made)
@@ -115,7 +138,7 @@ def split(work: Work, column: Column, at: NewName = ";") -> Work:
     long = cells.with_row_index("row").explode("value").with_columns(pl.col("value").str.strip_chars())
     long = long.filter(pl.col("value") != "").unique(maintain_order=True)
     new = {column: (to_pandas(long["value"]).astype("category"), Kind.CATEGORY)}
-    return stages.reshaped(work.without(Sorted, MadeFrom), _repeated(work, long["row"], [column], new))
+    return stages.reshaped(work.without(Sorted, MadeFrom), _repeated(work.table, long["row"], [column], new))
 
 
 def _check_pivot(scene: Scene, column: str, values: str | None) -> Scene:

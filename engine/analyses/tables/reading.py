@@ -47,10 +47,15 @@ def set_kind(
     return _set(work, kinds=_options(work).kinds | {column: Kind(kind)})
 
 
-@operation(parent="rereading", description="use sheet {sheet}", example="useSheet(1)")
+@operation(
+    parent="rereading",
+    description="use sheet {sheet}",
+    explanation="Sends questions to another sheet or table of the same file from here on: by name, or by place from 1.",
+    example="useSheet(1)",
+)
 def use_sheet(work: Work, sheet: int | str) -> Work:
-    # What was said of one sheet's header and columns does not hold for another.
-    return _set(work, sheet=sheet, header_row=None, kinds={})
+    """A conversation turns to the sheet's own table instead of reading this one again."""
+    return work.put(ReadOptions(sheet=sheet))
 
 
 @operation(

@@ -1,5 +1,6 @@
 """A figure set against the same figure of another table, such as a budget. Each side is totalled before they meet."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -8,17 +9,19 @@ import pandas as pd
 
 from engine.core.errors import UserError, unknown
 from engine.core.schema import Kind, Schema
-from engine.core.table import Table
+from engine.core.table import Shaping, Table
 from engine.core.wording import listing, percent
 from engine.daw.compiler import meeting
 from engine.daw.expressions import outline
 from engine.daw.registry import operation
 from engine.daw.syntax import Name, Node, columns_in, conjuncts
 from engine.daw.work import Scene, Selection, Work
+from engine.files.periods_across import PeriodsAcross, periods_across
 from engine.query import stages
 from engine.query.combining import formula
 from engine.query.deriving import with_figure
 from engine.query.joins.matching import key_codes, matches, namesakes, schema_of_file
+from engine.query.pivoting import by_period
 from engine.query.result import FigurePlan, Figures, Measure
 from engine.query.tabulation import tabulate
 from engine.query.wording import findings, telling
@@ -34,6 +37,14 @@ def _their_columns(ours: Schema, theirs: Schema) -> dict[str, str]:
     pairs = {name: other for name, other in pairs.items() if _alike(ours, name, theirs, other)}
     dates = ours.names(Kind.DATE), theirs.names(Kind.DATE)
     return pairs | {dates[0][0]: dates[1][0]} if len(dates[0]) == len(dates[1]) == 1 else pairs
+
+
+def _periods_to_match(ours: Schema, theirs: Schema) -> PeriodsAcross | None:
+    """Their columns of periods, if we have a row for each period and they do not."""
+    across = periods_across(theirs)
+    if across is None or across.ends[0] in ours:
+        return None
+    return across if across.name in ours or ours.names(Kind.DATE) else None
 
 
 def _alike(ours: Schema, name: str, theirs: Schema, other: str) -> bool:
@@ -80,6 +91,8 @@ def _check(scene: Scene, table: str, column: str | None) -> Scene:
     assert isinstance(scene.pending, stages.PlannedResult)
     if plan.reworked or plan.ranked or not plan.measures[0].numeric:
         raise UserError("against comes straight after a figure that is a number, such as a total.")
+    if across := _periods_to_match(scene.pending.source, theirs):
+        theirs = across.schema(theirs)
     pairs = _their_columns(scene.pending.source, theirs)
     if lacking := [name for name in columns_in(*(key.node for key in plan.keys)) if name not in pairs]:
         raise UserError(
@@ -102,10 +115,14 @@ def against(work: Work, table: str, column: str | None = None) -> Work:
     figures, other = stages.figures_of(work), work.files.table(table)
     selection = work.find(Selection)
     every_column = outline(work.table, *map(Name, work.table.names()))
+    if _periods_to_match(every_column, other.schema):
+        other = by_period(other)
     pairs = _their_columns(every_column, other.schema)
     amount = _amount(figures, pairs, other.schema, table, column)
     theirs, gap = _measures(figures, table, amount)
-    other, unapplied = _in_our_terms(other, pairs, amount, selection.filters if selection else ())
+    other, unapplied = _in_our_terms(
+        other, pairs, amount, selection.filters if selection else (), work.table.shaping.periods
+    )
     ours = figures.measures[0]
     asked = Measure("sum" if ours.grows_with_time else "mean", "", Name(" amount")) if amount else ours
     found = tabulate(other, figures.keys, [replace(asked, name=theirs.name)])
@@ -119,13 +136,20 @@ def against(work: Work, table: str, column: str | None = None) -> Work:
 
 
 def _in_our_terms(
-    other: Table, pairs: dict[str, str], amount: str | None, filters: tuple[tuple[Node, tuple[Node, ...]], ...]
+    other: Table,
+    pairs: dict[str, str],
+    amount: str | None,
+    filters: tuple[tuple[Node, tuple[Node, ...]], ...],
+    periods: Mapping[str, str],
 ) -> tuple[Table, list[Node]]:
     """Their table under our columns' names and our filters, and the filters that it cannot be put under."""
     pairs = pairs | ({" amount": amount} if amount else {})
     frame = pd.DataFrame({name: other.frame[theirs] for name, theirs in pairs.items()}, other.frame.index)
     table = Table(
-        frame, {name: other.kinds[theirs] for name, theirs in pairs.items()}, known_grain=other.grain.among(())
+        frame,
+        {name: other.kinds[theirs] for name, theirs in pairs.items()},
+        known_grain=other.grain.among(()),
+        shaping=Shaping(periods=periods),
     )
     unapplied = []
     for condition, within in filters:

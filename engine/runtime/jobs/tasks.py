@@ -13,6 +13,7 @@ Result = dict[str, Any]
 _TASKS = {
     "run_job": "engine.runtime.jobs.job",
     "ingest": "engine.runtime.jobs.ingest",
+    "open_sheet": "engine.runtime.jobs.ingest",
     "correct": "engine.runtime.jobs.ingest",
     "draw_graph": "engine.runtime.provenance.drawing",
     "annotate": "engine.runtime.jobs.annotating",

@@ -15,7 +15,7 @@ from engine.core.characteristics import Characteristic, characteristics
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
-from engine.daw.syntax import Constant, Sentence
+from engine.daw.syntax import Constant, Items, Sentence
 from engine.daw.work import NewFile, Scene
 from engine.files.options import Caveat, Doubt, ReadOptions
 from engine.runtime.store import fitted
@@ -39,6 +39,10 @@ class Origin(BaseModel, frozen=True):
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     caveats: tuple[Caveat, ...] = ()
+    titles: dict[str, str] = {}
+    """The titles over those of `sheets` that are tables on one sheet."""
+    file: str = ""
+    """For a file's further tables, which have names of their own: the name of its first."""
 
 
 class Profile(BaseModel, frozen=True):
@@ -58,6 +62,21 @@ def profile_of(dataset: Dataset) -> Profile:
 def _has_grain(dataset: Dataset) -> bool:
     """A profile from before 0.3.0 has none, which does not mean that its rows are independent."""
     return "grain" in dataset.profile["layout"]
+
+
+def file_of(dataset: Dataset) -> str:
+    """The name of the file that the table is in."""
+    return dataset.profile["origin"].get("file") or dataset.name
+
+
+def full_name(dataset: Dataset) -> str:
+    """Such as "orders.csv", or "budget.xlsx, sheet Costs"."""
+    origin = profile_of(dataset).origin
+    if origin.sheet is None:
+        return dataset.name
+    sheet = origin.titles.get(origin.sheet, origin.sheet)
+    is_table = origin.sheet in origin.titles or "table" in sheet.lower()
+    return f"{file_of(dataset)}, {sheet}" if is_table else f"{file_of(dataset)}, sheet {sheet}"
 
 
 def unused_name(store: Store, conversation_id: str, name: str) -> str:
@@ -209,7 +228,10 @@ class StoredFiles:
         return " ".join([str(steps), *(self.ids[name] for name in self.named_in(steps))])
 
     def named_in(self, sentence: Sentence) -> list[str]:
-        return [name for name in self.ids if name != NO_FILE and str(Constant(name)) in str(sentence)]
+        """A value in a condition is no table, though a sheet may share its name."""
+        given = [node for step in sentence.steps for node in (*step.arguments, *dict(step.options).values())]
+        nodes = [each for node in given for each in (node.items if isinstance(node, Items) else (node,))]
+        return [name for name in self.ids if name != NO_FILE and Constant(name) in nodes]
 
     def table(self, name: str) -> Table:
         return load(self.store, self.ids[name])

@@ -55,7 +55,9 @@ def _rows(session: Session, conversation_id: str) -> tuple[list[Dataset], list[J
 def derived_from(session: Session, conversation_id: str, names: Collection[str] | None) -> Doomed:
     """For these files, or for all. Unfinished jobs go too: each has all of the conversation's files to hand."""
     tables, jobs, runs, models = _rows(session, conversation_id)
-    ids = {each.id for each in tables if names is None or each.name in names}
+    # A workbook's sheets go together, since each is kept with the whole file.
+    files = {datasets.file_of(each) for each in tables if names is None or each.name in names}
+    ids = {each.id for each in tables if datasets.file_of(each) in files}
 
     def uses(job: Job) -> bool:
         named = (dataset_id for name, dataset_id in job.files.items() if name and str(Constant(name)) in job.daw)

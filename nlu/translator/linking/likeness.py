@@ -102,6 +102,8 @@ def _abbreviates(short: str, long: str) -> bool:
     if not 3 <= len(short) <= len(long) - 2:
         return False
     if long.startswith(short):
+        if len(rest := long.removeprefix(short)) > 3 and is_english(short) and is_english(rest):
+            return False  # Northeast is another word than north.
         return len(short) > 4 or not any(map(is_english, (short, short + "e")))
     letters = iter(long)
     return not set(short[1:]) & set("aeiouy") and all(letter in letters for letter in short)

@@ -68,7 +68,8 @@ class Targets:
         self._filed: dict[str, list[Target]] = defaultdict(list)
         self.plainest = [*self.columns.values(), *self._values()]
         """The columns, then the values from the shortest columns on."""
-        for target in (*self.plainest, *self._date_parts()):
+        described = (Target(Name(each.name), each, each.description) for each in schema.columns if each.description)
+        for target in (*self.plainest, *described, *self._date_parts()):
             for key in set().union(*target.keys):
                 self._filed[key].append(target)
         self.by_unit: dict[object, list[Target]] = defaultdict(list)
