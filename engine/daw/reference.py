@@ -26,6 +26,7 @@ in chat or with `dawbot run FILE SENTENCE`.
 
 A sentence is a row of steps. Arguments go in brackets, in order or as `name: value`. Columns are bare, or in
 `` `back quotes` `` when they hold spaces or signs; words and dates are in double quotes; lists are in square brackets.
+Each query step takes a table and gives one, so any can follow any other: [Queries](queries.md) shows how.
 The whole sentence is checked against the table before any of it runs. A step that has to ask writes the reply into
 its arguments, so a finished run's sentence replays without asking.
 

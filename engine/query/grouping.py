@@ -79,6 +79,17 @@ def overall(work: Work) -> Work:
     return _extended(work)
 
 
+@operation(
+    parent="scope",
+    description="",
+    explanation="Puts the figures before it in the answer, and lets the steps after it see the rows again.",
+    illustration="Give each plan's average age, and then test the difference on the customers themselves.",
+    example="groupBy(plan) mean(age) backToRows compare(age, by: plan)",
+)
+def back_to_rows(work: Work) -> Work:
+    return work
+
+
 family(
     "figure",
     goal=Goal.QUERY,

@@ -80,7 +80,7 @@ def show_rows(work: Work, *columns: Column, limit: Annotated[int, Field(ge=1)] |
     frame = shown[_with_criteria(work, names)]
     periods = {name: evaluate(Name(name), table)[shown.index] for name in table.shaping.periods if name in frame}
     frame = frame.assign(**periods)
-    work = work.tell(table=frame[names])
+    work = work.tell(table=frame)
     if not len(table):
         return work.lead(f"There are no {_nouns(work)[1]}{scope_of(work)} to show.")
     exporting = any(each.name == "export" for each in work.to_come)

@@ -65,6 +65,8 @@ def _use(step: Symbol | None, keys: tuple[Key, ...]) -> Use:
         return Use.REWORKS
     if step is None or step.is_a("finish") or Figures in (step.inherited("needs") or ()):
         return Use.PRESENTS
+    if step.is_a("backToRows"):
+        return Use.TAKES_THE_ROWS
     # Nothing can be learned from one overall figure, so in mean(age) histogram(age) the chart is of the rows.
     return Use.TAKES_AS_TABLE if keys or step.is_a("groupBy", "overall", "reshape") else Use.TAKES_THE_ROWS
 

@@ -1,5 +1,8 @@
 """Steps after figures: windows by the calendar, conditions on an entity, and a result as the next step's table."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -278,6 +281,21 @@ def test_a_reply_holds_only_the_start_of_a_long_result(tmp_path):
     assert report.value is None and len(report.table.rows) == 1000 and report.table.rows[0] == ("A11999", 11_999.5)
     assert len(report.model_dump_json()) < 50_000
     assert len(pd.read_csv(next(file.path for file in report.files if file.path.suffix == ".csv"))) == 12_000
+
+
+def test_every_sentence_in_the_manual_runs():
+    page = (Path(__file__).parents[2] / "docs/queries.md").read_text()
+    sentences = re.findall(r"^\| [^|]+ \| `(.*)` \|$", page, re.MULTILINE)
+    lines = customers_frame().rename(columns={"signed_up": "date", "plan": "product", "spend": "revenue"})
+    lines = lines.assign(
+        date=lines.date + pd.DateOffset(years=2),
+        order=[f"O{place // 2}" for place in lines.index],
+        customer=[f"C{place // 6}" for place in lines.index],
+    )[["order", "date", "customer", "region", "product", "revenue"]]
+    others = pd.DataFrame({"region": lines.region.unique(), "manager": list("abab"), "target": 900.5})
+    files = dict.fromkeys(["Managers", "Targets"], table_of(others))
+    assert len(sentences) > 15
+    assert all(answer(each, lines, files).headline for each in sentences)
 
 
 def test_a_plan_says_which_way_a_sort_goes():

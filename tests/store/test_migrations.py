@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from alembic import command
 from alembic.script import ScriptDirectory
-from sqlalchemy import MetaData, create_engine, inspect, select
+from sqlalchemy import MetaData, create_engine, inspect, select, text
 
 from actions.runs import answer_of, repetition
 from bot.dialogue.desk import Desk
@@ -24,7 +24,7 @@ from engine.runtime.store.database import Store, alembic_config
 from engine.runtime.store.datasets import load
 from engine.runtime.store.engines import Postgres
 from engine.runtime.store.models import Conversation
-from tests.samples import customers_frame
+from tests.samples import answer, customers_frame
 from tests.threads import Recorder, Thread
 
 RELEASED = Path(__file__).with_name("released")
@@ -147,6 +147,19 @@ def test_a_home_of_revision_3_opens_whole(tmp_path, url, released):
         assert (explained.outcome.status, explained.outcome.target) == ("answered", "churned")
         thread.say("undo")
         assert thread.say("groupBy(region) count").outcome.value == frame.region.value_counts().to_dict()
+
+
+@pytest.mark.parametrize("revision", ["0003"])
+def test_a_stored_sentence_that_went_back_to_the_rows_still_does(tmp_path, url, released):
+    stored = "groupBy(plan) mean(age) figurePlot compare(age, by: plan)"
+    run = next(run["id"] for run in released["runs"] if "groupBy" in run["daw"])
+    engine = Postgres(url).engine if url else create_engine(f"sqlite:///{tmp_path}/dawbot.sqlite")
+    with engine.begin() as connection:
+        for table in ("jobs", "runs"):
+            connection.execute(text(f"UPDATE {table} SET daw = :daw WHERE id = :id"), {"daw": stored, "id": run})
+    migrated = record_of(Store(tmp_path, url), run).run.daw
+    frame = customers_frame(120)
+    assert answer(migrated, frame).metrics["p"] == answer("compare(age, by: plan)", frame).metrics["p"]
 
 
 def test_a_store_reopens_with_what_it_held(tmp_path, url):
