@@ -5,7 +5,7 @@ import calendar as english
 import numpy as np
 import pandas as pd
 
-from engine.core.calendar import Calendar, Every, calendar_of, dating_columns, series_holes
+from engine.core.calendar import DAYS, MONTHS, Calendar, Every, calendar_of, dating_columns, series_holes
 from engine.core.table import Table
 from engine.core.wording import counted, label, listing
 
@@ -15,6 +15,12 @@ def date_name(start: pd.Timestamp, every: Every = "day") -> str:
     day = f"{start.day} {start:%B} {start.year}"
     names = {"week": f"the week of {day}", "month": f"{start:%B} {start.year}", "year": str(start.year)}
     return (names | {"quarter": f"Q{start.quarter} {start.year}"}).get(every, day)
+
+
+def period_apart(dates: pd.DatetimeIndex) -> Every:
+    """What each of these dates, in order, stands for: a month if they are a month apart. Weeks go by their day."""
+    gap = dates.to_series().diff().dt.days.quantile(0.1)
+    return next((every for every in reversed(MONTHS) if gap >= 0.9 * DAYS[every]), "day")
 
 
 def stretch_name(first: pd.Timestamp, last: pd.Timestamp, every: Every = "day") -> str:

@@ -1,6 +1,6 @@
 """Measures many pairs of columns at once, and allows for how many were tried."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from engine.analyses.statistics.correlation import (
     correlation,
     rank_coefficient,
 )
+from engine.analyses.statistics.drift import MOST_TRENDS_TESTED, Drift, drift_of
 from engine.analyses.statistics.units import Units
 from engine.analyses.statistics.variables import complete, is_grouped
 from engine.core.estimates import ALPHA, Estimate, holm
@@ -30,6 +31,8 @@ class Pair:
     """Its p value allows for all the pairs tried."""
     measure: str
     signed: bool
+    beyond_drift: Estimate | None = None
+    """Where both columns drift over time: the correlation that is left without that, which gives the p value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +77,11 @@ def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, see
                 robust[place] = _clustered(numbers[names[i[k]]], numbers[names[j[k]]], ranked, clusters)
                 p[place] = robust[place].p
     untested = chance(r[i, j], rows[i, j]) if clusters is None else 1
-    corrected = holm(np.where(np.isnan(p[i, j]), untested, p[i, j]))
+    p[i, j] = np.where(np.isnan(p[i, j]), untested, p[i, j])
+    drift = drift_of(numbers, units.table)
+    if drift:
+        p[i, j] = _allowing_for(drift, names[i], names[j], r[i, j], p[i, j])
+    corrected = holm(p[i, j])
 
     pairs = []
     for k in np.lexsort((-np.abs(r[i, j]), corrected >= ALPHA))[:MOST_KEPT]:
@@ -88,9 +95,27 @@ def survey(variables: dict[str, pd.Series], focus: str | None, ranked: bool, see
             )
         )
         estimate = Estimate(estimate.value, estimate.low, estimate.high, float(corrected[k]))
-        pairs.append(Pair(names[i[k]], names[j[k]], int(rows[place]), estimate, measure, place not in mixed))
+        pair = Pair(names[i[k]], names[j[k]], int(rows[place]), estimate, measure, place not in mixed)
+        if drift and (beyond := drift.beyond(pair.first, pair.second)):
+            pair = replace(pair, estimate=drift.widened(estimate, pair.first, pair.second), beyond_drift=beyond)
+        pairs.append(pair)
     r[np.diag_indices_from(r)] = 1
     return Survey(pairs, len(i), int((corrected < ALPHA).sum()), pd.DataFrame(r, names, names))
+
+
+def _allowing_for(drift: Drift, first: pd.Index, second: pd.Index, r: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """The pairs' p values, with those of two drifting columns replaced."""
+    p, places = p.copy(), (drift.means.columns.get_indexer(first), drift.means.columns.get_indexer(second))
+    both = (places[0] >= 0) & (places[1] >= 0)
+    clocks = first.isin(drift.clocks).astype(int) + second.isin(drift.clocks)
+    governed = both & (clocks == 0) & drift.governs[places]
+    beyond = chance(drift.surprises[places], np.maximum(drift.periods[places], 3))
+    p[governed] = np.nan_to_num(beyond, nan=1)[governed]
+    # A link with time itself is a trend. The weaker ones that are left untested count as not clear.
+    trends = np.flatnonzero(both & (clocks == 1))
+    for rank, k in enumerate(trends[np.argsort(-np.abs(r[trends]))]):
+        p[k] = max(p[k], drift.trend_p(first[k], second[k])) if rank < MOST_TRENDS_TESTED else 1
+    return p
 
 
 def _among(clusters: np.ndarray, kept: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ import pandas as pd
 from engine.analyses.patterns.correlation.telling import (
     CAUTION,
     decimals,
-    drift_warning,
     figures,
     finding,
+    on_drift,
     reversal_of,
     with_reversal,
 )
@@ -62,11 +62,13 @@ def tell_pair(work: Work, pair: Pair, variables: dict[str, pd.Series], ranked: b
             "A correlation misses a relation that changes direction. Allowing for the curve, the strength is "
             f"{decimals(curve)} out of 1: go by the chart."
         )
+    elif pair.beyond_drift:
+        verdict = f"{on_drift(pair)} {on_chance(p_value(estimate.p), clear=estimate.clear)}."
+        verdict += f" {CAUTION}" * estimate.clear
     elif not estimate.clear:
         verdict = f"{on_chance(p_value(estimate.p), clear=False)}, but a link within that interval may exist."
     else:
-        drift = drift_warning(x, y, work.table) if pair.signed else ""
-        verdict = f"{drift or on_chance(p_value(estimate.p), clear=True) + '.'} {CAUTION}"
+        verdict = f"{on_chance(p_value(estimate.p), clear=True)}. {CAUTION}"
     subtitle = f"{pair.measure} = {decimals(estimate.value)}, {size}"
     title = said + work.scope + (f", but that reverses {reversal.where}" if reversal else "")
     return work.note(verdict, _ends(x, y, units.table)).show(_chart(work, x, y, title, subtitle, trend=not curve))

@@ -7,9 +7,9 @@ from engine.analyses.patterns.correlation.telling import (
     CAUTION,
     coefficient,
     decimals,
-    drift_warning,
     figures,
     finding,
+    on_drift,
     reversal_of,
     with_reversal,
 )
@@ -128,6 +128,7 @@ def _tell_many(
         subject = f"any column goes with {focus}" if focus else "any two columns go together"
         work = work.lead(f"There is no clear evidence that {subject}{work.scope}.")
         work = work.note(f"The nearest is {top.first} with {top.second}, {figures(top, units.counted(top.rows))}.")
+    work = work.note(on_drift(top))
     collinear = [pair for pair in clear if abs(pair.estimate.value) >= SAME_FACT]
     rest = [pair for pair in clear[1:] if abs(pair.estimate.value) < SAME_FACT]
     if collinear:
@@ -161,7 +162,7 @@ def _warned(work: Work, pairs: list[Pair], variables: dict[str, pd.Series], rank
         work = with_reversal(work, *found[0])
     if others := listing((f"{p.first} with {p.second} (by {turn.column})" for p, turn in found[1:]), most=MOST_TOLD):
         work = work.remark(f"The sign also reverses within groups for {others}.")
-    return work.note(*(drift_warning(variables[p.first], variables[p.second], work.table) for p in pairs[:1]))
+    return work
 
 
 def _bars(work: Work, found: Survey, focus: str) -> Chart:

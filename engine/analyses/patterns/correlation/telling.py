@@ -15,8 +15,7 @@ from engine.daw.syntax import Name, step
 from engine.daw.work import Work
 
 CAUTION = "Going together does not show that one causes the other."
-FEWEST_IN_A_SERIES = 10
-SLOW_DRIFT = 0.8
+LINED_UP = 0.3
 
 
 def decimals(value: float) -> str:
@@ -26,6 +25,11 @@ def decimals(value: float) -> str:
 def finding(pair: Pair, table: Table, *, opening: bool = False) -> str:
     """What the pair shows, as a clause without figures: the `opening` one of a sentence, or a later one."""
     first, second = pair.first, pair.second
+    if pair.beyond_drift and abs(pair.estimate.value) >= LINED_UP and not pair.estimate.clear:
+        return f"{first} and {second} line up over time, but there is no clear evidence of a link beyond that"
+    if pair.beyond_drift and pair.estimate.clear and pair.beyond_drift.value * pair.estimate.value < 0:
+        way = "together" if pair.beyond_drift.value > 0 else "in opposite directions"
+        return f"{first} and {second} move {way} from one date to the next, though their drift over time hides it"
     if not pair.estimate.clear:
         return f"There is no clear evidence that {first} and {second} go together"
     if not pair.signed:
@@ -72,17 +76,11 @@ def with_reversal(work: Work, pair: Pair, reversal: Reversal) -> Work:
     return work.suggest(f"Show it by {reversal.column}", plot)
 
 
-def drift_warning(x: pd.Series, y: pd.Series, table: Table) -> str:
-    """A warning for two dated series that wander slowly, as such series often correlate by coincidence."""
-    dates = next((name for name in table.names(Kind.DATE) if table.schema[name].distinct == len(table)), None)
-    if dates is None or dates in (x.name, y.name) or min(x.count(), y.count()) < FEWEST_IN_A_SERIES:
+def on_drift(pair: Pair) -> str:
+    """For two dated series that drift, as such series often line up by coincidence: what is left of their link."""
+    if not (left := pair.beyond_drift):
         return ""
-    series = pd.concat([x, y], axis=1).loc[table.frame[dates].sort_values().index].dropna()
-    if not (series.corrwith(series.shift()) > SLOW_DRIFT).all():
-        return ""
-    changes = series.diff().corr().iloc[0, 1]
     return (
-        f"Careful: {x.name} and {y.name} both drift over time, and such series often line up by coincidence, so the "
-        "interval is too narrow."
-        + (f" Their changes from one date to the next have r = {decimals(changes)}." if pd.notna(changes) else "")
+        f"{pair.first} and {pair.second} both drift over time. With the trend, the season and slow wandering taken "
+        f"out, their ups and downs have r = {decimals(left.value)} ({left.interval(decimals)})."
     )

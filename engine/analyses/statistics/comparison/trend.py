@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from engine.analyses.statistics.comparison.dated_trend import Trend, over_time
 from engine.analyses.statistics.comparison.outcome import Outcome
 from engine.analyses.statistics.groups import compare_groups
-from engine.analyses.statistics.regression import regress, serial_inflation
+from engine.analyses.statistics.regression import regress
 from engine.analyses.statistics.telling import CAUTION, verdict
 from engine.analyses.statistics.variables import round_step
 from engine.core.chart import Axis, Chart
@@ -26,12 +27,11 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
     else:
         unit = next((unit for unit, years in YEARS_A_STEP.items() if key.max() - key.min() >= 2 * years), "day")
         step, along, each = YEARS_A_STEP[unit], f"over time ({key.name})", f"a {unit}"
-    in_sequence = dates is not None or (key.is_unique and key.sort_values().diff().nunique() == 1)
 
-    def effect(held: list[pd.Series]) -> tuple[Estimate, float]:
-        fit = regress(values, key, held, outcome.share, outcome.clusters)
-        inflation = serial_inflation(fit, values, key) if in_sequence else 1
-        return fit.slope(inflation).mapped(lambda slope: slope * step), inflation
+    def effect(held: list[pd.Series]) -> tuple[Estimate, Trend | None]:
+        in_time = over_time(outcome, key, held, dates)
+        slope = in_time.slope if in_time else regress(values, key, held, outcome.share, outcome.clusters).slope()
+        return slope.mapped(lambda each: each * step), in_time
 
     def told(slope: Estimate) -> str:
         if outcome.share:
@@ -39,7 +39,7 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
             return f"the odds are multiplied by {odds.value:.3g} {each} ({odds.interval(lambda end: f'{end:.3g}')})"
         return f"{'+' * bool(slope.value > 0)}{outcome.gap(slope.value)} {each} ({slope.interval(outcome.gap)})"
 
-    slope, inflation = effect(others)
+    slope, in_time = effect(others)
     finding = (
         f"The {outcome.measure} {'rises' if slope.value > 0 else 'falls'} {along}"
         if slope.clear
@@ -47,11 +47,14 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
     ) + work.scope
     adjusted = f" after adjusting for {listing(other.name for other in others)}" if others else ""
     method = f"{'logistic' if outcome.share else 'linear'} regression"
+    if in_time:
+        method += f", allowing for {in_time.seasons.named('what each period carries into the next')}"
     work = work.lead(f"{finding}{adjusted}: {told(slope)}.").remark(f"The trend was fitted by {method}.")
     work = work.used(f"A trend in the {outcome.measure} {along} was fitted{adjusted} ({method}, {outcome.size}).")
     work = work.tell(value=slope.value / step, metrics=slope.mapped(lambda each: each / step).metrics("slope"))
     caveat = CAUTION if slope.clear else "A trend within that interval may still exist."
-    work = work.note(f"{verdict(slope.p, outcome.size, clear=slope.clear)} {caveat}")
+    caveat = in_time.caveat if in_time else caveat
+    work = work.note(f"{verdict(slope.p, outcome.size, clear=slope.clear)} {caveat}".strip())
     if others:
         plain = effect([])[0]
         turned = (
@@ -60,8 +63,6 @@ def tell_trend(work: Work, outcome: Outcome, key: pd.Series, others: list[pd.Ser
             else ""
         )
         work = work.note(f"Without adjusting, on the same rows: {told(plain)}.{turned}")
-    if inflation > 1:
-        work = work.remark("Each period carries over into the next, so I widened the interval to allow for that.")
 
     across = key if dates is None else dates[key.index]
     bands = key if key.nunique() <= BANDS else pd.qcut(key, BANDS, labels=False, duplicates="drop")
