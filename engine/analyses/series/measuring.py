@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -22,11 +23,11 @@ from engine.core.answer import Pause, Question
 from engine.core.calendar import DAYS, NO_DATES, Every, calendar_of, series_holes
 from engine.core.chart import Axis
 from engine.core.errors import UserError
-from engine.core.estimates import rounded
+from engine.core.grain import people
 from engine.core.names import is_birth_name
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
-from engine.core.wording import counted, percent
+from engine.core.wording import counted, number, percent
 from engine.daw.calendars import unfiltered
 from engine.daw.compiler import evaluate
 from engine.daw.expressions import unit_of
@@ -57,10 +58,22 @@ class Measure:
         return history(self.rows, self.every, self.combine, latest)
 
     def amount(self, value: float) -> str:
-        return percent(value) if self.share else rounded(value, self.unit)
+        """An estimate, with no more digits than it deserves."""
+        return percent(value) if self.share else number(float(f"{value:.{self.digits}g}"), self.unit)
+
+    def exact(self, value: float) -> str:
+        return percent(value) if self.share else number(value, self.unit)
+
+    @cached_property
+    def digits(self) -> int:
+        """One more for readings that vary little around a large number, such as air pressure."""
+        amounts = self.rows.amounts
+        return 4 if amounts is not None and amounts.std() < 0.1 * abs(amounts.mean()) else 3
 
     def gap(self, value: float) -> str:
-        return f"{rounded(float(f'{100 * value:.3g}'))} points" if self.share else rounded(value, self.unit)
+        return (
+            f"{number(float(f'{100 * value:.2g}'))} points" if self.share else number(float(f"{value:.3g}"), self.unit)
+        )
 
     @property
     def subject(self) -> str:
@@ -98,13 +111,15 @@ def measured(
     combine: Combine | None,
     *,
     finest: bool = False,
+    most: int | None = None,
     asking: bool = False,
     apart: pd.Series | None = None,
 ) -> tuple[Work, Measure]:
     """Fills in what is not given, and writes it into the sentence.
 
-    The period is the `finest` that the dates allow, or else the one in which people would report. With `asking`, the
-    person chooses the dates and the combination. Rows that differ in `apart` are never combined.
+    The period is the `finest` that the dates allow, in at `most` so many periods, or else the one in which people
+    would report. With `asking`, the person chooses the dates and the combination. Rows that differ in `apart` are
+    never combined.
     """
     require_rows(len(work.table), FEWEST_PERIODS, "follow a series")
     over, *rivals = date_columns(work.table.schema, over)
@@ -121,15 +136,22 @@ def measured(
         work, rows = work.remark(blank), replace(rows, amounts=amounts)
 
     shortest = rows.shortest_period()
-    every = every or (shortest if finest else rows.natural_period())
+    if every is None and finest:
+        days = (rows.dates.max() - rows.dates.min()).days
+        every = next((each for each in DAYS if DAYS[each] >= max(DAYS[shortest], days / (most or np.inf))), "year")
+    every = every or rows.natural_period()
     if DAYS[every] < DAYS[rows.calendar.every] or DAYS[every] < DAYS[shortest] / 7:
         raise UserError(f"The dates in {over} are too far apart to go by {every}. Try by {shortest}.")
     work = work.decide(over=Name(over), every=every)
     if quantity is None:
         return work, Measure(rows, every, "sum", f"the number of {_rows_noun(work)} a {every}", "", True, False)
 
-    periods = pd.DataFrame({"period": rows.periods_of(pd.DatetimeIndex(rows.dates), every).asi8})
-    pooled = periods.assign(apart=0 if apart is None else apart[rows.dates.index].array).duplicated().any()
+    cells = [rows.periods_of(pd.DatetimeIndex(rows.dates), every).asi8]
+    cells += [] if apart is None else [apart[rows.dates.index]]
+    sizes = rows.dates.groupby(cells, observed=True).size()
+    pooled, who = sizes.max() > 1, people(work.table)
+    behind = sizes if who is None else who[rows.dates.index].groupby(cells, observed=True).nunique()
+    work = work.tell(fewest_people=int(behind.min()) if len(behind) else None)
     if pooled and not combine:
         combine = "mean" if _is_level(quantity, work.table, rows) else "sum"
         if asking:

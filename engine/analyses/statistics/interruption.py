@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.analyses.statistics.seasons import Seasons, seasons_of
+from engine.analyses.statistics.seasons import OVER_A_YEAR, Seasons, days_covered, seasons_of
 from engine.analyses.statistics.serial import Timeline, serial_fit, straight_line
 from engine.core.estimates import Estimate
 
@@ -53,3 +53,10 @@ def interruption(dates: pd.DatetimeIndex, timeline: Timeline, exposed: np.ndarra
         fitted - design[:, own] @ fit.average[own] + np.average(timeline.values - fitted, weights=timeline.weights)
     )
     return Interruption(effect, bend, fit.estimate(1).mapped(lambda each: each / span), expected, seasons, fit.wanders)
+
+
+def on_other_causes(dates: pd.DatetimeIndex) -> str:
+    """What a clear change at one date cannot be told from."""
+    short = days_covered(dates) < OVER_A_YEAR
+    unseen = ", and so is the time of year, which takes over a year of data to allow for" if short else ""
+    return f"Anything else that changed at the same time is counted in too{unseen}."

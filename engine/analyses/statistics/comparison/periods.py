@@ -7,9 +7,9 @@ import pandas as pd
 
 from engine.analyses.statistics.clock import averages, clock_of, moments, series_of
 from engine.analyses.statistics.comparison.outcome import Outcome
-from engine.analyses.statistics.interruption import interruption
+from engine.analyses.statistics.interruption import interruption, on_other_causes
 from engine.analyses.statistics.regression import regress
-from engine.analyses.statistics.seasons import OVER_A_YEAR, YEAR, Seasons, days_covered, seasons_of
+from engine.analyses.statistics.seasons import YEAR, days_covered, seasons_of
 from engine.analyses.statistics.serial import FEWEST_PERIODS, Timeline, no_surer_than, serial_fit, straight_line
 from engine.analyses.statistics.telling import verdict
 from engine.analyses.statistics.variables import group_name
@@ -122,7 +122,7 @@ def tell_periods(work: Work, outcome: Outcome, groups: pd.Series, others: list[p
         work = work.lead(f"{finding}, {explained} {allowed} and its usual drift would give.")
         work = work.tell(value=levels.to_dict(), metrics={"p": p})
 
-    work = work.note(verdict(p, counted(len(dates), "date"), clear=p < ALPHA), _caution(p, dates, seasons, periods))
+    work = work.note(verdict(p, counted(len(dates), "date"), clear=p < ALPHA), _caution(p, dates, periods))
     work = work.remark(f"The groups of {key} are periods of {when.name}, so I compared them as a series.").used(
         f"The {outcome.measure} was compared by {key} in an interrupted time series of {counted(len(dates), 'date')}, "
         f"allowing for {allowed} (generalised least squares, averaged over models of serial correlation)."
@@ -133,14 +133,12 @@ def tell_periods(work: Work, outcome: Outcome, groups: pd.Series, others: list[p
     return work.show(Listing(f"The {outcome.measure} by {key}", listed, (outcome.measure,) * outcome.share))
 
 
-def _caution(p: float, dates: pd.DatetimeIndex, seasons: Seasons, periods: Periods) -> str:
+def _caution(p: float, dates: pd.DatetimeIndex, periods: Periods) -> str:
     if p >= ALPHA:
         return ""
     if not periods.in_turn:
         return "Anything else that sets those dates apart is counted in too."
-    short = days_covered(dates) < OVER_A_YEAR and not seasons.yearly.size
-    unseen = ", and so is the time of year, which takes over a year of data to allow for" if short else ""
-    return f"Anything else that changed at the same time is counted in too{unseen}."
+    return on_other_causes(dates)
 
 
 def _chart(
