@@ -7,6 +7,7 @@ import pandas as pd
 from engine.analyses.statistics.comparison.differences import tell_differences
 from engine.analyses.statistics.comparison.mix import tell_mix
 from engine.analyses.statistics.comparison.outcome import MOST_GROUPS, Outcome, outcome_of
+from engine.analyses.statistics.comparison.periods import periods_behind, tell_periods
 from engine.analyses.statistics.comparison.trend import tell_trend
 from engine.analyses.statistics.reversal import find_reversal, groupings
 from engine.analyses.statistics.telling import brief
@@ -111,6 +112,8 @@ def _compare(
     if is_grouped(values):
         work, (key, values) = comparable(work, units, key, values, [])
         return tell_differences(work, Outcome(key, f"average {key.name}", units), values, [])
+    if not trend and (periods := periods_behind(measured, key, columns_in(by))):
+        return tell_periods(work, measured, key, held, periods)
     if not held:
         work = _with_reversal(work, measured, key, outcome, by, groups)
     if trend:
