@@ -17,8 +17,6 @@ from engine.core.estimates import ALPHA, Estimate, wald
 Family = Literal["linear", "logistic", "poisson", "negative binomial"]
 MOST_TERMS = 300
 RUNAWAY_ERROR = 50
-RANDOM_WALK_REJECTED = 21
-"""The 5% point of Dickey and Fuller's coefficient test; short of it, a series is treated as a random walk."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +92,10 @@ class Fit:
     coefficients: Coefficients
     logistic: bool
 
-    def slope(self, inflation: float = 1) -> Estimate:
+    def slope(self) -> Estimate:
         """The change in the outcome, or in its log odds, for one unit of a key of numbers or of two groups."""
         found = self.coefficients
-        error = np.sqrt(found.covariance[-1, -1] * inflation)
+        error = np.sqrt(found.covariance[-1, -1])
         freedom = found.freedom_of(np.eye(len(found.values))[-1])
         return wald(found.values[-1] / self.scale, error / self.scale, freedom)
 
@@ -194,19 +192,3 @@ def _linear(matrix: np.ndarray, outcome: np.ndarray, clusters: np.ndarray | None
     room = np.maximum(1 - np.einsum("ij,ji->i", matrix, inverse), 1e-6)
     errors = np.maximum(np.abs(fit.resid) / room, 1e-9 * outcome.std())
     return Coefficients(fit.params, (inverse * errors) @ (inverse * errors).T, fit.df_resid)
-
-
-def serial_inflation(fit: Fit, outcome: pd.Series, times: pd.Series) -> float:
-    """How many times too small a trend's variance is when each period's surprise carries over to the next."""
-    surprises = (outcome - fit.expected(fit.matrix)).groupby(times).mean().to_numpy()
-    surprises = surprises - surprises.mean()
-    if len(surprises) < 8 or not surprises.any():
-        return 1
-    carried = surprises[1:] @ surprises[:-1] / (surprises @ surprises)
-    if carried < 1 / np.sqrt(len(surprises)):
-        return 1
-    if len(surprises) * (1 - carried) < RANDOM_WALK_REJECTED:
-        return float(max(1, len(surprises) ** 2 / 10 * np.diff(surprises).var() / surprises.var()))
-    # Taking out a trend biases this correlation downwards.
-    carried += (2 + 4 * carried) / len(surprises)
-    return float((1 + carried) / (1 - carried))
