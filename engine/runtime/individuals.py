@@ -111,9 +111,9 @@ def _sizes(work: Work, checked: Checked) -> Iterator[int]:
         keys = [chart.data[name] for name in (chart.colour, chart.facet) if name]
         if chart.kind in ("histogram", "violin") and keys:
             yield people.reindex(chart.data.index).groupby(keys, observed=True).nunique().min()
-    for each in answer.listings if answer.fewest_people is None else ():
-        if "rows" in each.frame and "rows" not in table.kinds and each.frame["rows"].dtype.kind == "i":
-            yield from each.frame["rows"]
+    for frame in (listing.frame for listing in answer.listings) if answer.fewest_people is None else ():
+        if "rows" in frame and "rows" not in table.kinds and frame["rows"].dtype.kind == "i":
+            yield from frame["rows"]
 
 
 def _step_sizes(step: CheckedStep, table: Table, people: pd.Series) -> Iterator[int]:

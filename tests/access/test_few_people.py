@@ -42,6 +42,11 @@ ABOUT_FEW = [
     'filter(ward = "annex") count',
     'filter(ward = "annex") histogram(reading)',
     'filter(patient_id = "P007") describe',
+    "groupBy(ward) mean(reading)",
+    "groupBy(ward) count piePlot",
+    "groupBy(patient_id) mean(reading) top(3)",
+    "max(reading)",
+    "groupBy(arm) min(reading)",
     "compare(reading, by: ward)",
     "histogram(reading, colour: ward)",
     "describe(ward)",
@@ -62,6 +67,8 @@ def test_a_figure_about_few_people_is_held_back_however_many_rows_they_have(daw)
         'filter(ward = "east") mean(reading)',
         'filter(ward != "annex") groupBy(ward) mean(reading)',
         "filter(reading > 100) count",
+        "groupBy(arm) mean(reading)",
+        "groupBy(patient_id) count filter(count > 1) count",
         "compare(reading, by: arm)",
         "histogram(reading, colour: arm)",
         "describe(arm)",
@@ -75,3 +82,10 @@ def test_a_figure_about_many_is_not(daw):
 @pytest.mark.parametrize("key", ["machine_id", "customer_id"])
 def test_nothing_is_held_back_from_a_table_of_things_or_a_plain_ledger(key):
     assert not any(held_back(daw.replace("patient_id", key), visits(key)) for daw in ABOUT_FEW)
+
+
+def test_quoted_comments_and_small_groups_of_a_survey_are_held_back():
+    texts = ["Too expensive", "Parking is hard", "The showers are cold"] * 20
+    frame = pd.DataFrame({"respondent_id": range(60), "feedback": texts, "nps": list(range(5, 11)) * 10})
+    table = table_of(frame.assign(team=["Legal"] * 3 + ["Sales"] * 57))
+    assert [bool(held_back(daw, table)) for daw in ("themes", "nps(by: team)", "nps")] == [True, True, False]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.analyses.synthesis.methods import Method
 from engine.analyses.synthesis.synthesizer import Synthesizer
 from engine.core.errors import UserError
 from engine.files.kinds import table_of
@@ -140,6 +141,18 @@ def test_any_mix_of_constant_and_changing_columns_gives_whole_people(seed):
     assert (len(new), list(new)) == (150, list(real))
     assert (new.groupby("user_id")[list(constant)].nunique() <= 1).all(axis=None)
     assert (new.groupby("user_id").week.diff().dropna() > 0).all()
+
+
+def test_a_method_that_only_repeats_its_rows_is_behind_the_same_guards(monkeypatch):
+    def parrot(table, seed):
+        return lambda rows, seed: table.frame.sample(rows, replace=True, random_state=seed)
+
+    monkeypatch.setattr(Method, "load", lambda self: parrot)
+    real = visits()
+    new = Synthesizer(table_of(real), "gan", 0, tried=False).make(600).frame
+    assert set(new.x1).isdisjoint(real.x1)
+    assert "porphyria" not in set(new.illness)
+    assert new.groupby("patient_id", observed=True)[["x1", "arm"]].nunique().max().max() == 1
 
 
 def test_a_balance_keeps_people_whole():

@@ -57,9 +57,10 @@ def _owns_rows(entity: Entity, table: Table) -> bool:
 
 def _ids(keys: pd.DataFrame) -> pd.DataFrame:
     """An order with no customer is a customer of its own, and so is a line with neither."""
-    finer, codes = np.arange(len(keys)), []
+    finer = np.arange(len(keys))
+    codes: list[np.ndarray] = []
     for name in reversed(list(keys)):
-        finer = np.where(keys[name].isna(), -1 - np.abs(finer), units(keys[name]))
+        finer = np.where(keys[name].isna(), -1 - finer, units(keys[name]))
         finer = pd.factorize(finer)[0]
         codes.insert(0, finer)
     parts = pd.DataFrame(dict(enumerate(codes)))
