@@ -158,8 +158,8 @@ responses:
           payload: /cancel
   utter_confirm_outward_rows:
     - text: >-
-        That answer is about single people, and {file} has personal columns ({columns}). Everyone in this channel will
-        see it. Shall I post it, and others like it from this file?
+        That answer tells of single people or of fewer than five, and {file} has personal columns ({columns}).
+        Everyone in this channel will see it. Shall I post it, and others like it from this file?
       buttons:
         - title: Post it
           payload: /affirm
