@@ -21,6 +21,7 @@ ChartKind = Literal[
     "pictures",
     "graph",
     "forest",
+    "diverging",
 ]
 ImageFormat = Literal["png", "svg", "pdf"]
 NO_GROUP = "(missing)"
@@ -57,6 +58,7 @@ class Chart:
     | spider    | the spokes         | from 0 to 1     |            |
     | waterfall | the steps          | a start, each change, the total |
     | forest    | what is estimated  | one number each, with `low`, `high` and `text` |
+    | diverging | the bars           | the share of each `colour`, which starts at `low` |
     | beeswarm  | the groups         | the raw numbers | a shade, 0 to 1 |
     | violin    | the groups         | the raw numbers |            |
     | pictures  | the captions       |                 | each JPEG  |

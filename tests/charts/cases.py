@@ -39,6 +39,15 @@ def heat(frame, **fields):
     return Chart("heatmap", TITLE, frame, frame.columns[0], frame.columns[1], "amount", **fields)
 
 
+def diverging(questions):
+    frame = crossed(question=questions, answer=["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
+    shares = frame.amount / frame.groupby("question").amount.transform("sum")
+    frame = frame.assign(share=shares, start=shares.groupby(frame.question).cumsum() - shares - 0.5)
+    return Chart(
+        "diverging", TITLE, frame, "question", "share", colour="answer", low="start", y_axis=Axis(fractions=True)
+    )
+
+
 def spread(kind, **fields):
     return Chart(kind, TITLE, fields.pop("data", people), **fields)
 
@@ -114,6 +123,8 @@ CASES = {
     "box": spread("box", x="region", y="months", colour="plan"),
     "box alone": spread("box", y="income"),
     "box many": spread("box", data=people.assign(shop=random.choice(names(40), 400)), x="shop", y="spend"),
+    "diverging": diverging(names(2)),
+    "diverging many": diverging(names(24, LONG)),
     "pie": replace(bars(crossed(plan=names(3))), kind="pie"),
     "pie many": replace(bars(crossed(office=names(30, LONG)), greyscale=True), kind="pie"),
     "heatmap": heat(crossed(plan=names(3), region=names(4)).iloc[1:]),
