@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from actions import writing_up
 from actions.history import answers
 from actions.memory import Pending, Request
 from actions.models import remember_model
@@ -131,7 +132,7 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
             return
         turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
     answer["notes"][:0] = filter(None, [_since_last_fit(turn, run, record.report)])
-    turn.say(**answer, buttons=suggestion_buttons(suggestions, file))
+    turn.say(**answer, buttons=suggestion_buttons(suggestions, file) + writing_up.offer(turn, record))
 
 
 def _since_last_fit(turn: Turn, run: Run, report: Report) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from actions import forgetting, tracing
+from actions import forgetting, tracing, writing_up
 from actions.history import answers, last_answer
 from actions.memory import Request
 from actions.outcome import Outcome
@@ -12,12 +12,10 @@ from engine.core.wording import counted
 from engine.daw.checker import check
 from engine.daw.expressions import words
 from engine.daw.parser import parse
-from engine.daw.registry import Goal
 from engine.daw.services import KINDS
 from engine.daw.syntax import Node
+from engine.runtime.store.results import NO_FINDINGS
 from engine.runtime.store.services import registered
-
-NO_FINDINGS = (None, Goal.TRANSFORM, Goal.SYNTHESIZE)
 
 
 def talk(turn: Turn, request: Request) -> Request | None:
@@ -84,6 +82,7 @@ def _services(turn: Turn) -> dict:
 REPLIES: dict[str, Callable[..., dict]] = {
     "define": _define,
     "recap": _recap,
+    "writeUp": writing_up.written_up,
     "services": _services,
     "methods": tracing.methods,
     "workings": tracing.workings,

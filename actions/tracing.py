@@ -41,9 +41,12 @@ def _methods_sentence(last: Record, rows: str) -> str:
     return " ".join(used if invents(last.plan.sentence) else [f"The analysis started from {rows}.", *used])
 
 
+def methods_of(turn: Turn, answer: Record) -> str:
+    return _methods_sentence(answer, _rows(turn, answer))
+
+
 def methods(turn: Turn) -> dict:
-    last = last_answer(turn)
-    return {"text": _methods_sentence(last, _rows(turn, last))}
+    return {"text": methods_of(turn, last_answer(turn))}
 
 
 def workings(turn: Turn) -> dict:

@@ -44,6 +44,17 @@ def recap(work: Work, points: Annotated[int, Field(ge=1, le=20)] = 3) -> Work:
 
 @operation(
     parent="talk",
+    description="write this thread up",
+    explanation="Sends the findings that were posted here, with their charts and methods, as a Word document to "
+    "forward, and their tables as an Excel workbook. `title` is the document's.",
+    example='writeUp("October review")',
+)
+def write_up(work: Work, title: Annotated[str, Field(pattern=r"\S", max_length=200)] | None = None) -> Work:
+    return _outside_a_thread()
+
+
+@operation(
+    parent="talk",
     description="write a methods sentence for the last answer",
     explanation="States what was run for the last answer, on how many rows, and which were left out.",
     example="methods",

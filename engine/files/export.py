@@ -1,13 +1,14 @@
 """Writes a table as CSV or Excel, so that no cell of it can act as a formula or a link."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from engine.core.answer import Listing
 from engine.core.errors import UserError
 from engine.core.spelling import spelt
 from engine.core.wording import label
@@ -21,12 +22,14 @@ PLAIN_NUMBER = r"[-+]?(?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?"
 
 def write(frame: pd.DataFrame, path: Path, about: Sequence[str] = ()) -> None:
     """Writes the frame without its index, as .xlsx or else as CSV. A workbook has `about` on a second sheet."""
-    columns = [cells.infer_objects() for _, cells in frame.reset_index(drop=True).items()]
-    header = [label(name) for name in frame.columns]
     if path.suffix.lower() == ".xlsx":
-        _write_excel(header, columns, path, about)
+        write_workbook({"Sheet1": Listing("", frame, about=tuple(about))}, path)
     else:
-        _write_csv(header, columns, path)
+        _write_csv(*_parts(frame), path)
+
+
+def _parts(frame: pd.DataFrame) -> tuple[list[str], list[pd.Series]]:
+    return list(map(label, frame.columns)), [cells.infer_objects() for _, cells in frame.reset_index(drop=True).items()]
 
 
 def _defused(cells: pd.Series) -> pd.Series:
@@ -76,34 +79,50 @@ def _write_csv(header: list[str], columns: list[pd.Series], path: Path) -> None:
         rows.write_csv(file, include_header=False, line_terminator="\r\n", null_value=gap)
 
 
-def _write_excel(header: list[str], columns: list[pd.Series], path: Path, about: Sequence[str]) -> None:
+def write_workbook(sheets: Mapping[str, Listing], path: Path) -> None:
+    """A sheet for each table, under its name, and one more for what any has in `about`."""
     import xlsxwriter
 
-    rows = len(columns[0]) if columns else 0
-    for size, most, what in ((rows, EXCEL_ROWS, "rows"), (len(columns), EXCEL_COLUMNS, "columns")):
-        if size > most:
-            raise UserError(f"An Excel sheet holds {most:,} {what}, and this table has {size:,}. Ask for it as CSV.")
-    prepared = [_for_excel(name, cells) for name, cells in zip(header, columns, strict=True)]
+    prepared = {name: _for_a_sheet(table) for name, table in sheets.items()}
     with xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        for place, (name, (_, shown_as)) in enumerate(zip(header, prepared, strict=True)):
-            width = min(max(len(name), len(shown_as), 10) + 2, 40)
-            sheet.set_column(place, place, width, book.add_format({"num_format": shown_as}))
-            sheet.write_string(0, place, name, bold)
-        # Only these two typed calls: the general `write` turns text into formulas and links.
-        for row, cells in enumerate(zip(*(values for values, _ in prepared), strict=True), 1):
-            for place, cell in enumerate(cells):
-                if isinstance(cell, str):
-                    if cell:
-                        sheet.write_string(row, place, cell)
-                elif cell is not None:
-                    sheet.write_number(row, place, cell)
-        if about:
+        for name, columns in prepared.items():
+            _write_sheet(book, name, columns)
+        if about := [line for table in sheets.values() for line in table.about]:
             sheet = book.add_worksheet("Method")
             sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
             for row, line in enumerate(about):
                 sheet.write_string(row, 0, line)
+
+
+def _for_a_sheet(table: Listing) -> list[tuple[str, Any, str]]:
+    """Each column's name, values and number format."""
+    header, columns = _parts(table.frame)
+    for size, most, what in ((len(table.frame), EXCEL_ROWS, "rows"), (len(columns), EXCEL_COLUMNS, "columns")):
+        if size > most:
+            raise UserError(f"An Excel sheet holds {most:,} {what}, and this table has {size:,}. Ask for it as CSV.")
+    prepared = []
+    for name, cells in zip(header, columns, strict=True):
+        values, shown_as = _for_excel(name, cells)
+        prepared.append((name, values, "0.0%" if shown_as == "General" and name in table.fractions else shown_as))
+    return prepared
+
+
+def _write_sheet(book: Any, name: str, columns: list[tuple[str, Any, str]]) -> None:
+    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for place, (heading, values, shown_as) in enumerate(columns):
+        longest = max(map(len, values[:100]), default=0) if shown_as == "@" else len(shown_as)
+        width = min(max(len(heading), longest, 10) + 2, 60)
+        sheet.set_column(place, place, width, book.add_format({"num_format": shown_as}))
+        sheet.write_string(0, place, heading, bold)
+    # Only these two typed calls: the general `write` turns text into formulas and links.
+    for row, cells in enumerate(zip(*(values for _, values, _ in columns), strict=True), 1):
+        for place, cell in enumerate(cells):
+            if isinstance(cell, str):
+                if cell:
+                    sheet.write_string(row, place, cell)
+            elif cell is not None:
+                sheet.write_number(row, place, cell)
 
 
 def _for_excel(name: str, cells: pd.Series) -> tuple[Any, str]:

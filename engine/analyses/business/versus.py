@@ -73,7 +73,7 @@ def versus(work: Work, period: Period = None, base: Period = None, *, date: Time
         if not np.isnan(pair).any()
     ]
     parts = [_ranked(compared(tables, keys, each), keys, figures) for each in measures] if keys else overall
-    if keys and (movers := _movers(parts[0], keys, figure)):
+    if keys and (movers := _movers(parts[0], figure)):
         said.insert(1, movers)
         if measure.aggregate == "shareOfTotal":  # The whole is 100% in both periods.
             said[:2] = [f"In {figure.name}, {periods.after.name} against {periods.before.name}: {movers}"]
@@ -163,7 +163,7 @@ def _names(both: pd.DataFrame) -> list[str]:
     return [" / ".join(group) for group in both.index]
 
 
-def _movers(both: pd.DataFrame, keys: Sequence[Key], figure: Figure) -> str:
+def _movers(both: pd.DataFrame, figure: Figure) -> str:
     both = both.set_axis(_names(both)).dropna(subset=CHANGE)
 
     def one(name: str, what: str) -> str:
@@ -175,7 +175,9 @@ def _movers(both: pd.DataFrame, keys: Sequence[Key], figure: Figure) -> str:
     rose, fell = changes[changes > 0], changes[changes < 0]
     if len(both) > 1 and len(both) in (len(rose), len(fell)):
         most, least = one(changes.abs().idxmax(), "most"), one(changes.abs().idxmin(), "least")
-        return f"Every {listing(key.name for key in keys)} {'rose' if len(rose) else 'fell'}: {most}, {least}."
+        return (
+            f"{'Both' if len(both) == 2 else f'All {len(both):,}'} {'rose' if len(rose) else 'fell'}: {most}, {least}."
+        )
     said = [
         one(side.abs().idxmax(), f"{verb} most" if len(side) > 1 else f"alone {verb}")
         for verb, side in (("rose", rose), ("fell", fell))

@@ -25,6 +25,7 @@ from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import StoredFiles
 from engine.runtime.store.files import key_of
 from engine.runtime.store.models import Conversation, Dataset, Job, JobStatus, Run, new_id
+from engine.runtime.store.results import NO_FINDINGS, keep_results
 
 SEED = 0
 
@@ -58,6 +59,8 @@ def _answer(store: Store, job: Job) -> None:
     keep_model(files, dataset, checked.sentence, ran)
     table = ran.work.table if invents(ran.sentence) else table
     report = _published(store, job, ran.work.answer)
+    if any(each.symbol.inherited("goal") not in NO_FINDINGS for each in checked.steps):
+        keep_results(store, job, ran.work.answer.listings)
     made = None if repeated else _new_version(store, job, dataset, ran)
     if made:
         made.id = new_id()

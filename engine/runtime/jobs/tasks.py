@@ -16,6 +16,7 @@ _TASKS = {
     "open_sheet": "engine.runtime.jobs.ingest",
     "correct": "engine.runtime.jobs.ingest",
     "draw_graph": "engine.runtime.provenance.drawing",
+    "write_up": "engine.runtime.jobs.writing_up",
     "annotate": "engine.runtime.jobs.annotating",
     "some_rows": "engine.runtime.jobs.previewing",
     "count_selected": "engine.runtime.jobs.selection",

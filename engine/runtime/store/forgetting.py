@@ -25,6 +25,9 @@ from engine.runtime.store.models import (
     now,
 )
 
+WRITE_UP = "write-up"
+"""The name of the files that gather many runs. They go when any run does, and can be asked for again."""
+
 
 @dataclass(frozen=True)
 class Doomed:
@@ -138,6 +141,8 @@ def sweep(store: Store, conversation_id: str) -> bool:
 
     def is_wanted(key: str) -> bool:
         _, _, kind, name, *_ = key.split("/")
+        if Path(key).stem == WRITE_UP:
+            return False
         if "/changes-since-" in key and Path(key).stem.rpartition("-")[2] not in ran:
             return False
         return key in wanted or (kind == "runs" and name in ran) or (kind == "replies" and name in sentences)
