@@ -1,5 +1,7 @@
 """A person's rows stay in one fold, and are not counted as so many people."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,8 @@ from engine.analyses.models.quality import agreement, mean_and_error
 from engine.analyses.models.zoo.catalogue import learner_named
 from engine.analyses.preparation.recipe import Recipe
 from engine.core.errors import UserError
+from engine.core.grain import Grain
+from engine.core.keys import entities_of
 from engine.files.kinds import table_of
 from tests.prediction.tables import coin, model_of, noise
 from tests.samples import answer, said
@@ -96,3 +100,10 @@ def test_a_button_predicts_for_known_shops():
 
 def test_a_patients_key_is_no_input():
     assert model_of("label(y) naiveBayes(smoothing: 1)", visits()).inputs == INPUTS
+
+
+def test_a_doubtful_key_counts_when_its_rows_share_their_outcome():
+    frame = visits().rename(columns={"patient_id": "tag"})
+    frame.loc[frame.index % 16 == 0, "y"] = "no"
+    table = replace(table_of(frame), known_grain=Grain(possible=entities_of(frame, list(frame), ["tag"])))
+    assert answer("label(y) kNeighborsClassifier(k: 3)", table).metrics["roc_auc"] < 0.63

@@ -74,13 +74,13 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     named = clear or [driver for driver in drivers[:MOST_IN_HEADLINE] if driver.share]
     work = work.note(plain_contrasts(problem) if not subject.scope else "")
     if not named:
-        nothing = f"I can't name anything that drives {problem.label}{subject.scope}."
+        nothing = f"I can't name anything that drives {verdict.outcome_name(problem)}{subject.scope}."
         return (work.lead(nothing) if trained.quality.signal else work.note(f"So {nothing}")).put(
             Drivers((), "", method)
         )
     top = [driver for driver in named[:MOST_IN_HEADLINE] if driver.share >= HEADLINE_SHARE_OF_TOP * named[0].share]
     verb = ("matters" if len(top) == 1 else "matter") if clear else "may matter"
-    finding = f"{listing(map(_name, top))} {verb} most for {problem.label}{work.scope}{subject.scope}"
+    finding = f"{listing(map(_name, top))} {verb} most for {verdict.outcome_name(problem)}{work.scope}{subject.scope}"
     asked = [each for each in drivers if set(each.columns) & set(columns)]
     drawn = [each for at, each in enumerate(named) if at < MOST_BARS or each in asked]
     seen = {each: directions.seen_in(subject, each.effect) for each in drawn}
@@ -116,7 +116,9 @@ def feature_importance(work: Work, method: Method = "permutation", columns: tupl
     )
     if len(drivers) > 1 and not subject.scope:
         without = step("ignore", *names(named[0].columns))
-        work = again(work, f"What drives {problem.label} without {named[0].columns[0]}?", this, before=(without,))
+        work = again(
+            work, f"What drives {verdict.outcome_name(problem)} without {named[0].columns[0]}?", this, before=(without,)
+        )
     closer = step("confusionMatrix" if problem.classes else "regressionPerformance")
     # A column that was asked about and does not matter gets its bar, and no direction.
     idle = [replace(each, effect=Effect(each.effect.feature, Shape.NONE)) for each in asked if each not in named]

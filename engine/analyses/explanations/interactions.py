@@ -10,6 +10,7 @@ from engine.analyses.explanations.methods.interactions import pair_strengths
 from engine.analyses.explanations.methods.probe import Probe
 from engine.analyses.explanations.probing import is_group, probe_of
 from engine.analyses.models.prediction.training import Trained
+from engine.analyses.models.prediction.verdict import outcome_name
 from engine.analyses.models.using.subject import Subject, subject_of
 from engine.core.chart import Axis, Chart, ChartKind
 from engine.core.errors import UserError
@@ -54,12 +55,12 @@ def interactions(work: Work) -> Work:
     least = max(SMALLEST_SHARE, SHARE_OF_TOP * max(strengths.values()))
     strong = [pair for pair, share in strengths.items() if share >= least][:MOST_DRAWN]
     if strong:
-        finding = f"{names[strong[0]]} act together most strongly on {problem.label}{scope}"
+        finding = f"{names[strong[0]]} act together most strongly on {outcome_name(problem)}{scope}"
         others = f"Weaker pairs: {'; '.join(names[pair] for pair in strong[1:3])}." if strong[1:] else ""
         notes, charts = _top_pair(rows, probe, strong[0], finding)
         work = telling.told(work, f"{finding}.", *notes, others)
     else:
-        finding, charts = f"In this model, no two columns act together much on {problem.label}{scope}", []
+        finding, charts = f"In this model, no two columns act together much on {outcome_name(problem)}{scope}", []
         most = (
             f"No pair accounts for {percent(SMALLEST_SHARE)} of how the predictions vary: each column acts on its own."
         )
@@ -68,7 +69,7 @@ def interactions(work: Work) -> Work:
     data = pd.DataFrame([(names[pair], strengths[pair]) for pair in drawn], columns=["Pair", "Strength"])
     ranking = Chart(
         "bar",
-        f"The pairs that act together on {problem.label}{scope}" if strong else finding,
+        f"The pairs that act together on {outcome_name(problem)}{scope}" if strong else finding,
         data.assign(Words=data["Strength"].map(percent)),
         x="Pair",
         y="Strength",

@@ -36,13 +36,13 @@ def _of_one(work: Work, subject: Subject) -> Work:
             odds = f". The chance of {class_name(problem, place)} is {chance}"
         work = work.lead(f"{opening} predicts {class_name(problem, decided)}{odds}.")
         work = work.note(uneven_cutoff(subject))
-        real = "" if np.isnan(truth) else label(problem.classes[int(truth)])
+        real = "" if np.isnan(truth) else class_name(problem, int(truth))
     else:
         misses = np.abs(subject.model.decided - problem.y[subject.model.rows])
         work = work.lead(f"{opening} estimates {problem.label} at {amount(problem, decided)}.")
         work = work.note(f"In testing, 9 in 10 estimates were within {amount(problem, np.quantile(misses, 0.9))}.")
         real = "" if np.isnan(truth) else amount(problem, truth)
-    work = work.note(f"The recorded {problem.label} is {real}." if real else "")
+    work = work.note(f"The table records {real}." if real else "")
     work = work.tell(value=plain(views.predicted(subject).tolist()[0]))
     return views.offer(work, "Why does the model say that?", step("explainRow"))
 

@@ -16,7 +16,7 @@ from engine.analyses.models.importance import drivers_of
 from engine.analyses.models.prediction.hindsight import SCORES
 from engine.analyses.models.prediction.reports.judged import planning
 from engine.analyses.models.prediction.training import Trained, offer_other_inputs
-from engine.analyses.models.prediction.verdict import performance
+from engine.analyses.models.prediction.verdict import outcome_name, performance
 from engine.analyses.models.quality import lowest_likely
 from engine.analyses.models.reliance import score_name
 from engine.analyses.models.using.subject import Subject, brief, subject_of
@@ -58,7 +58,7 @@ GLOSSES = {
 def trust_check(work: Work) -> Work:
     subject, trained = subject_of(work), work.get(Trained)
     if not trained.quality.signal:
-        return work.lead(f"No: this model's explanations of {trained.model.problem.label} would be only noise.")
+        return work.lead(f"No: this model's explanations of {outcome_name(trained.model.problem)} would be only noise.")
     rows, probe = probe_of(subject, work.seed)
     if len(subject) > 1:
         probe = probe.leading(MOST_PLAYERS, work.seed)
@@ -99,7 +99,7 @@ def trust_check(work: Work) -> Work:
 def _verdict(trained: Trained, filtered: str, scope: str, doubts: list[str]) -> str:
     """On the inputs, the model and its explanation together, since each can spoil the others."""
     fitted, score = trained.model, score_name(trained.model.problem)
-    name = f"the model of {fitted.problem.label}{filtered}"
+    name = f"the model of {outcome_name(fitted.problem)}{filtered}"
     if kept := trained.hindsight.kept:
         return f"Take care: {name} uses {listing(kept)}, which may only be known afterwards and flatters its score"
     if fitted.reliance:

@@ -38,24 +38,28 @@ def reliance_of(model: Model, quality: Quality, clocks: Sequence[str], trusted: 
     clocks = [name for name in clocks if name in inputs]
     name = score_name(problem)
     very_high = quality.metrics.get(name, 0) >= (HIGH if len(inputs) >= MANY_INPUTS else VERY_HIGH)
-    judgeable = quality.signal and len(problem.classes) <= MOST_CLASSES and len(problem.y) >= FEWEST_ROWS
-    judgeable = judgeable and problem.groups.max() + 1 >= 2 * FOLDS
-    if not judgeable or not (very_high or clocks) or len(inputs) < 2 or set(inputs) <= set(trusted):
+    if not quality.signal or not (very_high or clocks) or len(inputs) < 2 or set(inputs) <= set(trusted):
         return None
+    if len(problem.classes) > MOST_CLASSES or len(problem.y) < FEWEST_ROWS or problem.groups.max() < 2 * FOLDS:
+        return None
+    from engine.analyses.models.fold import on_all_cores
+
     trial = _Trial(problem, inputs)
-    whole, gains = trial.without(())
+    removals = [(), clocks] if 0 < len(clocks) < len(inputs) else [()]
+    (whole, gains), *unclocked = on_all_cores(trial.without, removals)
     guessing = 0.5 if problem.classes else 0.0
 
     def matters(score: float, loss: float) -> bool:
         return score < min(whole - loss * (whole - guessing), quality.metrics[name] - loss / 2 * (whole - guessing))
 
-    if clocks and len(clocks) < len(inputs):
-        score = trial.without(clocks)[0]
+    for score, _ in unclocked:
         if matters(score, LOSS_TO_A_CLOCK):
             return Reliance(tuple(clocks), score)
+    if not very_high:
+        return None
     removed: list[str] = []
-    sets = near_duplicates(problem, set(inputs)) if very_high else []
-    for _ in range(MOST_REMOVALS if very_high else 0):
+    sets = near_duplicates(problem, set(inputs))
+    for _ in range(MOST_REMOVALS):
         leading = max(sets, key=lambda columns: gains.reindex(columns).sum())
         if set(leading) & set(trusted):
             break

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.preparation.recipe import FOLDS, INPUT_KINDS, TEXT_KINDS
+from engine.analyses.statistics.clustered import likeness
 from engine.core.errors import UserError
-from engine.core.grain import Entity
+from engine.core.grain import Entity, units
 from engine.core.schema import Kind
 from engine.core.table import Table
 
+NOTABLE_LIKENESS = 0.15
 FEWEST_ENTITIES = 3
 FEWEST_TO_SHARE_AN_OUTCOME = 10
 
@@ -36,6 +38,8 @@ def entity_of(table: Table, label: str, known: Collection[str] = ()) -> Entity |
         inside_unit = unit is not None and unit.key in (entity.key, *entity.constant)
         if label in entity.constant and entity.count >= FEWEST_TO_SHARE_AN_OUTCOME and not inside_unit:
             return entity
+    # Taking a category for a key understates a score, where missing a key would flatter it.
+    unit = unit or next((each for each in grain.possible if outcome_differs_by(table, label, each)), None)
     if unit and unit.key in known and label not in unit.constant:
         return None
     if unit and unit.count < FEWEST_ENTITIES:
@@ -43,6 +47,12 @@ def entity_of(table: Table, label: str, known: Collection[str] = ()) -> Entity |
             (each for each in grain.entities[::-1] if each.count >= FEWEST_ENTITIES and each.key != label), None
         )
     return unit
+
+
+def outcome_differs_by(table: Table, label: str, entity: Entity) -> bool:
+    """Whether two rows of one entity are notably alike in their outcome."""
+    keys = units(table.frame[entity.key]).to_numpy()
+    return entity.key != label and likeness(table.frame[label], keys) >= NOTABLE_LIKENESS
 
 
 def copies(table: Table, label: str, columns: Sequence[str]) -> np.ndarray:

@@ -9,7 +9,7 @@ from engine.analyses.explanations.whatif import asking, charts
 from engine.analyses.explanations.whatif.subgroups import FEWEST_A_GROUP, Rows, Subgroup, halved
 from engine.analyses.models.prediction.reports.judged import planning
 from engine.analyses.models.prediction.training import Trained
-from engine.analyses.models.prediction.verdict import amount, class_name
+from engine.analyses.models.prediction.verdict import amount, class_name, outcome_name
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.using.subject import brief
 from engine.core.wording import counted, percent
@@ -114,10 +114,13 @@ def model_rules(work: Work) -> Work:
         ruled[inside & np.isnan(ruled)] = answer
         found.append((rows.words(subgroup), answer, inside.mean(), _agreement(problem, said[inside], answer)))
     if len(rules) == 1:
-        work = work.lead(f"No short rule does better than one answer for all in the model of {problem.label}{whom}.")
+        work = work.lead(
+            f"No short rule does better than one answer for all in the model of {outcome_name(problem)}{whom}."
+        )
         return work.note(f"For all, {_answer(problem, found[0][1])} ({found[0][3]}).")
     metrics, fidelity, share = _fidelity(problem, said, ruled)
-    finding = f"{len(rules)} rules {'sum up' if share >= LOOSE else 'only loosely follow'} the model of {problem.label}"
+    verb = "sum up" if share >= LOOSE else "only loosely follow"
+    finding = f"{len(rules)} rules {verb} the model of {outcome_name(problem)}"
     work = work.lead(f"{finding}{whom}. On {counted(len(said), 'row')} that they were not drawn from, {fidelity}.")
     for place, (words, answer, coverage, agreement) in enumerate(found, 1):
         when = f"if {words}, then" if words else "otherwise,"

@@ -8,7 +8,7 @@ from engine.analyses.explanations.whatif import asking, charts
 from engine.analyses.explanations.whatif.subgroups import MOST_CONDITIONS, Rows, Subgroup, halved
 from engine.analyses.models.prediction.reports.judged import planning
 from engine.analyses.models.prediction.training import Trained
-from engine.analyses.models.prediction.verdict import amount, class_name
+from engine.analyses.models.prediction.verdict import amount, class_name, outcome_name
 from engine.analyses.models.using.subject import Subject, brief
 from engine.core.wording import counted, percent
 from engine.daw.registry import Goal, operation
@@ -112,11 +112,11 @@ def weak_spots(work: Work) -> Work:
     work = work.tell(value={words: float(errors[inside].mean()) for words, inside in spots.items()})
     if not spots:
         return work.lead(
-            f"I looked among {whom} for groups where the model of {problem.label} does worse, and none stands out "
-            f"beyond luck. Overall it is {record(rest)}."
+            f"I looked among {whom} for groups where the model of {outcome_name(problem)} does worse, and none "
+            f"stands out beyond luck. Overall it is {record(rest)}."
         ).note("A weakness in a small group could still go unnoticed.")
     (worst, inside), *others = spots.items()
-    finding = f"model of {problem.label} is weakest where {worst}"
+    finding = f"model of {outcome_name(problem)} is weakest where {worst}"
     work = work.lead(
         f"{f'Among {whom}, the' if work.scope or subject.scope else 'The'} {finding}. There it is {record(inside)}, "
         f"against {size(~inside)} for the others.{_leaning(subject, inside)}"

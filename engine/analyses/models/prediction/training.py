@@ -79,7 +79,7 @@ def train(work: Work, fit: Callable[[Problem, Recipe], Model], *, classify: bool
     work = work.note(*trained.cautions, *verdict.details(model, quality)).remark(*method_of(model, recipe)).put(trained)
     work = _recorded(work, trained).decide(**settings)
     if quality.signal:
-        work = again(work, f"What drives {problem.label}?", step("featureImportance"))
+        work = again(work, f"What drives {verdict.outcome_name(problem)}?", step("featureImportance"))
     return offer_other_inputs(work)
 
 

@@ -1,19 +1,18 @@
 """A model's quality in plain words."""
 
 import numpy as np
-import pandas as pd
 
 from engine.analyses.models.bag import Model
 from engine.analyses.models.prediction.events import event_noun, is_vague
 from engine.analyses.models.problem import Problem
 from engine.analyses.models.quality import Quality, share_of
+from engine.analyses.models.splits import outcome_differs_by
 from engine.core.table import yes_value
 from engine.core.wording import counted, label, listing, number, percent
 
 FEW_ROWS = 100
 FEW_OF_A_CLASS = 10
 SLIGHT_GAIN = 0.01
-NOTABLE_SHARE = 0.15
 
 
 def _is_yes_or_no(problem: Problem) -> bool:
@@ -34,6 +33,12 @@ def class_name(problem: Problem, place: int) -> str:
     return f'"{column}"' if yes else f'not "{column}"'
 
 
+def outcome_name(problem: Problem) -> str:
+    """What is predicted, as a noun: death for a column called died, and otherwise the column's name."""
+    noun = event_noun(problem.label) if _is_yes_or_no(problem) else None
+    return noun if noun and noun != problem.label.lower() else problem.label
+
+
 def observed_name(problem: Problem, place: int) -> str:
     """What is counted or averaged in the rows themselves, to follow "the": churn rate, or average price."""
     if not problem.classes:
@@ -52,7 +57,7 @@ def roughly(chance: float) -> str:
 
 
 def headline(model: Model, quality: Quality, scope: str) -> str:
-    name = model.problem.label
+    name = outcome_name(model.problem)
     if quality.signal:
         return f"I built a model that predicts {name}{scope}. {performance(model, quality)}"
     return f"I found no signal for {name}{scope} that I can tell from luck. {performance(model, quality)}"
@@ -125,22 +130,14 @@ def details(model: Model, quality: Quality) -> list[str]:
 
 def entity_note(problem: Problem) -> str:
     entity = problem.entity
-    if entity is None or entity.key in problem.columns or not _differs_by_entity(problem):
+    if entity is None or entity.key in problem.columns or problem.outcome_is_fixed:
+        return ""
+    if not outcome_differs_by(problem.table, problem.label, entity):
         return ""
     return (
-        f"{problem.label} differs a good deal from one {entity.noun} to another. This model is for new "
+        f"{outcome_name(problem)} differs a good deal from one {entity.noun} to another. This model is for new "
         f"{entity.plural}, so it does not use {entity.key}."
     )
-
-
-def _differs_by_entity(problem: Problem) -> bool:
-    """Whether an outcome that varies within an entity owes much of its variation to which entity it is."""
-    sizes = np.bincount(problem.groups)
-    if problem.outcome_is_fixed or len(sizes) == len(problem.y):
-        return False
-    truth = pd.DataFrame(problem.truth)
-    within = ((truth - truth.groupby(problem.groups).transform("mean")) ** 2).sum().sum() / (len(truth) - len(sizes))
-    return bool(within < (1 - NOTABLE_SHARE) * truth.var().sum())
 
 
 def after_trying_harder(model: Model) -> str:

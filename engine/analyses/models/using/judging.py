@@ -105,7 +105,7 @@ def mistakes(work: Work, limit: Count | None = None) -> Work:
     for (real, said), count in kinds.head(MOST_KINDS_NAMED).items():
         work = work.note(
             f"It predicts {class_name(problem, said)} for {count:,} of the "
-            f"{counted(int((subject.truth == real).sum()), 'case')} of {class_name(problem, real)}."
+            f"{counted(int((subject.truth == real).sum()), 'row')} that record {class_name(problem, real)}."
         )
     surest = wrong[np.argsort(subject.outputs[wrong, subject.truth[wrong].astype(int)], kind="stable")]
     return work.show(rows_listing("Mistakes, the surest first", subject.take(surest[:limit])))

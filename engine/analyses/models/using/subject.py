@@ -197,7 +197,9 @@ def brief(work: Work, *, score: bool = True) -> Work:
     if work.answer.headline != verdict.headline(model, quality, work.scope):
         return work
     warnings = [
-        "" if quality.signal else f"I found no signal for {model.problem.label}, so don't act on this model.",
+        ""
+        if quality.signal
+        else f"I found no signal for {verdict.outcome_name(model.problem)}, so don't act on this model.",
         *trained.hindsight.notes(model.problem.label),
     ]
     remarks = tuple(each for each in work.answer.remarks if each not in method_of(model, recipe_of(work)))
