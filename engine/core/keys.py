@@ -262,7 +262,7 @@ class _Sample:
     def _is_in_runs(self, key: str) -> bool:
         """Whether each key's rows come together."""
         codes, seen = pd.factorize(self.whole[key].iloc[:ROWS_SAMPLED])
-        return np.count_nonzero(np.diff(codes)) < 1.1 * len(seen)
+        return int(np.count_nonzero(np.diff(codes))) < 1.1 * len(seen)
 
 
 def _difference(first: np.ndarray, second: np.ndarray, number: bool) -> tuple[float, int]:

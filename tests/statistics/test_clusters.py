@@ -193,3 +193,12 @@ def test_an_unclear_key_is_asked_about_only_where_it_matters():
     assert (question.argument, list(question.choices.values())) == ("cluster", ["keeper", "[]"])
     assert "from 40 keeper values" in said(answer("compare(reading, by: arm)", frame))
     assert attempt("compare(reading, by: coin)", frame, recommended=False).work.answer.headline
+
+
+def test_a_patient_s_near_identical_rows_are_not_natural_clusters():
+    noise = [visits(40, 12, seed=seed)[["patient_id", "reading", "pulse"]] for seed in range(3)]
+    assert all("no natural clusters" in answer("kmeans", frame).headline for frame in noise)
+    two = noise[0].assign(
+        reading=lambda f: f.reading + 9 * (f.index >= 240), pulse=lambda f: f.pulse + 9 * (f.index >= 240)
+    )
+    assert "2 distinct clusters" in answer("kmeans", two).headline

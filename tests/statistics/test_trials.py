@@ -151,3 +151,13 @@ def test_a_named_test_allows_for_clusters(daw):
 def test_refusals(daw, reason):
     with pytest.raises(UserError, match=reason):
         answer(daw)
+
+
+def test_answers_on_a_scale_are_ranked_in_their_order():
+    scale = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    scores = np.random.default_rng(0).binomial(4, np.repeat([0.4, 0.6], 40))
+    answers = pd.Categorical.from_codes(scores, scale, ordered=True)
+    found = answer(
+        'test("mann-whitney", easy, by: plan)', pd.DataFrame({"easy": answers, "plan": np.repeat(["x", "y"], 40)})
+    )
+    assert found.value == pytest.approx(stats.mannwhitneyu(scores[:40], scores[40:]).pvalue)

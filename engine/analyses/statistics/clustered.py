@@ -1,5 +1,7 @@
 """Errors and tests for rows that come in clusters. `clusters` is each row's, as codes from 0 with none skipped."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import scipy
@@ -9,8 +11,8 @@ MOST_CORRECTED = 200
 AMPLE_FREEDOM = 1000
 
 
-def totals(values: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """The sum of the rows in each cluster."""
+def totals(values: Any, clusters: np.ndarray) -> Any:
+    """The sum of the rows in each cluster, of an array or of a sparse one."""
     membership = scipy.sparse.csc_array((np.ones(len(clusters)), clusters, np.arange(len(clusters) + 1)))
     return membership @ values
 

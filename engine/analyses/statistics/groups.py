@@ -112,7 +112,12 @@ def _compare_clustered(
     ends = (means - half, means + half)
     if share:
         # Korn and Graubard: the rows that would give so wide an interval if they were independent.
-        worth = np.divide(means * (1 - means) * NORMAL_QUANTILE**2, half**2, np.bincount(group) * 1.0, where=half > 0)
+        worth = np.divide(
+            means * (1 - means) * NORMAL_QUANTILE**2,
+            half**2,
+            np.bincount(group) * 1.0,
+            where=(half > 0) & (means % 1 > 0),
+        )
         ends = wilson(means, np.minimum(worth, np.bincount(groups.cat.codes)))
     table, gaps = _tabulated(groups, means, ends, _gaps(found, means, each, freedom))
     link = association(values, groups, seed, clusters)[0]

@@ -10,15 +10,18 @@ import pandas as pd
 from engine.analyses.statistics.telling import event_noun
 from engine.analyses.statistics.units import Cluster, Units, units_for
 from engine.analyses.statistics.variables import complete, groups_of, numbers_of, require_rows, scale_of
+from engine.core import grain
 from engine.core.answer import Pause, Question
 from engine.core.errors import UserError
 from engine.core.schema import ColumnFacts, Kind, Value
+from engine.core.table import Table
 from engine.core.wording import counted, label, listing
 from engine.daw.syntax import Constant, Name, Node, columns_in
 from engine.daw.work import ChartPlan, Scene, Work
 
 MOST_CODES = 8
 FEWEST_ROWS = 3
+FEWEST_ENDS = 5
 EVENTS = {"dead", "died", "death", "deceased", "failed", "failure", "event", "churned", "cancelled", "canceled", "left"}
 EVENTS |= {"relapse", "relapsed", "recurred", "recurrence", "defaulted", "quit", "broke", "broken"}
 NOT_YET = {"alive", "living", "censored", "active", "ongoing", "current", "stayed", "survived"}
@@ -71,7 +74,26 @@ def check_follow_up(scene: Scene, time: Node, status: str, others: list[Node], c
 def follow_up_units(work: Work, time: Node, status: str, others: Sequence[str], cluster: Cluster) -> tuple[Work, Units]:
     """A follow-up that is repeated on each of a patient's visits counts once: or else survivors would count most."""
     outcome = [*columns_in(time), status]
-    return units_for(work, [*outcome, *others], cluster, deciding=outcome)
+    ended = _with_ends(work.table, time, status) if cluster is None else work.table
+    if ended is not work.table:
+        work = work.remark(f"Took {listing(outcome)} from each one's latest row, as the earlier ones are only visits.")
+    told, found = units_for(work.having(ended), [*outcome, *others], cluster, deciding=outcome)
+    return told.having(work.table), found
+
+
+def _with_ends(table: Table, time: Node, status: str) -> Table:
+    """Where the status changes only in a patient's latest row, the table with that row's time and status in them all."""
+    if not table.grain.entities:
+        return table
+    times = numbers_of(time, table).sort_values(kind="stable", na_position="first")
+    frame = table.frame.loc[times.index]
+    who = grain.units(frame[table.grain.entities[0].key])
+    earlier = who.duplicated(keep="last")
+    waiting = frame[status][earlier].dropna().unique()
+    if len(waiting) != 1 or (frame[status][~earlier & who.duplicated()].dropna() != waiting[0]).sum() < FEWEST_ENDS:
+        return table
+    ends = {name: frame[name].groupby(who).transform("last") for name in (*columns_in(time), status)}
+    return replace(table, frame=frame.assign(**ends), known_grain=table.grain)
 
 
 def follow_up(

@@ -16,6 +16,7 @@ for name in (
     "engine.analyses.models.fitting",
     "lightgbm",
     "scipy.stats",
+    "statsmodels.genmod.generalized_linear_model",
     "pyarrow.parquet",
 ):
     importlib.import_module(name)

@@ -93,7 +93,9 @@ def _placed(found: Grouping, labels: np.ndarray) -> Grouping:
     return Grouping(ranks[labels], found.score, found.chance_scores, found.best, found.most)
 
 
-def k_means(points: np.ndarray, categories: Sequence[str | None], k: int | None, seed: int) -> Grouping:
+def k_means(
+    points: np.ndarray, sample: np.ndarray, categories: Sequence[str | None], k: int | None, seed: int
+) -> Grouping:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
     from threadpoolctl import threadpool_limits
@@ -101,7 +103,6 @@ def k_means(points: np.ndarray, categories: Sequence[str | None], k: int | None,
     def cutter(rows: np.ndarray) -> Callable[[int], np.ndarray]:
         return lambda count: KMeans(count, n_init=5, random_state=seed).fit_predict(rows)
 
-    sample = points[sample_of(len(points), ROWS_SEARCHED, seed)]
     # Fits this small spend their time waiting on each other's threads. A sample may have too few different rows.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         found = _searched(sample, categories, k, cutter, seed)
@@ -109,7 +110,9 @@ def k_means(points: np.ndarray, categories: Sequence[str | None], k: int | None,
         return _placed(found, KMeans(len(centres), init=centres, n_init=1).fit_predict(points))
 
 
-def ward(points: np.ndarray, categories: Sequence[str | None], k: int | None, seed: int) -> Grouping:
+def ward(
+    points: np.ndarray, sample: np.ndarray, categories: Sequence[str | None], k: int | None, seed: int
+) -> Grouping:
     from sklearn.metrics import pairwise_distances_argmin
 
     def cutter(rows: np.ndarray) -> Callable[[int], np.ndarray]:
@@ -117,16 +120,14 @@ def ward(points: np.ndarray, categories: Sequence[str | None], k: int | None, se
         tree[:, 2] = np.arange(len(tree))  # Cut by the order of merging, as ties in height would give too few.
         return lambda count: scipy.cluster.hierarchy.fcluster(tree, count, "maxclust")
 
-    sample = points[sample_of(len(points), ROWS_SEARCHED, seed)]
     found = _searched(sample, categories, k, cutter, seed)
     return _placed(found, found.labels[pairwise_distances_argmin(points, sample)])
 
 
-def by_density(points: np.ndarray, categories: Sequence[str | None], seed: int) -> Grouping:
+def by_density(points: np.ndarray, sample: np.ndarray, categories: Sequence[str | None], seed: int) -> Grouping:
     """DBSCAN at the radius whose number of clusters lasts over the widest range of radii."""
     from sklearn.metrics import pairwise_distances_argmin_min
 
-    sample = points[sample_of(len(points), ROWS_SEARCHED, seed)]
     score, radius, cores = _steadiest(sample)
     nearest, distance = pairwise_distances_argmin_min(points - points[0], sample[cores != NOISE] - points[0])
     chance = _chance(sample, categories, seed, lambda table: _steadiest(table)[0])

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from engine.analyses.patterns.clustering import methods
@@ -11,12 +12,16 @@ from engine.analyses.patterns.clustering.telling import tell_clusters
 from engine.analyses.patterns.inputs import measured
 from engine.analyses.preparation.matrix import Prepared
 from engine.analyses.preparation.recipe import recipe_of
+from engine.analyses.statistics.clustered import likeness
+from engine.analyses.statistics.units import Units
 from engine.core.errors import UserError
 from engine.core.wording import counted, listing
 from engine.daw.registry import operation
 from engine.daw.work import Work
 
 Count = Annotated[int, Field(ge=2, le=50)]
+FEWEST_UNITS = 12
+ALIKE = 0.3
 FEWEST_ROWS = 10
 MOST_DIMENSIONS = 60
 
@@ -32,7 +37,8 @@ MOST_DIMENSIONS = 60
 def kmeans(work: Work, k: Count | None = None) -> Work:
     work, prepared, points, categories = _points(work, k)
     work = _used(work, prepared, "k-means", k)
-    return _told(work, prepared, methods.k_means(points, categories, k, work.seed), k, "joins the nearest centre")
+    work, sample = _searched(work, prepared, points, k, "joins the nearest centre")
+    return _told(work, prepared, methods.k_means(points, sample, categories, k, work.seed), k)
 
 
 @operation(
@@ -45,7 +51,8 @@ def kmeans(work: Work, k: Count | None = None) -> Work:
 def agglomerative_clustering(work: Work, k: Count | None = None) -> Work:
     work, prepared, points, categories = _points(work, k)
     work = _used(work, prepared, "Ward's method", k)
-    return _told(work, prepared, methods.ward(points, categories, k, work.seed), k, "joins its nearest neighbour")
+    work, sample = _searched(work, prepared, points, k, "joins its nearest neighbour")
+    return _told(work, prepared, methods.ward(points, sample, categories, k, work.seed), k)
 
 
 @operation(
@@ -57,8 +64,9 @@ def agglomerative_clustering(work: Work, k: Count | None = None) -> Work:
 )
 def dbscan(work: Work) -> Work:
     work, prepared, points, categories = _points(work, None)
-    found = methods.by_density(points, categories, work.seed)
-    work = _sampling_told(_used(work, prepared, "DBSCAN", 0), prepared, "joins a crowd if it lies near one")
+    work = _used(work, prepared, "DBSCAN", 0)
+    work, sample = _searched(work, prepared, points, None, "joins a crowd if it lies near one")
+    found = methods.by_density(points, sample, categories, work.seed)
     method = "I took the crowds that last over the widest range of neighbourhood sizes." if found.labels.max() else ""
     return tell_clusters(work, prepared, found, "steadiness", method)
 
@@ -73,16 +81,28 @@ def _used(work: Work, prepared: Prepared, method: str, k: int | None) -> Work:
     )
 
 
-def _told(work: Work, prepared: Prepared, found: Grouping, k: int | None, placing: str) -> Work:
+def _told(work: Work, prepared: Prepared, found: Grouping, k: int | None) -> Work:
     k = k or found.best
     method = f"Of 2 to {found.most} clusters, {found.best} separate best"
     method += "." if k == found.best else f"; I made the {k} that you asked for."
-    return tell_clusters(_sampling_told(work, prepared, placing).decide(k=k), prepared, found, "silhouette", method)
+    return tell_clusters(work.decide(k=k), prepared, found, "silhouette", method)
 
 
-def _sampling_told(work: Work, prepared: Prepared, placing: str) -> Work:
-    sampled = len(prepared.index) > ROWS_SEARCHED
-    return work.remark(f"Searched on a random {ROWS_SEARCHED:,} rows; every row then {placing}." if sampled else "")
+def _searched(
+    work: Work, prepared: Prepared, points: np.ndarray, k: int | None, placing: str
+) -> tuple[Work, np.ndarray]:
+    """The points to search on. A patient's near-identical rows would make clumps, so only one of them is taken."""
+    entity = work.table.grain.unit(*prepared.columns)
+    clusters = Units(work.table, entity=entity).clusters(prepared.index)
+    if entity and clusters is not None and clusters.max() + 1 >= max(FEWEST_UNITS, 3 * (k or 0)):
+        order = np.random.default_rng(work.seed).permutation(len(points))
+        chosen = order[np.sort(np.unique(clusters[order], return_index=True)[1])[:ROWS_SEARCHED]]
+        if np.mean([likeness(pd.Series(column), clusters) for column in points.T]) >= ALIKE:
+            said = f"Searched on one row from each of {entity.counted(len(chosen))}; every row then {placing}."
+            return work.remark(said), points[chosen]
+    if len(points) > ROWS_SEARCHED:
+        work = work.remark(f"Searched on a random {ROWS_SEARCHED:,} rows; every row then {placing}.")
+    return work, points[methods.sample_of(len(points), ROWS_SEARCHED, work.seed)]
 
 
 def _points(work: Work, k: int | None) -> tuple[Work, Prepared, np.ndarray, list[str | None]]:

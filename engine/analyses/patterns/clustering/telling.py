@@ -56,7 +56,7 @@ def tell_clusters(work: Work, prepared: Prepared, found: Grouping, measure: str,
             told = listing(own["words"].head(TRAITS_TOLD)) or "close to the average throughout"
             work = work.note(f"{name} ({counted(sizes[name], 'row')}, {percent(sizes[name] / len(labels))}): {told}.")
         work = work.note(f"{counted(sizes[STRAYS], 'stray row')} fit no cluster." if STRAYS in sizes else "")
-        work = (against(work, clusters, work.label) if work.label else work).note(
+        work = (against(work, clusters, work.label) if work.label else work).remark(
             f"{method} Their separation ({measure}) is {found.score:.2f} out of 1, against "
             f"{found.chance_scores.mean():.2f} for look-alike data with no groups in it."
         )

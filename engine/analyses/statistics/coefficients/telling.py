@@ -104,7 +104,8 @@ def _lead(
 
 def _lead_with_interaction(work: Work, model: Model, outcome: Outcome, pair: list[pd.Series]) -> tuple[Work, str]:
     first, second = pair
-    p = model.coefficients.joint_p(model.layout.places(str(first.name), str(second.name)))
+    places = model.layout.places(str(first.name), str(second.name))
+    p = model.coefficients.joint_p(places[~model.runaway[places]])
     # An effect is easiest to follow when it is told for each group of the other column.
     if is_grouped(first) and not is_grouped(second) and len(first.cat.categories) > 2:
         first, second = second, first
@@ -113,7 +114,10 @@ def _lead_with_interaction(work: Work, model: Model, outcome: Outcome, pair: lis
     work = work.lead(f"{title} (interaction {p_value(p)}).").tell(metrics={"interaction_p": p})
     own = [term for term in model.layout.terms if term.columns == (first.name,)]
     for term in own[:2]:
-        within = {where: model.estimate(each) for where, each in effects_within(model.layout, term, second).items()}
+        weights = effects_within(model.layout, term, second)
+        within = {where: model.estimate(each) for where, each in weights.items() if not each[model.runaway].any()}
+        if not within:
+            continue
         said = (
             f"{_size(model, outcome, each)} {where} ({model.measure} {digits(each.value)}, {each.interval(digits)})"
             for where, each in within.items()

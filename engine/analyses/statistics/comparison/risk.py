@@ -107,8 +107,8 @@ def risk_difference(
             LOW: gaps[each].low,
             HIGH: gaps[each].high,
             "number needed to treat": 1 / abs(gaps[each].value) if gaps[each].value else np.nan,
-            "relative risk": ratios[each][0] and ratios[each][0].value,
-            "odds ratio": ratios[each][1] and ratios[each][1].value,
+            "relative risk": _value(ratios[each][0]),
+            "odds ratio": _value(ratios[each][1]),
             "p": gaps[each].p,
         }
         for each, effect in zip(arms, effects, strict=True)
@@ -151,6 +151,10 @@ def _ratio(outcome: Outcome, pair: pd.Series, family: Family) -> Estimate | None
     if family == "logistic":
         return wald(table.log_oddsratio, table.log_oddsratio_se).mapped(np.exp)
     return wald(table.log_riskratio, table.log_riskratio_se).mapped(np.exp)
+
+
+def _value(ratio: Estimate | None) -> float:
+    return ratio.value if ratio else np.nan
 
 
 def _number_needed(gap: Estimate, treated: str, untreated: str) -> str:

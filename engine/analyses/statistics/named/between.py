@@ -121,7 +121,7 @@ def tell_numbers(work: Work, name: str, values: pd.Series, groups: pd.Series, un
         raise UserError(f"{values.name} never varies within a group, so this test has no spread to go by. Try ranks.")
     with np.errstate(all="ignore"):
         result = OF_NUMBERS[name](samples)
-    if np.isnan(result.p):
+    if not np.isfinite([result.p, result.statistic]).all():
         raise UserError(f"The groups of {groups.name} are too small for this test. Use more rows, or fewer groups.")
     if clusters is not None:
         work, result = _for_clusters(work, result, _clustered_p(name, values, groups, clusters), units)
