@@ -111,6 +111,17 @@ def test_the_clearest_of_many_columns_of_noise_is_no_finding():
     assert found.headline.startswith("There is no clear evidence")
 
 
+def test_two_wandering_series_are_seldom_related_and_a_real_link_is_found():
+    random, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=150)
+    walks = [
+        pd.DataFrame(random.normal(size=(150, 2)).cumsum(axis=0), columns=["x", "y"]).assign(day=days)
+        for _ in range(12)
+    ]
+    assert sum(answer("regress(y, x)", walk).metrics["p"] < 0.05 for walk in walks) <= 2
+    found = answer("regress(y, x)", walks[0].assign(y=lambda f: f.y + 2 * f.x)).metrics
+    assert 1.5 < found["low"] < found["high"] < 2.5
+
+
 def test_a_category_of_one_row_gets_no_estimate():
     frame = customers_frame().assign(plan=lambda f: f.plan.mask(f.index == 0, "Gold"))
     found = answer("regress(spend, plan)", frame)

@@ -161,3 +161,11 @@ def test_answers_on_a_scale_are_ranked_in_their_order():
         'test("mann-whitney", easy, by: plan)', pd.DataFrame({"easy": answers, "plan": np.repeat(["x", "y"], 40)})
     )
     assert found.value == pytest.approx(stats.mannwhitneyu(scores[:40], scores[40:]).pvalue)
+
+
+def test_a_named_test_does_not_take_a_trend_for_a_gap_between_periods():
+    orders = np.arange(300) + np.random.default_rng(0).normal(0, 20, 300)
+    frame = pd.DataFrame(
+        {"day": pd.date_range("2024", periods=300), "orders": orders, "site": np.repeat(["old", "new"], 150)}
+    )
+    assert answer('test("t", orders, by: site)', frame).metrics["p"] > 0.05

@@ -82,7 +82,7 @@ def follow_up_units(work: Work, time: Node, status: str, others: Sequence[str], 
 
 
 def _with_ends(table: Table, time: Node, status: str) -> Table:
-    """Where the status changes only in a patient's latest row, the table with that row's time and status in them all."""
+    """Where the status changes only in a patient's latest row, the table with that row's time and status in all."""
     if not table.grain.entities:
         return table
     times = numbers_of(time, table).sort_values(kind="stable", na_position="first")

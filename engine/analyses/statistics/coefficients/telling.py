@@ -1,6 +1,5 @@
 """A regression in words, with its table and its forest plot."""
 
-import numpy as np
 import pandas as pd
 
 from engine.analyses.statistics.coefficients.model import Model
@@ -138,11 +137,10 @@ def _shown(work: Work, model: Model, outcome: Outcome, effects: list[Effect], le
     linear, metrics = model.family == "linear", lead.estimate.metrics(model.measure.replace(" ", "_"))
     constant = [Effect("", "intercept", model.estimate(model.layout.intercept))] if linear else []
     frame = effects_frame([*effects, *constant], model.measure)
-    if linear:
-        residuals = outcome.values - model.layout.matrix @ model.coefficients.values
-        metrics["r_squared"] = float(1 - np.var(residuals) / np.var(outcome.values))
+    if model.explained is not None:
+        metrics["r_squared"] = model.explained
     axis = Axis(f"difference in {outcome.values.name}", outcome.unit) if linear else Axis(model.measure, log=True)
-    fit = f"; R² is {metrics['r_squared']:z.2f}" if linear else ""
+    fit = "" if model.explained is None else f"; R² is {model.explained:z.2f}"
     columns = listing(dict.fromkeys(effect.column for effect in effects), most=30)
     return (
         work.tell(

@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 import pandas as pd
 
-from engine.analyses.statistics.comparison.outcome import outcome_of
+from engine.analyses.statistics.comparison.outcome import Outcome, outcome_of
+from engine.analyses.statistics.comparison.periods import periods_behind, tell_periods
 from engine.analyses.statistics.comparison.step import comparable, only_groups
 from engine.analyses.statistics.named import between, within
 from engine.analyses.statistics.telling import brief
@@ -47,6 +48,7 @@ TestName = Literal[
 ]
 OF_COUNTS = ("chi-square", "fisher")
 OF_SHARES = ("mcnemar", "binomial")
+OF_LEVELS = ("t", "student t", "anova", "mann-whitney", "kruskal-wallis")
 OF_SHIFTS = ("t", "student t", "wilcoxon", "sign")
 TITLES = {"t": "t", "student t": "Student's t", "anova": "ANOVA", "sign": "sign", "chi-square": "chi-square"}
 TITLES |= {"fisher": "Fisher's exact", "mcnemar": "McNemar", "binomial": "binomial"}
@@ -128,6 +130,11 @@ def named_test(
     if name == "binomial":
         measure = outcome_of(outcome, units).measure
         return brief(within.tell_share(work, values, measure, 0.5 if against is None else against, units))
+    if by and name in OF_LEVELS:
+        measured = Outcome(values, f"average {values.name}", units, unit=unit)
+        if periods := periods_behind(measured, other[0], columns_in(by)):
+            work = work.note(f"I did not use the {TITLES[name]} test: between periods, it takes any trend for a gap.")
+            return brief(tell_periods(work, measured, other[0], [], periods))
     if by:
         return brief(_by_groups(work, name, values, other[0], units, unit))
     return brief(_paired(work, name, values, other[0] if second else against or 0, units, unit))
