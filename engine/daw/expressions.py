@@ -56,7 +56,7 @@ def signature(call: Call, schema: Schema) -> tuple[tuple[Type, ...], Type]:
         for operand in call.operands[place : place + 1]:
             if not isinstance(operand, Constant | Items):
                 raise UserError(f"I can't work out {call}: {operand} must be written out as a value.")
-            if allowed and operand not in map(Constant, allowed):
+            if allowed and operand not in [Constant(each) for each in allowed]:
                 raise UserError(f"I can't work out {call}: {operand} must be one of {listing(allowed, 'or')}.")
     wanted, result = min(fitting, key=lambda pair: sum(map(list.index, offered, pair[0])))
     if wanted:

@@ -43,6 +43,9 @@ class _Shelf:
     def get(self, kind: type[Product]) -> Product:
         return self.products[kind]
 
+    def has(self, kind: type) -> bool:
+        return kind in self.products
+
     def without(self, *kinds: type) -> Self:
         return replace(self, products={kind: each for kind, each in self.products.items() if kind not in kinds})
 

@@ -34,7 +34,7 @@ def needs_an_order(node: Node) -> bool:
 def window_on_rows(work: Work, node: Node, within: tuple[Node, ...], by: Node | None) -> Window:
     """Rows follow the order that was asked for, or else their date. A table without dates has its own order."""
     dates = work.table.names(Kind.DATE)
-    if by is not None or not needs_an_order(node) or work.find(Sorted) or not dates:
+    if by is not None or not needs_an_order(node) or work.has(Sorted) or not dates:
         return Window(within, by)
     if len(dates) > 1:
         raise UserError(f"I need to know which order the rows go in: by {listing(dates, 'or', most=4)}?")

@@ -119,7 +119,7 @@ def _every_year(work: Work, key: Key) -> pd.Series:
     selection = work.find(Selection)
     if (
         not selection
-        or work.find(Reshaped)
+        or work.has(Reshaped)
         or not set(columns_in(key.node, selection.condition)) <= set(selection.whole.kinds)
     ):
         return evaluate(key.node, work.table)

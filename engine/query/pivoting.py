@@ -106,7 +106,7 @@ def unpivot(work: Work, *columns: Column, names: NewName = NAMES, values: NewNam
     if not columns:
         return stages.reshaped(work.without(Sorted, MadeFrom), by_period(table, names, values))
     kind = _kind_together(pd.api.types.is_numeric_dtype(table.frame[columns[0]]), table.kinds[columns[0]])
-    form = {Kind.NUMBER: pl.Float64, Kind.DATE: pl.Datetime("us")}.get(kind, pl.String)
+    form = {Kind.NUMBER: pl.Float64(), Kind.DATE: pl.Datetime("us")}.get(kind, pl.String())
     wide = pl.DataFrame({str(at): to_polars(table.frame[name]).cast(form) for at, name in enumerate(columns)})
     long = wide.with_row_index("row").unpivot(index="row").sort("row", maintain_order=True)
     which = pd.Categorical.from_codes(long["variable"].cast(pl.Int64).to_numpy(), columns, ordered=True)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from engine.core.errors import UserError
 from engine.core.wording import counted, listing
@@ -166,7 +166,7 @@ def _tell(work: Work, ranked: Figures, *, every: Figures, n: int, highest: bool)
     else:
         work = work.remark(f"{out_of}.")
     labels = ranked.group_names()
-    value = labels[0] if len(labels) == n == 1 else [*labels]
+    value: JsonValue = labels[0] if len(labels) == n == 1 else [*labels]
     return telling.told(work, ranked, f"{findings.opened(ranked, found)}.", *notes, value=value)
 
 

@@ -46,7 +46,7 @@ def sort_by(
         return stages.reworked(work, replace(figures.taken(figures.frame.index[places]), ordered=True, ranked=False))
     table = replace(work.table, frame=work.table.frame.take(sorted_places(work.table, order)))
     work = work.put(Sorted(x, descending, evaluate(x, table)))
-    return stages.reshaped(work, table) if work.find(Reshaped) else work.having(table)
+    return stages.reshaped(work, table) if work.has(Reshaped) else work.having(table)
 
 
 def _check_taking(scene: Scene, **_: object) -> Scene:

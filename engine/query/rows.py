@@ -84,7 +84,7 @@ def show_rows(work: Work, *columns: Column, limit: Annotated[int, Field(ge=1)] |
     if not len(table):
         return work.lead(f"There are no {_nouns(work)[1]}{scope_of(work)} to show.")
     exporting = any(each.name == "export" for each in work.to_come)
-    frame = frame if work.find(MadeFrom) or (exporting and not limit) else numbered(frame)
+    frame = frame if work.has(MadeFrom) or (exporting and not limit) else numbered(frame)
     title = capital(f"{_nouns(work)[1]}{scope_of(work)}")
     work = work.show(Listing(title, frame, tuple(table.shaping.fractions))).lead(_headline(work, shown, asked, order))
     if order:

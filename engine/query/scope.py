@@ -78,7 +78,7 @@ def filter_(work: Work, condition: Condition, within: tuple[Expression, ...] = (
     filters = (*filters, (condition, within))
     every_condition = Call("and", (earlier.condition, condition)) if earlier else condition
     work = work.put(Selection(every_condition, len(table), len(whole), whole, filters, scope_of(filters, whole)))
-    return stages.reshaped(work, table) if within or by or work.find(Reshaped) else work.having(table)
+    return stages.reshaped(work, table) if within or by or work.has(Reshaped) else work.having(table)
 
 
 def _choosing(work: Work, kept: Figures, condition: Node, table: Table) -> Work:
@@ -100,7 +100,7 @@ def _needed_later(work: Work) -> Table:
         return table
     if not all(each.is_a(*READING_ONLY_WHAT_THEY_NAME, *stages.ON_ROWS_OR_FIGURES) for each in later):
         return table
-    if work.find(Reshaped):
+    if work.has(Reshaped):
         return table
     grain = grain_of(table)
     needed = {*Sentence(work.so_far + work.to_come).columns, *table.names(Kind.DATE), work.label}

@@ -33,7 +33,7 @@ def _of_all(table: Table, measure: Measure, whole: Table) -> Figures | None:
 def beside_the_whole(work: Work, measure: Measure) -> str:
     """For a figure of some rows, the same of all. A count of a group's yeses is also given as that group's rate."""
     selection = work.find(Selection)
-    if selection is None or not selection.out_of or work.find(Reshaped) or measure.of_figures:
+    if selection is None or not selection.out_of or work.has(Reshaped) or measure.of_figures:
         return ""
     whole = selection.whole
     if measure.aggregate == "count":

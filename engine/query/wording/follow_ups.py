@@ -22,7 +22,7 @@ def with_follow_up(work: Work, figures: Figures) -> Work:
         selection = work.find(Selection)
         whole = selection.whole if selection else work.table
         taken = [*figures.columns, *(columns_in(selection.condition) if selection else [])]
-        for name in [] if work.find(Reshaped) else whole.names(Kind.CATEGORY):
+        for name in [] if work.has(Reshaped) else whole.names(Kind.CATEGORY):
             if name not in taken and 1 < (whole.schema[name].distinct or 0) <= MOST_GROUPS:
                 return work.suggest(f"Break it down by {name}", step("groupBy", Name(name)), _step(measure))
     elif len(figures.keys) == 1 and 1 < len(figures.frame) <= MOST_GROUPS and figures.counted[measure.name].min() > 1:
