@@ -6,7 +6,7 @@ from engine.core.errors import UserError
 from engine.core.wording import listing
 from engine.daw.expressions import outside_aggregates
 from engine.daw.functions import FUNCTIONS, Shape
-from engine.daw.syntax import Call, Items, Name, Node, Step
+from engine.daw.syntax import Call, Items, Name, Node, Step, columns_in
 from engine.daw.work import Scene
 
 
@@ -15,30 +15,43 @@ def with_full_names(step: Step, scene: Scene) -> Step:
     if not scene.aliases:
         return step
 
-    def resolved(node: Node, whole: Node) -> Node:
+    def resolved(node: Node, as_written: bool | None = None) -> Node:
         if isinstance(node, Name) and node.name in scene.schema:
             return node
-        if node in scene.aliases and not _beside_its_own_column(node, whole):
+        if as_written is None and not (isinstance(node, Call) and node.function in ("and", "or", "not")):
+            as_written = _names_figures_as_written(node, scene)
+        if node in scene.aliases and (as_written or not _is_aggregate(node)):
             return _only(node, scene.aliases[node])
         match node:
             case Call(_, operands):
-                return replace(node, operands=tuple(resolved(each, whole) for each in operands))
+                return replace(node, operands=tuple(resolved(each, as_written) for each in operands))
             case Items(items):
-                return Items(tuple(resolved(each, whole) for each in items))
+                return Items(tuple(resolved(each, as_written) for each in items))
         return node
 
-    return replace(
-        step,
-        arguments=tuple(resolved(each, each) for each in step.arguments),
-        options=tuple((key, resolved(each, each)) for key, each in step.options),
-    )
+    options = tuple((key, resolved(each)) for key, each in step.options)
+    return replace(step, arguments=tuple(map(resolved, step.arguments)), options=options)
 
 
-def _beside_its_own_column(node: Node, whole: Node) -> bool:
-    """In age > mean(age), the average is of the result's column, even where that column is itself an average."""
-    if not isinstance(node, Call) or node.function not in FUNCTIONS or FUNCTIONS[node.function].shape is Shape.SCALAR:
+def _is_aggregate(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in FUNCTIONS and FUNCTIONS[node.function].shape is Shape.AGGREGATE
+
+
+def _aggregates(node: Node) -> list[Node]:
+    if _is_aggregate(node) or not isinstance(node, Call):
+        return [node] if isinstance(node, Call) else []
+    return [each for operand in node.operands for each in _aggregates(operand)]
+
+
+def _names_figures_as_written(node: Node, scene: Scene) -> bool:
+    """In sum(x) > 9, sum(x) is the figure of that name. In x > mean(x), mean(x) is the average of the figures."""
+    aggregates = _aggregates(node)
+    written = [each for each in aggregates if each in scene.aliases]
+    if not written or outside_aggregates(node):
         return False
-    return any(each in outside_aggregates(whole) for each in node.operands)
+    if len(written) < len(aggregates) and any(columns_in(each) for each in written):
+        raise UserError(f"In {node}, {written[0]} could be each group's or that of all. Name the figure with as.")
+    return len(written) == len(aggregates)
 
 
 def _only(node: Node, meanings: tuple[Node, ...]) -> Node:

@@ -107,8 +107,11 @@ def table_of_figures(figures: Figures, source: Table) -> Table:
     )
 
 
-def aliases_of(plan: FigurePlan, source: Schema, earlier: Aliases) -> Aliases:
-    """The brief names of the result's columns. A column of the rows that is gone has no meaning left."""
+def aliases_of(plan: FigurePlan, source: Schema, earlier: Aliases, *, as_written: bool) -> Aliases:
+    """The brief names of the result's columns. A column of the rows that is gone has no meaning left.
+
+    `as_written` adds each figure's own call, such as sum(x), which a new aggregation needs for itself.
+    """
     of_keys: dict[Node, list[Node]] = defaultdict(list)
     of_measures: dict[Node, list[Node]] = defaultdict(list)
     for key in plan.keys:
@@ -121,7 +124,7 @@ def aliases_of(plan: FigurePlan, source: Schema, earlier: Aliases) -> Aliases:
         elif len(read) == 1:
             of_keys[Name(read[0])].append(column)
     for measure in plan.measures:
-        brief: list[Node] = [Name(measure.aggregate), *([measure.call] if measure.where is None else [])]
+        brief: list[Node] = [Name(measure.aggregate), *([measure.call] if as_written and measure.where is None else [])]
         subject = measure.subject or measure.condition
         if subject is not None and len(read := columns_in(subject)) == 1:
             brief.append(Name(read[0]))

@@ -100,7 +100,8 @@ class PlannedResult:
         if use in (Use.PRESENTS, Use.TAKES_THE_ROWS):
             pending = self if use is Use.PRESENTS else None
             return replace(scene, pending=pending, schema=self.source, aliases=self.source_aliases)
-        schema, aliases = schema_of(self.plan, self.source), aliases_of(self.plan, self.source, self.source_aliases)
+        schema = schema_of(self.plan, self.source)
+        aliases = aliases_of(self.plan, self.source, self.source_aliases, as_written=use is Use.REWORKS)
         if use is Use.REWORKS:
             return replace(scene, pending=self, schema=schema, aliases=aliases)
         scene = replace(scene.without(FigurePlan), pending=None, aliases=aliases, made=scene.made | {Reshaped})

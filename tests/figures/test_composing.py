@@ -145,6 +145,26 @@ def test_a_brief_name_that_could_mean_two_figures_is_refused():
     }
 
 
+def test_an_aggregate_after_figures_is_the_figure_only_where_it_stands_alone():
+    assert answer('groupBy(region) count filter(count() > 2 and region != "south")', SALES).value == {"north": 4}
+    assert answer('groupBy(region) count derive("part", count / count())', SALES).value == {"north": 2, "south": 1}
+    assert answer("groupBy(region) sum(amount) overall whether(sum(amount) > 130)", SALES).value is True
+    with pytest.raises(UserError, match="each group's or that of all"):
+        answer("groupBy(region) sum(amount) filter(sum(amount) > mean(amount))", SALES)
+
+
+def test_several_series_are_told_by_how_each_has_moved():
+    found = answer(
+        "groupBy(item, quarter(day)) sum(amount)",
+        SALES.replace({"day": {pd.Timestamp("2025-05-31"): pd.Timestamp("2025-06-30")}}),
+    )
+    assert (
+        found.headline
+        == "From Q1 2025 to Q2 2025, the total amount rose most for tea (+66.7%) and fell most for jam (-16.7%)."
+    )
+    assert found.charts[0].title == found.headline[:-1]
+
+
 def test_a_figure_can_have_a_condition_of_its_own():
     found = answer('groupBy(region) sum(amount, where: day < "2025-02", as: "early") count', SALES)
     assert found.value == {"north": {"early": 40, "number of rows": 4}, "south": {"early": 0, "number of rows": 2}}

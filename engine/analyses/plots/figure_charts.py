@@ -35,6 +35,9 @@ class Layout:
 def sharing_charts(figures: Figures, layout: Layout) -> list[list[Measure]]:
     """The measures that can be drawn, in sets that can be read against one axis."""
     measures = [each for each in figures.told if each.numeric and figures.frame[each.name].notna().any()]
+    if any(each.aggregate == "against" for each in measures):
+        # The gap is there to see between the two bars.
+        measures = [each for each in measures if each.aggregate != "difference"]
     if not layout.keys:
         return [measures] if measures else []
     room = layout.kind in ("bar", "line") and len(layout.keys) + (layout.facet is not None) < 3
@@ -74,7 +77,7 @@ def chart_of(work: Work, figures: Figures, measures: list[Measure], layout: Layo
     colour, facet, *_ = *rest, None, None
     by = listing(key.name for key in figures.keys)
     subtitle = f"{listing(each.spoken for each in measures)} by {by}, from {figures.so_many(_rows(figures, first))}"
-    if figures.cut_short and first.additive and not figures.ranked:
+    if figures.cut_short and first.grows_with_time and not figures.ranked:
         subtitle += f"; incomplete: {listing((each.group for each in figures.cut_short), most=3)}"
     chart = Chart(layout.kind, title, data, x, y, subtitle=subtitle[0].upper() + subtitle[1:], y_axis=axis)
     chart = replace(chart, facet=layout.facet.name if layout.facet else facet)

@@ -36,9 +36,12 @@ def along_first(keys: tuple[Key, ...], schema: Schema) -> tuple[Key, ...]:
     return tuple(sorted(keys, key=lambda key: (not _runs_on(key, schema), not has_order(key, schema))))
 
 
-def fitting_kind(keys: tuple[Key, ...], schema: Schema, ranked: bool) -> ChartKind:
+def fitting_kind(plan: FigurePlan, schema: Schema) -> ChartKind:
+    keys = plan.keys
+    # Bars stand on zero, which is what tells a rise from a fall.
+    changes = len(keys) == 1 and plan.measures[0].aggregate == "growth"
     along = keys and (_runs_on(keys[0], schema) or any(key.dated for key in keys))
-    return "line" if along and not ranked else "bar"
+    return "line" if along and not (plan.in_given_order or changes) else "bar"
 
 
 def _plan(scene: Scene) -> FigurePlan:
@@ -58,7 +61,7 @@ def check_any(scene: Scene, **_: object) -> Scene:
     plan, scene = _plan(scene), scene.put(_Before(scene))
     if not any(each.numeric for each in plan.told) or len(plan.keys) > MOST_KEYS_DRAWN:
         return scene
-    return _planned(scene, fitting_kind(plan.keys, scene.schema, plan.in_given_order))
+    return _planned(scene, fitting_kind(plan, scene.schema))
 
 
 def check_named(scene: Scene, kind: ChartKind, facet: Node | None = None) -> Scene:

@@ -57,7 +57,7 @@ def figure_plot(work: Work) -> Work:
     if alone or figures.frame.empty or len(figures.keys) > MOST_KEYS_DRAWN:
         return work
     schema = _schema_of_keys(work, figures)
-    kind = fitting_kind(figures.keys, schema, figures.in_given_order)
+    kind = fitting_kind(figures, schema)
     return _drawn(work, figures, Layout(kind, along_first(figures.keys, schema) if kind == "line" else figures.keys))
 
 
@@ -171,7 +171,7 @@ def _drawn(work: Work, figures: Figures, layout: Layout) -> Work:
     sets = sharing_charts(figures, layout)
     for measures in sets[:MOST_CHARTS]:
         told = stack_totals(replace(figures, measures=(measures[0],)), layout) if len(measures) == 1 else figures
-        finding = title if title and figures.measures[0] in measures else title_for(told, measures[0], work.scope)
+        finding = title if title and measures is sets[0] else title_for(told, measures[0], work.scope)
         work = work.show(chart_of(work, figures, measures, layout, finding))
     if left := [each.name for measures in sets[MOST_CHARTS:] for each in measures]:
         work = work.remark(f"Not drawn, to keep to {MOST_CHARTS} charts: the {listing(left)}.")

@@ -180,7 +180,7 @@ def opened(figures: Figures, clause: str) -> str:
     """A clause that starts with a group, as the start of a sentence. A value keeps its own spelling."""
     key = figures.keys[0]
     ours = key.dated or not clause.startswith(tuple(map(str, figures.frame[key.name].head(1000).unique())))
-    return capital(clause) if ours and not clause.startswith(key.name) else clause
+    return capital(clause) if ours else clause
 
 
 def left_out(figures: Figures) -> list[str]:

@@ -15,7 +15,7 @@ from engine.query.wording import cautions, context, findings
 from engine.query.wording.follow_ups import with_follow_up
 from engine.query.wording.phrases import shortened
 from engine.query.wording.presentation import listings_of, table_of, value_of
-from engine.query.wording.trend import is_over_time, trend
+from engine.query.wording.trend import is_over_time, trend, trends
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,8 @@ def _by_group(work: Work, figures: Figures) -> list[str]:
         )
         return [f"{trend(figures, first, scope)}.", ends, *rest, cautions.small_groups(figures, [], among_all=True)]
     headline, singled_out = findings.across_groups(figures, first, scope, context.all_together(work, figures))
+    if moved := trends(figures, first, scope):
+        headline, rest = f"{moved}.", [headline, *rest]
     small = cautions.small_groups(figures, singled_out, among_all=True)
     overlap = any(holds_several(key.node, work.table) for key in figures.keys)
     several = f"One {figures.nouns[0]} can have several of these, so the groups overlap." if overlap else ""
