@@ -20,6 +20,8 @@ def magnitude(unit: str) -> tuple[float, str]:
 
 def number(value: float, unit: str = "") -> str:
     """Whole numbers in full; others to two decimals, or three significant digits when small."""
+    if unit == "hours" and 0 < abs(value) < 1:
+        return number(round(value * 60, 9), "minutes")
     factor, unit = magnitude(unit)
     size = abs(value) if factor == 1 else float(f"{abs(value) * factor:.12g}")
     if not math.isfinite(size):

@@ -57,11 +57,14 @@ class PeriodsAcross:
             low, high = float(min(self.starts).year), float(max(self.starts).year)
             periods = ColumnFacts(name=self.name, kind=self.kind, numeric=True, low=low, high=high)
         else:
-            ends = [min(self.starts), max(self.starts)]
+            first, last, count = min(self.starts), max(self.starts), len(self.starts)
             if self.year:
-                years = wide[self.year].low, wide[self.year].high
-                ends = [end.replace(year=int(float(year or 0))) for end, year in zip(ends, years, strict=True)]
-            periods = ColumnFacts(name=self.name, kind=self.kind, low=ends[0].isoformat(), high=ends[1].isoformat())
+                years = wide[self.year]
+                first, last = first.replace(year=int(years.low or 0)), last.replace(year=int(years.high or 0))
+                count *= years.distinct or 1
+            periods = ColumnFacts(
+                name=self.name, kind=self.kind, distinct=count, low=first.isoformat(), high=last.isoformat()
+            )
         figures = [
             ColumnFacts(name=name, kind=Kind.NUMBER, numeric=True, unit=wide[next(filter(None, columns))].unit)
             for name, columns in self.measures.items()

@@ -1,5 +1,6 @@
 """Takes the headings, totals and results out of a report's rows, and keeps what its headings say."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ from engine.files.layout.sections import Level, Outline
 from engine.files.layout.subtotals import MOST_LINES_GUESSED, Subtotals, subtotals_of
 from engine.files.layout.totals import total_rows
 from engine.files.options import Doubt, ReadOptions
-from engine.files.remarks import Remarks, listed, quoted
+from engine.files.remarks import Remarks, counted, listed, quoted
+
+OF_WHICH = re.compile(r"\W*(?:of which|thereof|darunter)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,24 @@ def _outline(
     if not found.sure and options.total_rows is None:
         _ask_about(lines, found, header, remarks)
     totals.update(found.below)
+    if not found.above and (
+        parts := [
+            line for line, label in enumerate(lines.labels) if line and not lines.lone[line] and OF_WHICH.match(label)
+        ]
+    ):
+        remarks.note(
+            f"skipped {counted(len(parts), 'row')} like {quoted(lines.labels[parts[0]])}, as part of the row above"
+        )
+        keep[lines.rows[parts]] = False
+        return _outline(
+            Lines(lines.grid, header, np.delete(lines.rows, parts)),
+            header,
+            heading_rows,
+            total_rows,
+            keep,
+            options,
+            remarks,
+        )
     headings.update(found.above)
     starts_with_one = bool(headings) and (min(headings) == 0 or not headings.isdisjoint(lines.closers))
     if not (starts_with_one or found.above or (headings and lines.indents.any())):

@@ -1,5 +1,7 @@
 """Whether a column holds dates, and in which order its days and months stand."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -31,7 +33,7 @@ def written_dates(
             pass  # Some cell further on is of another form.
     if not insist and (is_code_name(name) or _are_periods(sample)):
         return None
-    dates = dates_in(texts, last_year=2029 if is_birth_name(name) else 2049)
+    dates = dates_in(texts, last_year=date.today().year if is_birth_name(name) else 2049)
     day_first = _day_first(name, texts, dates, context) if dates.unsure.any() else None
     values = dates.month_first if day_first is False else dates.day_first
     if dates.found.any() and (serials := matching(texts, r"[1-5]\d{4}(?:\.\d+)?")).any():

@@ -1,6 +1,7 @@
 """A second file's rows as a model's subject, and any subject's rows with their predictions."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,10 @@ def read_for(model: Model, path: Path, options: ReadOptions) -> Reading:
         for name, other in namesakes(model.inputs, reading.table.names()).items()
         if ours[name] is Kind.CATEGORY and reading.table.frame[other].dtype.kind in "ifM"
     }
-    return read_file(path, path.name, options.model_copy(update={"kinds": kinds | options.kinds})) if kinds else reading
+    if kinds:
+        reading = read_file(path, path.name, options.model_copy(update={"kinds": kinds | options.kinds}))
+    own = reading.table.frame.drop(columns=[name for name in reading.table.derived if name not in model.inputs])
+    return replace(reading, table=replace(reading.table, frame=own))
 
 
 def file_subject(model: Model, table: Table, file: str) -> tuple[Subject, list[str]]:
