@@ -75,7 +75,8 @@ def _under_a_repeated_key(columns: list[Column], filled: list[np.ndarray]) -> di
         starts = _changes(key.cells)
         alike, groups = sum(np.array_equal(each, starts) for each in gapped), int(starts.sum())
         further = len(starts) - groups
-        if groups > 1 and alike and further >= (1 if alike > 2 else 2 if alike > 1 else 4) and _is_label(key):
+        fewest = 1 if alike > 2 else 2 if alike > 1 else 4
+        if groups > 1 and alike and further >= fewest and (alike > 1 or _is_label(key)):
             named_once = len(set(key.cells.at(np.flatnonzero(starts)))) == groups
             if named_once or further >= 10:
                 return _of_first_lines(columns, filled, starts)

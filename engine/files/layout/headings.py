@@ -13,6 +13,7 @@ from engine.files.values.shapes import Shape, shape_of
 MOST_HEADINGS = 30_000
 MOST_ROWS_COMPARED = 300
 PAGE = re.compile(r"page \d|.*\(continued\)", re.I)
+STATEMENT_PART = re.compile(r"(?:\w+ )*(?:income|revenues?|expenses|expenditure|costs|assets|liabilities|equity)", re.I)
 
 
 def headings_of(grid: Grid, header: Header, keep: np.ndarray, lines: Lines | None) -> tuple[list[int], list[int]]:
@@ -64,7 +65,8 @@ def _are_headings(grid: Grid, profile: Profile, keep: np.ndarray, texts: dict[in
     sizes = grid.filled[keep]
     runs = np.diff(np.flatnonzero(sizes == 1), append=len(sizes))
     alone = profile.width > 2 and ((sizes == 1) | (sizes == profile.width)).all() and runs.min() > 2
-    return bool(spaced or subtotalled or alone or _labels_recur(grid, profile, keep, starts))
+    of_a_statement = sum(bool(STATEMENT_PART.fullmatch(text)) for text in texts.values()) > 1
+    return bool(spaced or subtotalled or alone or of_a_statement or _labels_recur(grid, profile, keep, starts))
 
 
 def _are_indented(grid: Grid, headings: list[int]) -> bool:
