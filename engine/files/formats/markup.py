@@ -124,7 +124,9 @@ def spreadsheet_parts(text: Text) -> list[Part]:
     tags = [f"{SS}{name}" for name in ("Style", "Row", "Worksheet")]
     parser = etree.XMLPullParser(("end",), tag=tags, resolve_entities=False, remove_comments=True)
     styles: dict[str, tuple[str, int]] = {}
-    shown, hidden, sheet = [], [], _Sheet(text.source.name)
+    shown: list[Part] = []
+    hidden: list[Part] = []
+    sheet = _Sheet(text.source.name)
     for _, element in _events(text, parser):
         if element.tag == f"{SS}Style":
             settings = {name: value for each in element for name, value in each.items()}

@@ -67,7 +67,8 @@ def _ods_numbers(row: ElementTree.Element) -> Iterator[tuple[int, str]]:
 
 
 def xlsb_looks(archive: ZipFile, title: str) -> Iterator[Look]:
-    codes, styles = dict(BUILT_IN_FORMATS), []
+    codes = dict(BUILT_IN_FORMATS)
+    styles: list[tuple[str, int]] = []
     for kind, record in _records(archive, "xl/styles.bin"):
         if kind == FORMAT:
             codes[int.from_bytes(record[:2], "little")] = _text(record[2:])

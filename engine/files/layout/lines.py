@@ -63,7 +63,8 @@ class Lines:
         """The other way round: for each such total, the line that has the label which it names."""
         totals = {}
         for place in self.label_columns:
-            cells, opened = self.grid.columns[place], defaultdict(list)
+            cells = self.grid.columns[place]
+            opened: dict[str, list[int]] = defaultdict(list)
             if not cells.matching(f"(?i){TOTAL_OF.pattern}").any():
                 continue
             for line, label in enumerate(cells.at(self.rows)):

@@ -30,9 +30,7 @@ def subtotals_of(lines: Lines, among: np.ndarray) -> Subtotals:
         return Subtotals(by_indent)
     if np.ptp(lines.indents[among]):
         return _indented(lines, among, by_indent)
-    if len(lines.label_columns) > 1:
-        return _less_labelled(lines, among) or Subtotals(by_indent)
-    return _by_sums_alone(lines, among) or Subtotals(by_indent)
+    return _less_labelled(lines, among) or _by_sums_alone(lines, among) or Subtotals(by_indent)
 
 
 def _members(depths: np.ndarray, among: np.ndarray) -> dict[int, list[int]]:
@@ -87,19 +85,21 @@ def _less_labelled(lines: Lines, among: np.ndarray) -> Subtotals | None:
     last = np.where(lines.labelled.any(axis=1), width - lines.labelled[:, ::-1].argmax(axis=1), 0)
     depths = last * ONE_COLUMN
     short = int(np.count_nonzero(last[among] < width))
+    # The last subtotal may be known already, by its place.
+    fewest = 2 if among[-1] == len(lines) - 1 else 1
     for order, is_above in ((among, True), (among[::-1], False)):
-        if short < 2 or last[order[0]] == width:
+        if short < fewest or (last[order[0]] == width and (is_above or fewest == 2)):
             continue
         members = _members(depths, order)
         adding = _adding_up(lines, members)
-        if len(adding) >= max(2, MOSTLY * short) and any(len(members[line]) > 1 for line in adding):
+        if len(adding) >= max(fewest, MOSTLY * short) and any(len(members[line]) > 1 for line in adding):
             return Subtotals(depths, above=list(members)) if is_above else Subtotals(depths, below=list(members))
     return None
 
 
 def _by_sums_alone(lines: Lines, among: np.ndarray) -> Subtotals | None:
     """Saved as text, a pivot table loses its indents. Every one of its lines must then fall into place."""
-    if len(among) > MOST_LINES_GUESSED:
+    if len(among) > MOST_LINES_GUESSED or len(lines.label_columns) > 1:
         return None
     for column in dict.fromkeys((0, lines.amounts.shape[1] - 1)):
         amounts = [0.0 if isnan(amount) else amount for amount in lines.amounts[among, column].tolist()]

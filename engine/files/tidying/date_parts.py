@@ -30,10 +30,9 @@ def with_a_date(table: Table, remarks: Remarks) -> Table:
         day = next((name for name, other in _named(table, "day").items() if other == theme), None)
         name = " ".join([*theme, "date"])
         if month and name not in table.kinds and not FISCAL.intersection(theme):
-            for parts in filter(all, ([year, month, day], [year, month])):
+            for parts in [[year, month, day], [year, month]] if day else [[year, month]]:
                 if (dates := _dates(table, *parts)) is not None:
-                    made_from = listed([str(part) for part in parts])
-                    remarks.note(f"put {made_from} together as", name)
+                    remarks.note(f"put {listed(parts)} together as", name)
                     frame, kinds = table.frame.assign(**{name: dates}), {**table.kinds, name: Kind.DATE}
                     return replace(table, frame=frame, kinds=kinds, derived=frozenset([name]))
     return table

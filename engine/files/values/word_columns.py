@@ -71,7 +71,7 @@ def _as_a_pair(usual: dict[str, str]) -> dict[str, str]:
 
 def _case_is_accidental(word: str, commonest: str, counts: dict[str, int], answers: set[str]) -> bool:
     """In short codes case can carry the meaning, as in the genotypes Aa and aa, or in mW and MW."""
-    if len(word) > 4:
+    if len(word) > 4 or unicodedata.normalize("NFKC", word) == commonest:
         return True
     if len(word) > 2:
         return all(spelling in (word.lower(), word.upper(), word.title()) for spelling in (word, commonest))
