@@ -88,10 +88,11 @@ def serve_jobs(lane: str) -> None:
 
 def serve_http(host: str, port: int, only: ServiceKind | None, source: str | None) -> None:
     from bot.http.serving import serving
-    from bot.http.tokens import first_token
+    from bot.http.tokens import first_token, link_token_for
 
     settings, stop = prepared_settings(console=True), stop_signal()
     store = open_store(settings)
+    link_token = None if only else link_token_for(host)
     with ExitStack() as stack:
         if only:
             from bot.http.alone import alone
@@ -106,7 +107,7 @@ def serve_http(host: str, port: int, only: ServiceKind | None, source: str | Non
             desk = stack.enter_context(Desk(settings, Mailbox()))
             if not desk.resume(API, None, stop):
                 return
-            app = api(settings, desk)
+            app = api(settings, desk, link_token)
         port = stack.enter_context(serving(app, host, port))
         stack.enter_context(reporting_health(settings, store, {}))
         if token := first_token(settings, store):
@@ -114,5 +115,8 @@ def serve_http(host: str, port: int, only: ServiceKind | None, source: str | Non
                 "The operator's token is shown only this once. If it is lost, dawbot token makes "
                 f"another:\n\n  {token}\n"
             )
-        print(f"dawbot is listening at http://{host}:{port}/. Ctrl-C stops it.", flush=True)
+        address = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        if link_token:
+            print(f"This link signs you in on this machine, until dawbot stops:\n\n  {address}#token={link_token}\n")
+        print(f"dawbot is listening at {address}. Ctrl-C stops it.", flush=True)
         wait_for(stop)

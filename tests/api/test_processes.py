@@ -28,6 +28,8 @@ def test_the_first_start_shows_a_token_once_and_a_run_outlives_a_kill(tmp_path):
             True,
             True,
         )
+        [link_token] = re.findall(rf"{url}/#token=(\S+)", server.log.read_text())
+        assert Client(url, link_token).get("/v1/tokens").status_code == 200
         client = Client(url, token)
         run = client.post(
             "/v1/runs", json={"dataset": client.upload(), "daw": "label(churned) prediction(seconds: 2)"}
@@ -37,6 +39,7 @@ def test_the_first_start_shows_a_token_once_and_a_run_outlives_a_kill(tmp_path):
             Client(address(server), token).get(f"/v1/runs/{run['id']}", params={"wait": 120}).json()["status"]
             == "answered"
         )
+        assert Client(address(server), link_token).get("/v1/tokens").status_code == 401
     assert server.log.read_text().count("daw_") == 1
     assert not any(token.encode() in path.read_bytes() for path in (tmp_path / "home").glob("dawbot.*"))
 

@@ -9,8 +9,6 @@ from sqlalchemy.orm import Session
 
 from actions.memory import Memory
 from actions.outcome import Outcome
-from bot.channels.terminal import attachment
-from bot.cli import EXAMPLE
 from bot.dialogue.transcript import PERSON
 from bot.http.api.centre import ID, Centre, Group, attachments
 from bot.http.api.runs import FileOut, file_out
@@ -114,8 +112,7 @@ def send_message(
     """Words, files or a press. It returns once that is taken in; fetch the messages again while they are `busy`."""
     if not (text.strip() or files or button or example):
         raise HTTPException(422, "Send text, files or a button.")
-    attached = (attachment(EXAMPLE),) if example else ()
-    sent = {"text": text, "attachments": attached + attachments(files or ())}
+    sent = {"text": text, "attachments": attachments(files or ()), "example": example}
     with centre.waiting():
         centre.send(group, jobs=False, key=key, button=button, selected=tuple(selected or ()), **sent)
     return get_messages(centre, group, latest)

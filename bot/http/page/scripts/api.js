@@ -35,7 +35,11 @@ export const get = (path, options) => call(path, "json", options);
 export const getFile = (path) => call(path, "blob");
 
 export function post(path, body = {}) {
-  return call(path, "json", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  return call(path, "json", {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
 }
 
 /** Posts a form, telling `onProgress` what share has gone. `fetch` cannot report that. */

@@ -78,7 +78,10 @@ function drawMessages() {
     const made = () => (said.by_person ? personsMessage(said) : reply(said, open));
     drawn.set(said.id, kept?.source === source ? kept : { source, node: made() });
   }
-  arrange(byId("messages"), [...drawn.values()].map((each) => each.node));
+  arrange(
+    byId("messages"),
+    [...drawn.values()].map((each) => each.node),
+  );
 
   const lastKnown = open.messages.findLastIndex((said) => before.has(said.id));
   const replies = open.messages.slice(lastKnown + 1).filter((said) => !said.by_person);
@@ -96,9 +99,14 @@ function withItsQuestion(node) {
 
 function drawOutgoing() {
   const conversation = open;
-  drawnOutgoing = new Map(open.outgoing.map((each) => [each, drawnOutgoing.get(each) ?? outgoingMessage(each, conversation)]));
+  drawnOutgoing = new Map(
+    open.outgoing.map((each) => [each, drawnOutgoing.get(each) ?? outgoingMessage(each, conversation)]),
+  );
   for (const each of drawnOutgoing.values()) each.update();
-  arrange(byId("outgoing"), [...drawnOutgoing.values()].map((each) => each.node));
+  arrange(
+    byId("outgoing"),
+    [...drawnOutgoing.values()].map((each) => each.node),
+  );
 }
 
 function drawActivity() {

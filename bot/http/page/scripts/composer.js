@@ -47,7 +47,8 @@ function setFiles(files) {
 function attach(chosen) {
   const files = [...conversation.draft.files, ...chosen];
   const bytes = files.reduce((total, file) => total + file.size, 0);
-  if (bytes > MOST_BYTES) return notify(`That is ${size(bytes)}, and I can take 1 GB at a time. Try fewer rows or columns.`);
+  if (bytes > MOST_BYTES)
+    return notify(`That is ${size(bytes)}, and I can take 1 GB at a time. Try fewer rows or columns.`);
   setFiles(files);
   if (hasKeyboard) text.focus();
 }

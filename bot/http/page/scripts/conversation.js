@@ -132,7 +132,9 @@ class Conversation extends EventTarget {
     const arrived = this.outgoing.filter((each) => each.arrived);
     const start = this.#wantedFrom === null ? "" : `&start=${this.#wantedFrom}`;
     try {
-      const found = await get(`${this.#path}?latest=${MESSAGES_AT_A_TIME}${start}`, { signal: AbortSignal.timeout(POLL_TIMEOUT) });
+      const found = await get(`${this.#path}?latest=${MESSAGES_AT_A_TIME}${start}`, {
+        signal: AbortSignal.timeout(POLL_TIMEOUT),
+      });
       Object.assign(this, found, { loaded: true, problem: null });
       this.#wantedFrom = Math.min(this.#wantedFrom ?? Infinity, found.earlier);
       this.outgoing = this.outgoing.filter((each) => !arrived.includes(each));

@@ -42,8 +42,20 @@ export function problem(words, retry) {
 export function table({ title, header, rows }) {
   const isFigure = (cell) => cell === "" || FIGURE.test(cell);
   const classes = header.map((_, place) => (rows.every((cells) => isFigure(cells[place])) ? "figure" : ""));
-  const row = (tag, cells) => element("tr", {}, cells.map((cell, place) => element(tag, { className: classes[place] }, cell)));
-  const parts = [element("thead", {}, row("th", header)), element("tbody", {}, rows.map((cells) => row("td", cells)))];
+  const row = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell, place) => element(tag, { className: classes[place] }, cell)),
+    );
+  const parts = [
+    element("thead", {}, row("th", header)),
+    element(
+      "tbody",
+      {},
+      rows.map((cells) => row("td", cells)),
+    ),
+  ];
   return element(
     "div",
     { className: "grid" },
@@ -82,7 +94,10 @@ export async function loadInto(parent, what, make) {
   try {
     fill(parent, await make());
   } catch (error) {
-    fill(parent, problem(`I couldn't load ${what}. ${error.message}`, () => loadInto(parent, what, make)));
+    fill(
+      parent,
+      problem(`I couldn't load ${what}. ${error.message}`, () => loadInto(parent, what, make)),
+    );
   }
   parent.ariaBusy = false;
 }

@@ -56,7 +56,10 @@ function chart({ name, title, url }) {
 function download({ name, title, url }) {
   const trouble = element("div");
   const label = element("span", {}, element("strong", {}, title), element("small", {}, name));
-  const control = button([icon("download"), label], fetchAndSave, { className: "download", ariaLabel: `Download ${name}` });
+  const control = button([icon("download"), label], fetchAndSave, {
+    className: "download",
+    ariaLabel: `Download ${name}`,
+  });
 
   async function fetchAndSave() {
     control.disabled = true;

@@ -26,7 +26,11 @@ export function showHeading(title, aside, tools) {
 
 export function notify(words) {
   const notice = byId("notice");
-  fill(notice, words, iconButton("close", "Dismiss", () => (notice.hidden = true)));
+  fill(
+    notice,
+    words,
+    iconButton("close", "Dismiss", () => (notice.hidden = true)),
+  );
   notice.hidden = false;
 }
 

@@ -6,9 +6,15 @@ import { counted } from "./words.js";
 const MOST_FILES_NAMED = 6;
 
 function bubble(text, names) {
-  const chips = names.slice(0, MOST_FILES_NAMED).map((name) => element("span", { className: "chip" }, icon("file"), element("span", {}, name)));
+  const chips = names
+    .slice(0, MOST_FILES_NAMED)
+    .map((name) => element("span", { className: "chip" }, icon("file"), element("span", {}, name)));
   const rest = names.length - chips.length;
-  return [chips, rest && element("small", {}, `and ${counted(rest, "more file")}`), text.trim() && element("p", { dir: "auto" }, text)];
+  return [
+    chips,
+    rest && element("small", {}, `and ${counted(rest, "more file")}`),
+    text.trim() && element("p", { dir: "auto" }, text),
+  ];
 }
 
 export function personsMessage(said) {
@@ -18,7 +24,15 @@ export function personsMessage(said) {
 /** Its `node`, and `update`, which shows how far it has got. */
 export function outgoingMessage(message, conversation) {
   const state = element("div", { className: "sending" });
-  const node = element("article", { className: "person" }, bubble(message.shown, message.files.map((file) => file.name)), state);
+  const node = element(
+    "article",
+    { className: "person" },
+    bubble(
+      message.shown,
+      message.files.map((file) => file.name),
+    ),
+    state,
+  );
   const bar = element("progress", { max: 1, ariaLabel: "Upload" });
   const share = element("span");
   const withdraw = (label) => button(label, () => conversation.withdraw(message));

@@ -29,7 +29,9 @@ export function firstRows(id) {
 /** `tables` are those to choose among. */
 export function openPreview(tables, id) {
   const body = element("div", { className: "pages" });
-  const options = tables.map((each) => element("option", { value: each.dataset, selected: each.dataset === id }, each.name));
+  const options = tables.map((each) =>
+    element("option", { value: each.dataset, selected: each.dataset === id }, each.name),
+  );
   const chooser = element("select", { ariaLabel: "Table", onchange: () => show(chooser.value, 0) }, options);
   let latest;
 

@@ -23,10 +23,15 @@ function typeOf(schema) {
 }
 
 function field(name, schema, description, required) {
-  const usual = schema.default === undefined || schema.default === "" ? "" : ` By default ${JSON.stringify(schema.default)}.`;
+  const usual =
+    schema.default === undefined || schema.default === "" ? "" : ` By default ${JSON.stringify(schema.default)}.`;
   const example = schema.examples ? ` For example ${JSON.stringify(schema.examples[0])}.` : "";
   const meaning = description ? [prose(description), description.endsWith(".") ? "" : "."] : [];
-  return [[element("code", {}, name), required && element("small", {}, "required")], typeOf(schema), [meaning, usual, example]];
+  return [
+    [element("code", {}, name), required && element("small", {}, "required")],
+    typeOf(schema),
+    [meaning, usual, example],
+  ];
 }
 
 function fields(title, rows) {
@@ -35,15 +40,26 @@ function fields(title, rows) {
 
 function properties(title, schema, { marksRequired }) {
   const isRequired = (name) => marksRequired && schema.required?.includes(name);
-  return fields(title, Object.entries(schema.properties ?? {}).map(([name, each]) => field(name, each, each.description, isRequired(name))));
+  return fields(
+    title,
+    Object.entries(schema.properties ?? {}).map(([name, each]) =>
+      field(name, each, each.description, isRequired(name)),
+    ),
+  );
 }
 
 function route({ method, path, operation }, schemas) {
-  const parameters = (operation.parameters ?? []).map((each) => field(each.name, each.schema, each.description, each.required));
+  const parameters = (operation.parameters ?? []).map((each) =>
+    field(each.name, each.schema, each.description, each.required),
+  );
   const [kind, body] = Object.entries(operation.requestBody?.content ?? {})[0] ?? [];
   const [status, response] = Object.entries(operation.responses).find(([code]) => code < 300);
   const returned = response.content?.["application/json"]?.schema;
-  const heading = [element("b", {}, method.toUpperCase()), element("code", {}, path), element("span", {}, capitalised(operation.summary))];
+  const heading = [
+    element("b", {}, method.toUpperCase()),
+    element("code", {}, path),
+    element("span", {}, capitalised(operation.summary)),
+  ];
   return element(
     "details",
     { className: "card" },
@@ -51,7 +67,13 @@ function route({ method, path, operation }, schemas) {
     operation.description && element("p", {}, prose(operation.description)),
     fields("In the address", parameters),
     body && properties(`In the body, as ${kind}`, schemas[body.schema.$ref.split("/").at(-1)], { marksRequired: true }),
-    element("p", {}, `Returns ${status} with `, returned ? typeOf(returned) : response.content ? "the file" : "no body", "."),
+    element(
+      "p",
+      {},
+      `Returns ${status} with `,
+      returned ? typeOf(returned) : response.content ? "the file" : "no body",
+      ".",
+    ),
   );
 }
 
@@ -65,7 +87,9 @@ function type([name, schema]) {
 
 async function reference() {
   const { paths, components } = await (await fetch("/openapi.json")).json();
-  const routes = Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, operation]) => ({ method, path, operation })));
+  const routes = Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ method, path, operation })),
+  );
   const tags = new Set(routes.map((each) => each.operation.tags[0]));
   const errors = Object.entries(routes[0].operation.responses).filter(([code]) => code >= 400);
   return [
@@ -77,7 +101,9 @@ async function reference() {
     element("p", {}, prose("An error's body has one field, `detail`, in words for a person.")),
     table({ header: ["Status", "Meaning"], rows: errors.map(([code, each]) => [code, prose(each.description)]) }),
     element("h2", {}, "Types"),
-    Object.entries(components.schemas).filter(([name]) => !name.startsWith("Body_")).map(type),
+    Object.entries(components.schemas)
+      .filter(([name]) => !name.startsWith("Body_"))
+      .map(type),
   ];
 }
 

@@ -9,7 +9,12 @@ export function answer({ text, notes, grids, files }) {
   const hasMore = notes.length || grids.length || files.length;
   return [
     element("p", { className: hasMore ? "headline" : "", dir: "auto" }, text),
-    notes.length && element("ul", {}, notes.map((note) => element("li", {}, note))),
+    notes.length &&
+      element(
+        "ul",
+        {},
+        notes.map((note) => element("li", {}, note)),
+      ),
     grids.map(table),
     files.map(file),
   ];
@@ -46,8 +51,12 @@ function controls(said, conversation) {
   }
 
   const buttons = said.buttons.map((each) => {
-    if (said.pressed.includes(each.id)) return button([icon("check"), each.label], null, { className: "pressed", disabled: true });
+    if (said.pressed.includes(each.id))
+      return button([icon("check"), each.label], null, { className: "pressed", disabled: true });
     return button(each.label, (event) => press(each, event), { className: each.primary ? "primary" : "" });
   });
-  return [options.length && element("div", { className: "options" }, options), element("div", { className: "choices" }, buttons)];
+  return [
+    options.length && element("div", { className: "options" }, options),
+    element("div", { className: "choices" }, buttons),
+  ];
 }

@@ -40,12 +40,16 @@ function page(run, conversation) {
     ["Date", dateAndTime(run.created_at)],
     ["Conversation", element("a", { href: `#chat/${run.group}` }, nameOf(conversation))],
   ];
-  const listed = facts.filter(([, value]) => value).map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
+  const listed = facts
+    .filter(([, value]) => value)
+    .map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
   return [
     element("h2", {}, titleOf(run)),
     element("dl", {}, listed),
     actions(run),
-    result ? section("Answer", answer({ ...result, grids: result.tables })) : section("No answer", element("p", {}, outcomeOf(run))),
+    result
+      ? section("Answer", answer({ ...result, grids: result.tables }))
+      : section("No answer", element("p", {}, outcomeOf(run))),
     result && [steps(result), technical(run)],
   ];
 }
@@ -62,7 +66,14 @@ function actions(run) {
       const needsYes = error.status === 409 && error.message.includes('"yes": true');
       if (!needsYes) return fill(below, problem(error.message));
       const asked = error.message.replace(/ To agree.*/, "");
-      fill(below, section("Go ahead?", element("p", {}, asked), button("Yes, go ahead", () => attempt(() => rerun(true)))));
+      fill(
+        below,
+        section(
+          "Go ahead?",
+          element("p", {}, asked),
+          button("Yes, go ahead", () => attempt(() => rerun(true))),
+        ),
+      );
     }
   }
 
@@ -85,9 +96,12 @@ async function comparison(run) {
     getPages(`/v1/runs?group=${run.group}`, Infinity, "id"),
   ]);
   const others = items.filter((each) => each.status === "answered" && each.id !== run.id);
-  if (!others.length) return section("Compare", element("p", {}, "This conversation has no other answer to compare it with."));
-  const named = (each) => `${titleOf(each)} (${each.file}, ${dateAndTime(each.created_at)})`;
-  const options = others.map((each) => element("option", { value: each.id, selected: each.id === counterpart?.id }, named(each)));
+  if (!others.length)
+    return section("Compare", element("p", {}, "This conversation has no other answer to compare it with."));
+  const named = (each) => `${dateAndTime(each.created_at)} · ${each.file} · ${titleOf(each)}`;
+  const options = others.map((each) =>
+    element("option", { value: each.id, selected: each.id === counterpart?.id }, named(each)),
+  );
   const unchosen = element("option", { value: "", selected: !counterpart, disabled: true }, "Choose a run");
   const chooser = element("select", { ariaLabel: "The run to compare with", onchange: compare }, unchosen, options);
   const outcome = element("div");
@@ -104,14 +118,26 @@ async function comparison(run) {
 
 async function differences(run, other) {
   const [text, ...notes] = (await get(`/v1/runs/${run.id}/graph?since=${other.id}`)).changes;
-  const graph = { name: "changes.png", title: "What changed, as a graph", url: `/v1/runs/${run.id}/graph.png?since=${other.id}` };
+  const graph = {
+    name: "changes.png",
+    title: "What changed, as a graph",
+    url: `/v1/runs/${run.id}/graph.png?since=${other.id}`,
+  };
   return answer({ text, notes: [...notes, `That run's answer: ${other.answer}`], grids: [], files: [graph] });
 }
 
 function steps(result) {
-  const list = (items) => element("ol", {}, items.map((words) => element("li", {}, words)));
+  const list = (items) =>
+    element(
+      "ol",
+      {},
+      items.map((words) => element("li", {}, words)),
+    );
   const earlier = result.earlier_changes;
-  return [earlier.length && section("Earlier changes to the table", list(earlier)), section("Steps", list(result.steps_in_words))];
+  return [
+    earlier.length && section("Earlier changes to the table", list(earlier)),
+    section("Steps", list(result.steps_in_words)),
+  ];
 }
 
 function technical({ id, result }) {
@@ -128,9 +154,17 @@ function technical({ id, result }) {
     { className: "card" },
     element("summary", {}, "Graph, costs and provenance"),
     file({ name: `graph-${id}.png`, title: "The steps, as a graph", url: `/v1/runs/${id}/graph.png` }),
-    table({ title: "What each step cost", header: ["Step", "Seconds", "Processor seconds", "Memory, MB", "Joules, estimated"], rows }),
+    table({
+      title: "What each step cost",
+      header: ["Step", "Seconds", "Processor seconds", "Memory, MB", "Joules, estimated"],
+      rows,
+    }),
     element("p", { className: "caption" }, "The same in DAW, which dawbot run accepts"),
     element("pre", {}, result.daw),
-    file({ name: `provenance-${id}.json`, title: "The provenance, as W3C PROV-JSON", url: `/v1/runs/${id}/provenance` }),
+    file({
+      name: `provenance-${id}.json`,
+      title: "The provenance, as W3C PROV-JSON",
+      url: `/v1/runs/${id}/provenance`,
+    }),
   );
 }

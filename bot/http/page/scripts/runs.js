@@ -55,7 +55,8 @@ export function showRuns() {
   function show(pages) {
     loadInto(sheet, "the runs", async () => {
       const { items, more } = await getPages("/v1/runs", pages, "id");
-      if (!items.length) return element("p", { className: "quiet" }, "Nothing has run yet. Every answer will be listed here.");
+      if (!items.length)
+        return element("p", { className: "quiet" }, "Nothing has run yet. Every answer will be listed here.");
       return [items.map(entry), more && button("Show older runs", () => show(pages + 1))];
     });
   }

@@ -8,7 +8,8 @@ const SENDABLE = /^[\x20-\x7e]+$/;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const NOT_ACCEPTED = "That token was not accepted. Check that you copied all of it.";
 const OLD_LINK = "That link no longer works. Use the one that dawbot printed at its latest start.";
-const NOT_A_TOKEN = "That has a character that no token has, such as a curly quote. Copy it again from where it was made.";
+const NOT_A_TOKEN =
+  "That has a character that no token has, such as a curly quote. Copy it again from where it was made.";
 
 /** Loads the page afresh, so that no draft, attachment or answer is left for the next person. */
 export function signOut(reason) {
@@ -27,7 +28,9 @@ export async function signedIn() {
   } else if (!SENDABLE.test(sessionStorage.token ?? "")) {
     await askForToken(reason);
   }
-  window.addEventListener("unauthorized", () => signOut("You have been signed out, as your token is no longer accepted."));
+  window.addEventListener("unauthorized", () =>
+    signOut("You have been signed out, as your token is no longer accepted."),
+  );
 }
 
 // A link that is pasted over this page's address changes only the part after the "#", which loads nothing.
