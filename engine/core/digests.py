@@ -19,6 +19,8 @@ PRECISION = 1e-12
 """What arithmetic may lose of the largest number that it meets."""
 WEIGHTS = np.exp(1j * math.sqrt(2) * np.arange(1009) ** 2)
 """Of one size, so that every cell counts alike, and in scattered directions, so that changes do not cancel."""
+BLOCKS_AT_ONCE = 16
+"""Few enough to stay in the processor's cache."""
 ROWS_TO_DOUBLE = 1000
 """Rounding errors add up over a column, so this many rows are allowed twice what one is."""
 
@@ -58,7 +60,7 @@ def digest_of(title: str, frame: pd.DataFrame) -> Digest:
             values = cells.to_numpy(dtype=float, na_value=np.nan)
             finite = np.isfinite(values)
             exact.update(np.flatnonzero(~finite).tobytes() + np.nan_to_num(values[~finite]).tobytes())
-            numbers.append(_summary(values[finite]))
+            numbers.append(_summary(values if finite.all() else values[finite]))
         elif cells.dtype == object:
             exact.update("\0".join(map(_in_words, cells)).encode(errors="replace"))
         else:
@@ -72,9 +74,12 @@ def _summary(values: np.ndarray) -> tuple[float, float, float]:
         return largest, 0.0, 0.0
     # The slope of each term is one over a tolerance of `is_same`, so a change that matters moves a cell by 1 or more.
     small, huge = largest * RELATIVE, MOST / PRECISION
-    scaled = np.arcsinh(values / small) / RELATIVE + np.arcsinh(values / huge) / PRECISION
-    folded = np.pad(scaled, (0, -len(scaled) % len(WEIGHTS))).reshape(-1, len(WEIGHTS)).sum(axis=0)
-    total = complex(folded @ WEIGHTS)
+    total, step = 0j, len(WEIGHTS) * BLOCKS_AT_ONCE
+    for start in range(0, len(values), step):
+        part = values[start : start + step]
+        scaled = np.arcsinh(part / small) / RELATIVE + np.arcsinh(part / huge) / PRECISION
+        blocks = np.pad(scaled, (0, -len(scaled) % len(WEIGHTS))).reshape(-1, len(WEIGHTS))
+        total += complex(blocks.sum(axis=0) @ WEIGHTS)
     return largest, total.real, total.imag
 
 

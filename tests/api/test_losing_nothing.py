@@ -1,11 +1,7 @@
 """Forgetting, follow-ups and a full disk, as a program or the web page meets them."""
 
-from contextlib import contextmanager
-
-from sqlalchemy import event
-from sqlalchemy.exc import OperationalError
-
 from engine.core.errors import DISK_FULL
+from tests.faults.disks import no_room
 from tests.samples import customers_frame
 from tests.servers import wait_for
 
@@ -60,23 +56,6 @@ def test_a_follow_up_on_the_same_id_goes_on_from_the_last_change(client):
     assert ask(client, first, "count()")["value"] == len(FRAME), "another id means that very version"
 
 
-@contextmanager
-def no_room(store, writes_left=0):
-    """The database refuses every write after so many, as SQLite does on a full disk."""
-
-    def refuse(connection):
-        nonlocal writes_left
-        if not connection.get_execution_options().get("reading") and (writes_left := writes_left - 1) < 0:
-            raise OperationalError("BEGIN", None, full) from full
-
-    full = OSError(28, "No space left on device")
-    event.listen(store.engine, "begin", refuse, insert=True)
-    try:
-        yield
-    finally:
-        event.remove(store.engine, "begin", refuse)
-
-
 def test_with_no_room_every_route_that_writes_says_so(operator):
     dataset = operator.upload(group="full")
     run = operator.sent("runs", dataset=dataset, daw="count()")["id"]
@@ -102,6 +81,8 @@ def test_with_no_room_every_route_that_writes_says_so(operator):
 
 def test_a_request_does_not_hang_when_the_disk_fills_during_its_turn(operator, client):
     dataset = client.upload()
+    # Marking a reply as sent is a write too, and must not be the one that is left.
+    wait_for(lambda: not client.get("/health").json()["replies_waiting"])
     with no_room(operator.store, writes_left=1):
         assert client.delete(f"/v1/datasets/{dataset}").status_code == 507
     wait_for(lambda: client.get(f"/v1/datasets/{dataset}").status_code == 404)

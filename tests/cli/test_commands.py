@@ -9,6 +9,10 @@ import pandas as pd
 import pytest
 
 from bot.cli import main
+from engine.core.errors import DISK_FULL
+from engine.core.settings import Settings
+from engine.runtime.store.database import open_store
+from tests.faults.disks import no_room
 from tests.samples import customers_frame
 
 
@@ -139,3 +143,11 @@ def test_publishing_needs_yes(dawbot, monkeypatch, tmp_path):
     command = ["run", "customers.csv", "label(churned) logisticRegression publishSite", "--json"]
     assert lines(dawbot(*command))[0]["status"] == "asks"
     assert lines(dawbot(*command, "--yes"))[0]["status"] == "answered"
+
+
+def test_a_full_disk_is_a_failure_for_every_command_that_writes(dawbot):
+    [first] = lines(dawbot("run", "customers.csv", "count()", "--json"))
+    with no_room(open_store(Settings())):
+        for command in (["ask", "customers.csv", "count()", "--json"], ["rerun", first["run"]], ["token"]):
+            done = dawbot(*command)
+            assert (done.returncode, done.stdout, done.stderr.strip()) == (1, "", DISK_FULL)

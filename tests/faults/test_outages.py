@@ -1,12 +1,10 @@
 """A platform that is away, a full disk, and a process that ends at an awkward moment."""
 
-import errno
 import threading
 from pathlib import Path
 
 import pytest
 from sqlalchemy import event, select
-from sqlalchemy.exc import OperationalError
 
 from bot.channels.slack.app import Slack
 from bot.dialogue import inbox, postman
@@ -17,6 +15,7 @@ from engine.core.settings import Settings
 from engine.runtime.jobs import queue
 from engine.runtime.jobs.runners import Lanes
 from engine.runtime.store.models import Job, Message
+from tests.faults.disks import no_room
 from tests.samples import customers_frame
 from tests.servers import wait_for
 from tests.slack.loopback import LoopbackSlack
@@ -160,15 +159,9 @@ def test_a_full_database_is_named_too(thread):
 
 
 def test_a_file_that_is_deleted_while_the_database_is_full_is_forgotten_later(thread):
-    def no_more_pages(connection):
-        if full and not connection.get_execution_options().get("reading"):
-            raise OperationalError("BEGIN", None, full) from full
-
     thread.say("", file("more.csv", "a,b\n1,2\n"), id="more")
-    full = OSError(errno.ENOSPC, "No space left on device")
-    event.listen(thread.desk.store.engine, "begin", no_more_pages, insert=True)
-    thread.desk.withdraw("test", "W", "more")
-    full = None
+    with no_room(thread.desk.store):
+        thread.desk.withdraw("test", "W", "more")
     wait_for(lambda: "I deleted my copy too" in thread.heard.text)
 
 

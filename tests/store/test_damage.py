@@ -41,15 +41,16 @@ def test_a_table_is_rebuilt_from_its_source(with_table, settings, how):
     assert table.read_bytes() == sound
 
 
-@pytest.mark.parametrize("last", ["dropColumns(months)", "headerRow(1)"])
-def test_a_changed_table_is_rebuilt_by_replaying_its_changes_on_the_files_as_they_were(with_table, settings, last):
+@pytest.mark.parametrize("corrected", [False, True])
+def test_a_changed_table_is_rebuilt_by_replaying_its_changes_on_the_files_as_they_were(with_table, settings, corrected):
     regions = "region,offices\n" + "".join(f"{name},{count}\n" for name, count in OFFICES.items())
     with_table.say("", file("regions.csv", regions))
-    for daw in ('useFile("customers.csv") keepRows(age > 40)', 'joinFile("regions.csv")', last):
+    for daw in ('useFile("customers.csv") keepRows(age > 40)', 'joinFile("regions.csv")', "dropColumns(months)"):
         assert change(with_table, daw).outcome.status == "answered"
     change(with_table, 'useFile("regions.csv") keepRows(offices > 2)')
+    with_table.say('useFile("customers.csv") headerRow(1)' if corrected else 'useFile("customers.csv")')
     spoil(settings.home, "tables")
-    total = with_table.say('useFile("customers.csv") sum(offices)').outcome.value
+    total = with_table.say("sum(offices)").outcome.value
     assert total == FRAME[FRAME.age > 40].region.map(OFFICES).sum()
 
 

@@ -17,7 +17,7 @@ from engine.daw.work import Work
 from engine.files.options import ReadOptions
 from engine.files.reader import Reading, read_file, read_others
 from engine.runtime.jobs import warmup
-from engine.runtime.store import datasets, fitted
+from engine.runtime.store import datasets, fitted, lineage
 from engine.runtime.store.database import Store
 from engine.runtime.store.datasets import Origin, StoredFiles
 from engine.runtime.store.files import Damaged
@@ -111,7 +111,9 @@ def _save_sheet(store: Store, sibling: Dataset, user: str, read: Reading) -> Dat
 
 def correct(store: Store, file_ids: dict[str, str], name: str, user: str, correction: str) -> str:
     """The id of a new version: the source read with this correction, and the person's changes made to it again."""
-    files, dataset = StoredFiles(store, file_ids), store.get(Dataset, file_ids[name])
+    dataset = store.get(Dataset, file_ids[name])
+    # A file that it was joined to may have been changed since.
+    files = StoredFiles(store, file_ids | lineage.files_taken_in(store, dataset))
     scene, origin = files.scene(name), datasets.profile_of(dataset).origin
     corrected = execute(check(parse(correction), scene), Work(files.table(name), files).put(origin.options))
     assert isinstance(corrected, Finished)
