@@ -35,7 +35,7 @@ def run_that_made(store: Store, dataset: Dataset) -> tuple[Job, Run] | None:
 
 def files_taken_in(store: Store, dataset: Dataset) -> dict[str, str]:
     """The other files that its changes drew on, each at the version that it had then."""
-    found = {}
+    found: dict[str, str] = {}
     for version in versions_of(store, dataset)[1:]:
         if made := run_that_made(store, version):
             job, run = made
