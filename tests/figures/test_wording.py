@@ -1,5 +1,7 @@
 """Phrases that must read well whatever the table's names and values are."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,9 +36,11 @@ def test_a_value_that_repeats_its_column_is_quoted():
     assert answer("describe(premie)", births()).charts[0].title.startswith('premie is "premie" in')
 
 
-def test_a_class_is_more_or_less_likely():
+def test_a_drivers_bar_names_the_class_and_where_it_is_highest():
     found = answer("label(size) logisticRegression featureImportance", births()[["weeks", "size"]])
-    assert found.charts[0].data.Words[0] in ('higher → "small" is less likely', 'higher → "large" is more likely')
+    assert re.fullmatch(
+        r'"small" highest at [\d.]+ or less|"large" highest at [\d.]+ or more', found.charts[0].data.Words[0]
+    )
 
 
 def test_yes_and_no_groups_are_compared_in_a_clause():

@@ -24,8 +24,11 @@ def like(table: Table, name: str, cells: pd.Series, source: str) -> tuple[pd.Ser
     """The cells as the table's column of that name would hold them, and remarks on those that the model can't use."""
     ours, cells = table.frame[name], in_names(cells, table.codes.get(name, ()))
     if table.kinds[name] in TEXT_KINDS:
-        return spelt(cells).astype(ours.dtype), []
-    read, remarks = (_measures if table.kinds[name] in (Kind.NUMBER, Kind.DATE) else _categories)(ours, cells, source)
+        read, remarks = spelt(cells).astype(ours.dtype), list[str]()
+    elif table.kinds[name] in (Kind.NUMBER, Kind.DATE):
+        read, remarks = _measures(ours, cells, source)
+    else:
+        read, remarks = _categories(ours, cells, source)
     if not read.count() and not remarks:
         remarks = [f"{name} is empty in {source}, so the model does without it."]
     return read, remarks
