@@ -51,6 +51,16 @@ GOALS = {
     "likert": ("likert()", 1.5),
     "multiselect": ("multiSelect(features, by: device)", 1.5),
     "themes": ("themes(comment)", 1.5),
+    "versus": (f"groupBy(meal) sum({PRICE}) versus", 1.5),
+    "why": (f"sum({PRICE}) whyChanged", 1.5),
+    "target": (f"groupBy(meal) mean({PRICE}) versusTarget(100)", 1.5),
+    "pareto": (f"groupBy(country) sum({PRICE}) pareto", 1.5),
+    "stand-out": ("whatStandsOut", 3),
+    "funnel": ('funnel("direct", "groups", "corporate", user: country)', 1.5),
+    "retention": ("retention(user: country)", 1.5),
+    "repeat": ("repeatRate(user: country)", 1.5),
+    "wait": ("timeBetween(user: country)", 1.5),
+    "active": ('activeUsers("week", user: country)', 1.5),
     "transform": ("drop the duplicates", 0.8),
 }
 """Each goal's question, and its target in seconds at 15,000 rows. A question to a model has to fit one first."""

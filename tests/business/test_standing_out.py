@@ -92,11 +92,11 @@ def a_broken_feed(frame):
 @pytest.mark.parametrize(
     ("plant", "kind", "words"),
     [
-        (a_trend, "trend", "Revenue is rising"),
+        (a_trend, "trend", "Revenue kept rising"),
         (a_break, "break", "stepped up in April 2026"),
         (a_lost_channel, "break", "in Phone stepped down in June 2026"),
         (a_bad_month, "unusual period", "in West dropped in March 2026"),
-        (a_faulty_product, "odd segment", "returned rate is high for Chair"),
+        (a_faulty_product, "odd segment", "share returned is high for Chair"),
         (three_giants, "concentration", "3 of the"),
         (copies, "data problem", "exact copies"),
         (a_lost_fortnight, "data problem", "4 to 17 May 2026"),
@@ -125,7 +125,13 @@ def test_a_season_is_not_taken_for_a_break():
     [(kind, text)] = findings(
         frame.assign(sales=frame.sales / frame.groupby(["region", "product"]).sales.transform("mean"))
     )
-    assert (kind, "peaks each December" in text) == ("season", True)
+    assert (kind, "peaked each December" in text) == ("season", True)
+
+
+def test_a_break_in_the_middle_of_a_month_is_dated_by_its_day():
+    frame = noise("readings", 0).assign(sales=np.random.default_rng(0).normal(100, 8, 1600))
+    frame.loc[(frame.date >= "2025-08-15") & (frame.site == "C"), "sales"] *= 0.6
+    assert "in site C stepped down around 15 August 2025" in findings(frame)[0][1]
 
 
 def test_one_odd_day():

@@ -110,3 +110,26 @@ def test_bad_periods_are_refused(arguments, message):
 def test_steps_that_would_mix_up_the_periods_are_refused(daw):
     with pytest.raises(UserError):
         answer(daw, SHOP)
+
+
+@pytest.mark.parametrize("spelling", ["%m", "%b"])
+def test_a_year_and_a_month_in_two_columns_are_compared_like_for_like(spelling):
+    frame = monthly(months=30)
+    by_month = frame.groupby("month").sales.sum()
+    frame = frame.assign(year=frame.month.dt.year, month=frame.month.dt.strftime(spelling))
+    to_date = (by_month["2025-01":"2025-06"].sum(), by_month["2026"].sum())
+    assert figures("sum(sales) versus(2026)", frame) == to_date
+    assert figures("groupBy(year) sum(sales) versus", frame) == to_date
+
+
+def test_a_year_with_too_few_rows_is_pointed_out():
+    frame = monthly(months=54)
+    frame = frame.assign(year=frame.pop("month").dt.year)
+    assert "incomplete" in said(answer("sum(sales) versus", frame))
+
+
+def test_a_census_is_compared_with_the_one_before_and_never_with_an_empty_year():
+    frame = pd.DataFrame({"year": [2010, 2015, 2020] * 2, "people": [5.5, 10, 12, 5, 10, 18]})
+    assert figures("sum(people) versus", frame) == (20, 30)
+    with pytest.raises(UserError, match="no rows at all for 2019"):
+        answer("sum(people) versus(2020, 2019)", frame)

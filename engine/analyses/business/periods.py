@@ -7,14 +7,16 @@ import pandas as pd
 from dateutil.relativedelta import relativedelta
 
 from engine.analyses.business.spans import DAY, Span, day_name
-from engine.analyses.business.timeline import Timeline, date_column, dated
+from engine.analyses.business.timeline import Timeline, date_column, date_columns, dated
 from engine.core.calendar import MONTHS, Every
 from engine.core.errors import UserError
 from engine.core.schema import Kind, Schema
 from engine.core.wording import counted, label, listing
 from engine.daw.syntax import Call, Name
 from engine.daw.work import Scene, Work
-from engine.query.result import FigurePlan, Figures, Key
+from engine.query.periods import with_incomplete_periods
+from engine.query.result import ROW_COUNT, FigurePlan, Figures, Key
+from engine.query.tabulation import key_of, tabulate
 
 Period = tuple[str | int, ...] | None
 EVERY: tuple[Every, ...] = get_args(Every)
@@ -48,8 +50,8 @@ def time_key(plan: FigurePlan, schema: Schema) -> tuple[Key, str, Every | None] 
         match key.node:
             case Call(function, (Name(column),)) if function in EVERY:
                 return key, column, EVERY[EVERY.index(function)]
-            case Name(column) if schema[column].kind is Kind.DATE or column.casefold() == "year":
-                return key, column, None
+            case Name(column) if column in date_columns(schema):
+                return key, column, None if schema[column].kind is Kind.DATE else "year"
     return None
 
 
@@ -80,7 +82,7 @@ def two_periods(work: Work, period: Period, base: Period, date: str | None) -> t
     else:
         asked = _span(period or ())
     if base is None or base == ("previous",):
-        other = asked.previous()
+        other = _previous(timeline, asked)
     else:
         other = asked.last_year() if base == ("lastYear",) else _span(base)
     if base is None:
@@ -91,7 +93,17 @@ def two_periods(work: Work, period: Period, base: Period, date: str | None) -> t
     if before.stop > after.start:
         raise UserError(f"{before.name} and {after.name} overlap. Name two periods that have no day in common.")
     before, after, caution = _like_for_like(timeline, before, after)
-    return work, Periods(timeline, before, after, tuple(filter(None, [caution, _gaps(timeline, before, after)])))
+    cautions = [caution, _gaps(timeline, before, after), *_short_years(work, timeline, before, after)]
+    return work, Periods(timeline, before, after, tuple(filter(None, cautions)))
+
+
+def _short_years(work: Work, timeline: Timeline, *spans: Span) -> list[str]:
+    """Rows that have only a year cannot be cut like for like, but their number shows a year that is incomplete."""
+    if work.table.kinds[timeline.column] is Kind.DATE or timeline.calendar.every != "year":
+        return []
+    years = tabulate(work.table, [key_of(Name(timeline.column), work.table.schema)], [ROW_COUNT])
+    labels = [span.label for span in spans]
+    return [each.warning for each in with_incomplete_periods(work, years).cut_short if each.group in labels]
 
 
 def _usual_period(timeline: Timeline) -> Every:
@@ -106,6 +118,14 @@ def _latest(timeline: Timeline, every: Every) -> Span:
     return span.previous() if young and timeline.covers(span.previous().previous()) else span
 
 
+def _previous(timeline: Timeline, span: Span) -> Span:
+    """In a table with a figure every five years, that is five years before."""
+    earlier = timeline.held[timeline.held < span.start]
+    if span.every == timeline.calendar.every and span.every in MONTHS and len(earlier):
+        return Span.around(earlier[-1], span.every)
+    return span.previous()
+
+
 def _check_held(work: Work, timeline: Timeline, span: Span) -> None:
     covered, every = timeline.covered, timeline.calendar.every
     if span.stop <= covered.start or span.start >= covered.stop:
@@ -115,6 +135,8 @@ def _check_held(work: Work, timeline: Timeline, span: Span) -> None:
         )
     if every in MONTHS and (not span.months or span.months % MONTHS[every]):
         raise UserError(f"The table has figures by {every}, so I can't pick out {span.name}. Name whole {every}s.")
+    if timeline.lacks(span) and (every != "day" or span.days > 1):
+        raise UserError(f"The table has no rows at all for {span.name}, so it can't be compared. Name another period.")
 
 
 def _like_for_like(timeline: Timeline, before: Span, after: Span) -> tuple[Span, Span, str]:

@@ -106,6 +106,8 @@ class Span:
             case "week":
                 return f"the week of {day_name(first)}"
         year = "" if first.year == last.year else f" {first:%Y}"
+        if self.months and (first.month, last.month) == (1, 12):
+            return f"{first:%Y} to {last:%Y}"
         if self.months:
             return f"{first:%B}{year} to {last:%B %Y}"
         until = "" if self.stop == self.stop.normalize() else f" until {self.stop:%H:%M}"

@@ -86,13 +86,13 @@ def versus_target(work: Work, target: Expression, column: str | None = None) -> 
     if measure.additive or not figures.keys:
         actual, aim = known[ACTUAL].sum(), known[TARGET].sum()
         some = " (where there is a target)" if len(known) < len(both) else ""
-        verdict = f"is {_distance(figure, actual, aim)}"
+        verdict = f"came in {_distance(figure, actual, aim)}"
         title, both_figures = f"{capital(figure.name)} {verdict}", f"{figure.said(actual)} against {figure.said(aim)}"
         said.insert(0, f"{capital(figure.name)}{work.scope}{some} {verdict}: {both_figures}.")
         work = work.tell(metrics={ACTUAL: float(actual), TARGET: float(aim), VARIANCE: float(actual - aim)})
     else:
         met = f"{(known[VARIANCE] >= 0).sum():,} of {figures.so_many_groups(len(known))}"
-        title = f"{capital(figure.name)} is at or above target in {met}"
+        title = f"{capital(figure.name)} reached or passed target in {met}"
         said.insert(0, f"{title}{work.scope}.")
     work = afresh(work).lead(said[0]).note(*said[1:], *(each.warning for each in figures.cut_short), *remarks)
 

@@ -1,5 +1,6 @@
 """Which column dates a table's rows, and which stretch of time they cover."""
 
+from calendar import month_abbr, month_name
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from engine.core.calendar import MONTHS, Calendar, Every, calendar_of
 from engine.core.errors import UserError
 from engine.core.names import is_birth_name, words_of
 from engine.core.schema import ColumnFacts, Kind, Schema
+from engine.core.spelling import spelt
 from engine.core.table import Table
 from engine.daw.arguments import ColumnOf
 from engine.daw.compiler import evaluate
@@ -20,6 +22,15 @@ from engine.daw.work import Selection, Work
 TimeColumn = Annotated[str, ColumnOf("a column of dates or years", (Kind.DATE, Kind.NUMBER))]
 YEAR_WORDS = {"year", "yr", "fy"}
 FEWEST_DAYS_TO_JUDGE = 10
+PARTS_OF_A_YEAR: dict[str, Every] = {"month": "month", "mon": "month", "quarter": "quarter", "qtr": "quarter"}
+PLACES = {
+    "month": {
+        spelling.casefold(): place - 1
+        for place in range(1, 13)
+        for spelling in (str(place), f"{place:02}", month_name[place], month_abbr[place])
+    },
+    "quarter": {spelling: place - 1 for place in range(1, 5) for spelling in (str(place), f"q{place}")},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +43,12 @@ class Timeline:
     covered: Span
     slack: pd.Timedelta
     """How long the table can go without a row when nothing is missing."""
+    held: pd.DatetimeIndex
+    """The whole table's days with rows, in order."""
+
+    def lacks(self, span: Span) -> bool:
+        """Whether the whole table has no row in it."""
+        return not span.holds(self.held.to_series()).any()
 
     def covers(self, span: Span) -> bool:
         return self.part_of(span) == span
@@ -95,23 +112,35 @@ def timeline_of(work: Work, column: str) -> Timeline:
     if whole.kinds[column] is Kind.DATE:
         calendar = _with_coarse_spacing(calendar_of(whole, column), every_date)
     else:
-        calendar = Calendar(column, "year", span=(every_date.min(), every_date.max()))
+        calendar = Calendar(column, _within_the_year(whole)[0], span=(every_date.min(), every_date.max()))
     assert calendar.span is not None
     within = Span(calendar.span[0], calendar.span[1] + DAY).holds(every_date)
     for condition in conjuncts(selection.condition) if selection else ():
         if columns_in(condition) == [column] and whole is not work.table:
             within &= evaluate(condition, whole, Type.TRUTH).fillna(False).astype(bool)
-    return Timeline(column, dates, calendar, *_cover(every_date[within] if within.any() else dates.dropna(), calendar))
+    known = every_date[within] if within.any() else dates.dropna()
+    held = pd.DatetimeIndex(known.dt.normalize().unique()).sort_values()
+    return Timeline(column, dates, calendar, *_cover(known, calendar), held)
 
 
 def _as_dates(table: Table, column: str) -> pd.Series:
+    """A year stands for its first day, or for that of the month or quarter that another column gives."""
     cells = table.frame[column]
     if table.kinds[column] is Kind.DATE:
         return cells
-    years = cells.dropna().astype("int64")
-    return pd.Series((years.to_numpy() - 1970).astype("datetime64[Y]").astype("datetime64[s]"), years.index).reindex(
-        cells.index
-    )
+    months = (12 * (cells - 1970) + _within_the_year(table)[1]).dropna()
+    starts = months.to_numpy().astype("int64").astype("datetime64[M]").astype("datetime64[s]")
+    return pd.Series(starts, months.index).reindex(cells.index)
+
+
+def _within_the_year(table: Table) -> tuple[Every, pd.Series | int]:
+    """The period that rows dated by a year stand for, and the months of that year before each row's."""
+    for name in table.names(Kind.NUMBER, Kind.CATEGORY):
+        if (every := PARTS_OF_A_YEAR.get("".join(words_of(name)))) is not None:
+            places = spelt(table.frame[name]).str.casefold().map(PLACES[every]).astype(float)
+            if places.count() == table.frame[name].count():
+                return every, places * MONTHS[every]
+    return "year", 0
 
 
 def _with_coarse_spacing(calendar: Calendar, dates: pd.Series) -> Calendar:

@@ -159,6 +159,8 @@ def _told(work: Work, log: Log, totals: pd.Series, within: float | None, *, outs
     if outside and not within:
         how = "without doing every earlier step" + (" first, in order" if ordered else "")
         work = work.note(f"Another {log.user.counted(int(outside))} reached {names[-1]} {how}.")
+    order = "after the earlier ones, in order" if ordered else "and all the earlier ones, in any order"
+    work = work.used(f"Each {log.user.noun} counts once at a step, if they did it{in_time} {order}.")
     return work.tell(metrics={"conversion": last / first})
 
 

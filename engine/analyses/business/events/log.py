@@ -9,7 +9,7 @@ from engine.analyses.business.timeline import Timeline, date_columns, dated
 from engine.core.chart import NO_GROUP
 from engine.core.errors import UserError, unknown
 from engine.core.grain import MADE_OF_LINES, Entity
-from engine.core.names import ENTITIES, words_of
+from engine.core.names import words_of
 from engine.core.schema import Kind, Schema
 from engine.core.spelling import spelt
 from engine.core.wording import counted
@@ -18,6 +18,7 @@ from engine.daw.expressions import types_of, words
 from engine.daw.functions import Type
 from engine.daw.syntax import Call, Constant, Name, Node
 from engine.daw.work import Selection, Work
+from engine.query.wording.phrases import noun_of
 
 EVENTS = 'An event is a value of the table, such as "purchase", or a condition.'
 EVENT_WORDS = {"event", "action", "activity", "step", "stage", "type", "page", "status"}
@@ -38,8 +39,7 @@ def user_of(schema: Schema, given: str | None) -> Entity | None:
 
 
 def _entity(key: str) -> Entity:
-    nouns = [word for word in words_of(key) if word in ENTITIES | PEOPLE | MADE_OF_LINES]
-    return Entity(key=key, count=0, noun=nouns[0] if nouns else f"{key} value")
+    return Entity(key=key, count=0, noun=noun_of(key) or f"{key} value")
 
 
 def required_user(schema: Schema, given: str | None) -> Entity:

@@ -110,6 +110,7 @@ def retention(
         work = work.note(_first_cohort(log, spans[0], back[after], sizes))
     else:
         work = work.note(_cohorts(back[after].set_axis([each.name for each in spans]), sizes))
+    work = work.used(f"Cohorts are calendar {every}s, and the overall figure weights each by its size.")
     work = work.remark(f"A {every} that the table does not cover whole is left blank, and counts in no average.")
     work = work.show(_listing(shares, sizes, spans, log, every)).show(
         _chart(shares, sizes, spans, curve[after], when, log, every)

@@ -16,6 +16,8 @@ FEWEST_LEVELS = 20
 A_FEW = 5
 OF_GIANTS, OF_A_FEW, OF_A_FIFTH = 0.3, 0.5, 0.85
 """The shares that are worth telling. Customers always differ in size, and a fifth often bring two thirds or more."""
+DEFAULT_VALUE = 0.7
+"""A value on more of the rows than this is a default, such as "walk-in", and not a customer."""
 TOWERING = 2
 """The smallest of the giants is this many times the next."""
 CAPPING, BEYOND_CHANCE = 0.1, 0.15
@@ -32,6 +34,8 @@ def concentration(table: Table, amount: str, dimensions: dict[str, Dimension]) -
         codes = np.unique(dimension.codes[rows], return_inverse=True)[1]
         count = codes.max(initial=-1) + 1
         if count < FEWEST_LEVELS or len(codes) < ROWS_A_LEVEL * count:
+            continue
+        if np.bincount(codes).max() > DEFAULT_VALUE * len(codes):
             continue
         dealt = np.random.default_rng(0).integers(0, count, len(codes))
         told, tested, chance = (

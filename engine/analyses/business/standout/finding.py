@@ -7,12 +7,15 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from engine.analyses.business.voice import Figure
+from engine.analyses.business.voice import Figure, figure_of
 from engine.core.chart import Chart
 from engine.core.names import is_code_name, words_of
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.daw.syntax import Name, Step, step
+from engine.query.tabulation import tabulate
+from engine.query.wording.context import share_where
+from engine.query.wording.phrases import in_plain_words
 
 FALSE_ALARMS = 0.01
 """The chance that each of the four searches (over time, segments over time, odd days, odd segments) finds anything in
@@ -56,13 +59,7 @@ class Subject:
     values: np.ndarray
     kind: Literal["number", "rate", "gaps"]
     importance: float
-    unit: str = ""
-
-    @property
-    def figure(self) -> Figure:
-        names = {"number": "average {}", "rate": "the {} rate", "gaps": "the share of rows with no {}"}
-        column = f'"{self.column}"' if len(self.column.split()) > 3 else self.column
-        return Figure(names[self.kind].format(column), self.unit, self.kind != "number")
+    figure: Figure
 
     @property
     def step(self) -> Step:
@@ -80,6 +77,7 @@ class Subject:
 
 def _place_of(name: str) -> int:
     words, known = set(words_of(name)), MONEY + COUNTS
+    words -= set() if words_of(name)[-1:] == ["total"] else {"total"}  # "Order total", but not "total requests".
     return (
         len(known) if words & NOT_TOTALS else next((at for at, word in enumerate(known) if word in words), len(known))
     )
@@ -97,23 +95,30 @@ def subjects_of(table: Table, among: list[str]) -> list[Subject]:
     found = []
     for name in [name for name in among[::-1] if table.kinds[name] is Kind.YES_NO][:MOST_RATES]:
         cells = table.frame[name]
-        found.append(Subject(name, np.where(cells.isna(), np.nan, cells == table.yes(name)), "rate", 0.9))
+        values = np.where(cells.isna(), np.nan, cells == table.yes(name))
+        found.append(Subject(name, values, "rate", 0.9, _rate_of(table, name)))
     main, kept = main_amount(table, among), list[Subject]()
     for name in sorted((name for name in among[::-1] if table.kinds[name] is Kind.NUMBER), key=_place_of):
         if len(kept) == MOST_NUMBERS or is_code_name(name) or set(words_of(name)) <= CALENDAR:
             continue
         importance = 0.85 if name == main else 0.7 if main is None else 0.6
-        subject = Subject(name, table.frame[name].to_numpy(float), "number", importance, table.units.get(name, ""))
-        if _varies(subject) and not any(_alike(subject, each) for each in [*kept, *found]):
+        figure = Figure(f'average "{name}"' if len(name.split()) > 3 else f"average {name}", table.units.get(name, ""))
+        subject = Subject(name, table.frame[name].to_numpy(float), "number", importance, figure)
+        if _varies(subject) and not any(alike(subject, each) for each in [*kept, *found]):
             kept.append(subject)
     return [each for each in found if _varies(each)] + kept
+
+
+def _rate_of(table: Table, name: str) -> Figure:
+    figures = tabulate(table, (), [share_where(Name(name))])
+    return figure_of(in_plain_words(figures, table, table).measures[0])
 
 
 def _varies(subject: Subject) -> bool:
     return bool(subject.known.sum() >= 8 and np.ptp(subject.values[subject.known]))
 
 
-def _alike(one: Subject, other: Subject) -> bool:
+def alike(one: Subject, other: Subject) -> bool:
     both = one.known & other.known
     first, second = one.scores[both], other.scores[both]
     return bool(

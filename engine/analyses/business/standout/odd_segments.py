@@ -127,7 +127,7 @@ def _finding(subject: Subject, segment: Segment, dimensions: dict[str, Dimension
     later = rows.sum() < subject.known.sum()
     text = f"{title}: {said[0]}, against {said[1]} for the {'remaining rows' if later else 'rest'}."
     if subject.kind == "number":
-        effect = strength((subject.scores[inside].mean() - subject.scores[rows & ~inside].mean()) / 0.29, 0.5) * 0.8
+        effect = strength((subject.scores[inside].mean() - subject.scores[rows & ~inside].mean()) / 0.29, 0.5) * 0.5
     else:
         effect = strength(np.log((own + 0.001) / (rest + 0.001)), 0.4)
 

@@ -10,7 +10,7 @@ import pandas as pd
 import scipy
 
 from engine.analyses.business.dimensions import Dimension, Segment, Split, splits
-from engine.analyses.business.spans import Span
+from engine.analyses.business.spans import Span, day_name
 from engine.analyses.business.standout.finding import FALSE_ALARMS, Finding, Subject, Topic, strength
 from engine.analyses.business.standout.shapes import Shape, best_shapes
 from engine.analyses.business.timeline import Timeline
@@ -23,11 +23,12 @@ from engine.core.wording import percent
 from engine.daw.syntax import Name, Step, step
 from engine.query.wording.phrases import capital
 
-FEWEST_PERIODS, MOST_PERIODS = 8, 120
+FEWEST_PERIODS, MOST_PERIODS = 8, 400
 FEWEST_A_PERIOD = 5
 """Of rows, or of the rarer answer of a rate: with fewer, a series is too lumpy to judge."""
 MATERIAL, MATERIAL_IN_A_SEGMENT = 0.1, 0.2
 MOST_SEGMENTS, SHORTLIST, MOST_LEVELS = 2, 5, 250
+FEWEST_DAYS, FAR_BETTER = 60, 10
 TOPICS: dict[str, Topic] = {"trend": "trend", "step": "break", "excursion": "unusual period"}
 
 
@@ -42,6 +43,8 @@ class Grid:
     """Each row's period, or the number of periods for a row in none."""
     exposure: np.ndarray
     """Each period's recorded days, against the usual number."""
+    days: np.ndarray
+    """Each row's."""
 
     def totals(self, values: np.ndarray, codes: np.ndarray | int = 0, size: int = 1) -> np.ndarray:
         """A row for each code, and a column for each period."""
@@ -68,7 +71,14 @@ def grid_of(timeline: Timeline) -> Grid | None:
         recorded = every_day[~every_day.isin(lost) & ~every_day.day_of_week.isin(timeline.calendar.closed_weekdays)]
         exposure = np.diff(recorded.searchsorted(edges)).astype(float)
     exposure = np.where(exposure >= exposure.max() / 2, exposure / max(np.median(exposure), 1), 0)
-    return Grid(timeline.column, every, spans, np.where(places < 0, len(spans), places), exposure)
+    return Grid(
+        timeline.column,
+        every,
+        spans,
+        np.where(places < 0, len(spans), places),
+        exposure,
+        timeline.dates.dt.normalize().to_numpy(),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +116,7 @@ def tracked(subject: Subject, *, scheduled: bool, is_total: bool = False) -> Tra
     if scheduled and subject.kind == "number":
         typical = np.median(np.abs(values[subject.known])) or np.abs(values).mean()
         scales = (np.arcsinh(values * (20 if values.min() >= 0 else 1) / typical), values)
-    figure = Figure(subject.column, subject.unit) if is_total else subject.figure
+    figure = Figure(subject.column, subject.figure.unit) if is_total else subject.figure
     asked = step("sum", Name(subject.column)) if is_total else None if subject.kind == "gaps" else subject.step
     flags = {"is_rate": subject.kind != "number", "of_gaps": subject.kind == "gaps"}
     return Tracked(
@@ -155,12 +165,11 @@ def _angle(hits: np.ndarray, out_of: np.ndarray) -> np.ndarray:
 
 def over_time(grid: Grid, figures: list[Tracked], dimensions: dict[str, Dimension]) -> Iterator[Finding]:
     """The whole is judged without the segments that have a story of their own, so that none is told twice."""
+    every_split = list(splits({name: each for name, each in dimensions.items() if len(each) <= MOST_LEVELS}))
     for place, what in enumerate(figures):
         # The first figure matters most, and gets half of the allowance.
         bar = FALSE_ALARMS / 2 / (len(figures) - 1 if place else 1)
-        usable = {
-            name: each for name, each in dimensions.items() if name not in what.columns and len(each) <= MOST_LEVELS
-        }
+        usable = [split for split in every_split if all(each.name not in what.columns for each in split.dimensions)]
         left = np.ones(len(grid.places), bool)
         for _ in range(MOST_SEGMENTS):
             if (told := _best_segment(grid, what, usable, left, bar)) is None:
@@ -228,8 +237,8 @@ def _season(grid: Grid, what: Tracked, told: np.ndarray, seasons: np.ndarray) ->
         high, low = (
             calendar.month_name[each.month] if grid.every == "month" else f"Q{each.quarter}" for each in starts
         )
-        title = f"{capital(what.figure.name)} peaks each {high}"
-        text = f"{title}, about {percent(round(np.nanmax(swing), 2))} above its average, and is lowest in {low}."
+        title = f"{capital(what.figure.name)} peaked each {high}"
+        text = f"{title}, about {percent(round(np.nanmax(swing), 2))} above its average, with a low in {low}."
         weight = what.importance * (0.4 + 0.4 * strength(np.nanmax(swing), 0.3))
         yield Finding("season", text, weight, what.columns, chart=_chart(grid, what.figure, told, title))
 
@@ -247,10 +256,9 @@ def _of_segment(grid: Grid, what: Tracked, shape: Shape, segment: Segment, rows:
     return _Told(finding, rows, abs(own - usual) / max(abs(own), abs(usual))) if finding else None
 
 
-def _best_segment(
-    grid: Grid, what: Tracked, dimensions: dict[str, Dimension], rows: np.ndarray, bar: float
-) -> _Told | None:
-    clear = _clear_segments(grid, what, dimensions, rows, bar)[:SHORTLIST]
+def _best_segment(grid: Grid, what: Tracked, among: list[Split], rows: np.ndarray, bar: float) -> _Told | None:
+    dimensions = {each.name: each for split in among for each in split.dimensions}
+    clear = _clear_segments(grid, what, among, rows, bar)[:SHORTLIST]
     told = [
         each for segment, shape in clear if (each := _of_segment(grid, what, shape, segment, segment.rows(dimensions)))
     ]
@@ -260,14 +268,14 @@ def _best_segment(
 
 
 def _clear_segments(
-    grid: Grid, what: Tracked, dimensions: dict[str, Dimension], rows: np.ndarray, bar: float
+    grid: Grid, what: Tracked, among: list[Split], rows: np.ndarray, bar: float
 ) -> list[tuple[Segment, Shape]]:
     """The segments whose series have a shape beyond chance, the one that explains most first.
 
     A pair must explain more than either of its halves does.
     """
     found, tried, of_singles = [], {1: 0, 2: 0}, {}
-    for split in splits(dimensions):
+    for split in among:
         series = [_series(grid, what, scale, rows, split) for scale in what.scales or (None,)]
         codes = np.flatnonzero(series[0].enough)
         if not len(codes):
@@ -320,11 +328,11 @@ def _finding(
     moved = (own - usual) / scale * np.sign(effect) >= MATERIAL
     usual, own = _levels(shape, told, grid.every)
     name = capital(what.figure.name) + (f" in {segment.name}" if segment else "")
-    title, text = _words(grid, what, shape, name, usual, own)
+    title, text = _words(grid, what, shape, name, (usual, own), rows)
     if segment and not moved:  # It stands out only because the rest moved.
         if shape.kind == "excursion" or len(segment.levels) > 1:
             return None
-        title = f"{name} {'has held up' if effect > 0 else 'has not kept up'}"
+        title = f"{name} {'held up' if effect > 0 else 'did not keep up'}"
         text = f"{title}: over the period it {what.figure.went(usual, own)}, while the rest {what.figure.went(*rest)}."
     elif segment and np.isfinite(rest).all():
         steady = abs(rest[1] - rest[0]) <= MATERIAL * abs(rest[0])
@@ -349,15 +357,18 @@ def _finding(
     )
 
 
-def _words(grid: Grid, what: Tracked, shape: Shape, name: str, usual: float, own: float) -> tuple[str, str]:
+def _words(
+    grid: Grid, what: Tracked, shape: Shape, name: str, levels: tuple[float, float], rows: np.ndarray
+) -> tuple[str, str]:
     """A title and a sentence."""
+    usual, own = levels
     figure, spans, up = what.figure, grid.spans, own > usual
     before, after = figure.roughly(usual), figure.roughly(own)
     each = f" a {grid.every}" if what.is_total else ""
     if shape.kind == "trend":
         ends = _ends(len(spans), grid.every)
         first, last = Span(spans[0].start, spans[ends - 1].stop), Span(spans[-ends].start, spans[-1].stop)
-        title = f"{name} is {'rising' if up else 'falling'}"
+        title = f"{name} kept {'rising' if up else 'falling'}"
         change = (
             f" ({'up' if up else 'down'} {percent(round(abs(own / usual - 1), 2))})"
             if usual > 0 and not what.is_rate
@@ -365,13 +376,35 @@ def _words(grid: Grid, what: Tracked, shape: Shape, name: str, usual: float, own
         )
         return title, f"{title}: from {before}{each} {first.during} to {after} {last.during}{change}."
     if shape.kind == "step":
-        title = f"{name} stepped {'up' if up else 'down'} {spans[shape.start].during}"
+        title = f"{name} stepped {'up' if up else 'down'} {_when(grid, what, shape.start, rows)}"
         return title, f"{title} and stayed there: {after}{each} since, against {before} before."
     when = Span(spans[shape.start].start, spans[shape.stop - 1].stop)
     title = f"{name} {'jumped' if up else 'dropped'} {when.during}"
     if shape.stop - shape.start == 1 and what.is_total:
         after, each = figure.said(own), ""
     return title, f"{title}: {after}{each}, against a usual {before}."
+
+
+def _when(grid: Grid, what: Tracked, start: int, rows: np.ndarray) -> str:
+    """The period in which a step came; or its day, if the days around it fit far better than that period's start."""
+    period, near = (
+        grid.spans[start],
+        (grid.places >= max(start - 3, 0)) & (grid.places < min(start + 3, len(grid.spans))),
+    )
+    scores = what.scales[0] if what.scales else np.ones(len(rows))
+    parts = pd.DataFrame({"sum": scores, "rows": 1}).mul(what.present & rows, axis=0)
+    daily = parts[near].groupby(grid.days[near]).sum()
+    values = (daily["sum"] / daily["rows"]).dropna() if what.scales else daily["rows"]
+    if grid.every != "month" or len(values) < FEWEST_DAYS:
+        return period.during
+    values = values - values.groupby(values.index.day_of_week).transform("mean")
+    before = np.arange(1, len(values))
+    fits = values.cumsum().to_numpy()[:-1] ** 2 * len(values) / (before * (len(values) - before))
+    days, noise = values.index[1:], ((values**2).sum() - fits.max()) / len(values)
+    at_the_start = fits[min(days.searchsorted(period.start), len(fits) - 1)]
+    return (
+        f"around {day_name(days[fits.argmax()])}" if fits.max() - at_the_start > FAR_BETTER * noise else period.during
+    )
 
 
 def _chart(grid: Grid, figure: Figure, values: np.ndarray, title: str) -> Chart:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from engine.analyses.business.dimensions import FEW_LEVELS, Dimension
 from engine.analyses.business.spans import DAY, Span
-from engine.analyses.business.standout.finding import Finding, Subject, strength
+from engine.analyses.business.standout.finding import Finding, Subject, alike, strength
 from engine.analyses.business.timeline import Timeline
+from engine.analyses.business.voice import Figure
 from engine.core.names import words_of
 from engine.core.schema import Kind
 from engine.core.table import Table
@@ -145,8 +146,11 @@ def gaps(table: Table, names: list[str], dimensions: dict[str, Dimension]) -> tu
         if absent.mean() >= MOSTLY_EMPTY and table.kinds[name] is not Kind.DATE:
             text = f"{name} is empty in {percent(absent.mean())} of the rows."
             findings.append(Finding("data problem", text, 0.45, (name,), "empty"))
-        if absent.sum() >= 10 and not absent.all():
-            subjects.append(Subject(name, absent.astype(float), "gaps", 0.85))
+        subject = Subject(
+            name, absent.astype(float), "gaps", 0.8, Figure(f"the share of rows with no {name}", fraction=True)
+        )
+        if absent.sum() >= 10 and not absent.all() and not any(alike(subject, each) for each in subjects):
+            subjects.append(subject)
     return subjects[:MOST_WITH_GAPS], findings
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from engine.analyses.business.dimensions import Dimension, dimensions_of
 from engine.analyses.business.people import fewest_among
 from engine.analyses.business.standout.concentration import concentration
-from engine.analyses.business.standout.finding import Finding, Subject, main_amount, subjects_of
+from engine.analyses.business.standout.finding import FALSE_ALARMS, Finding, Subject, main_amount, subjects_of
 from engine.analyses.business.standout.odd_days import odd_days
 from engine.analyses.business.standout.odd_segments import odd_segments
 from engine.analyses.business.standout.over_time import Tracked, grid_of, over_time, tracked
@@ -19,7 +19,7 @@ from engine.analyses.business.voice import Figure
 from engine.core.errors import UserError
 from engine.core.schema import Kind
 from engine.core.table import Table
-from engine.core.wording import counted, listing
+from engine.core.wording import counted, listing, percent
 from engine.daw.arguments import Column, DateColumn
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import Name, step
@@ -83,6 +83,11 @@ def what_stands_out(work: Work, *columns: Column, date: DateColumn | None = None
     work = work.remark(f"Searched {counted(len(table), 'row')} for {searched}, and allowed for the number of tries.")
     if len(table.names()) > MOST_COLUMNS and not columns:
         work = work.remark(f"Used the first {MOST_COLUMNS} columns. Name others to look at those.")
+    work = work.used(
+        "Series were screened by weighted least squares for a trend, a step or a brief excursion, allowing for serial "
+        "correlation, and segments by score tests with clustered errors, on ranks for numbers. Each search had a "
+        f"Bonferroni correction at {percent(FALSE_ALARMS)}."
+    )
     rows = [(each.topic, each.text, ", ".join(each.columns)) for each in chosen]
     work = work.tell(
         value=[each.text for each in chosen], table=pd.DataFrame(rows, columns=["kind", "finding", "columns"])
@@ -111,7 +116,9 @@ def _over_time(
         figures.insert(0, _volume(table, amount))
     yield from odd_days(timeline, figures)
     if grid := grid_of(timeline):
-        yield from over_time(grid, figures, dimensions)
+        # More returned orders are a rise in the return rate, which is followed by itself.
+        rates = {each.column for each in subjects if each.kind == "rate"}
+        yield from over_time(grid, figures, {name: each for name, each in dimensions.items() if name not in rates})
 
 
 def _volume(table: Table, amount: str | None) -> Tracked:
@@ -136,6 +143,9 @@ def _weightiest(found: list[Finding]) -> list[Finding]:
     """One on each subject, and a second or third of a topic only after the first of the others."""
     by_subject: dict[tuple[str, str], Finding] = {}
     for each in sorted(found, key=lambda each: -each.weight):
+        odd = [other for other in by_subject.values() if other.topic == each.topic == "odd segment"]
+        if any(each.columns[0] in other.columns[1:] and other.columns[0] in each.columns for other in odd):
+            continue  # The same link between two columns, told from its other end.
         by_subject.setdefault((each.topic, each.subject), each)
     seen: Counter[str] = Counter()
     ranked = []

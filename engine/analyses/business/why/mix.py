@@ -106,7 +106,7 @@ def price_volume(ledger: Ledger, name: str, units: np.ndarray) -> PriceVolume | 
     """Volume is the change in units at the earlier average price; price is each item's change in price at its later
     units; mix is the rest, which includes items that are new. None if the amount does not go with the units."""
     sold = ledger.totals(np.nan_to_num(units))[:, 0]
-    if sold.min() <= 0 or np.abs(ledger.amount[np.isnan(units)]).sum() > 0.01 * np.abs(ledger.amount).sum():
+    if sold.min() <= 0 or np.abs(ledger.amount[np.nan_to_num(units) == 0]).sum() > 0.02 * np.abs(ledger.amount).sum():
         return None
     units = np.nan_to_num(units)
     before, after = ledger.figures()

@@ -14,16 +14,17 @@ from engine.analyses.business.why import telling
 from engine.analyses.business.why.ledger import Ledger, can_be_split, counts_values, ledger_of, row_parts
 from engine.analyses.business.why.mix import PriceVolume, mix_of, price_volume, quantity_column
 from engine.analyses.business.why.parts import parts_of
-from engine.analyses.business.why.search import Mover, movers
+from engine.analyses.business.why.search import FALSE_ALARMS, Mover, movers
 from engine.analyses.business.why.season import Precedent, precedent
 from engine.core.errors import UserError
-from engine.core.wording import listing
+from engine.core.wording import listing, percent
 from engine.daw.arguments import NumberColumn
 from engine.daw.compiler import evaluate
 from engine.daw.registry import operation
 from engine.daw.syntax import Name, columns_in
 from engine.daw.work import Scene, Work
 from engine.query.result import FigurePlan, Figures, Measure
+from engine.query.wording.phrases import capital
 
 MOST_POINTS = 3
 
@@ -83,7 +84,7 @@ def why_changed(
     points = [points[0], *periods.cautions, pace(periods, measure, before, after), *points[1:]]
     lead, *points = filter(None, points)
     work = work.lead(f"{headline(figure, work.scope, periods, before, after)} {lead}")
-    work = work.note(*points[:MOST_POINTS]).remark(*points[MOST_POINTS:], _method(searched, dimensions, measure))
+    work = work.note(*points[:MOST_POINTS]).remark(*points[MOST_POINTS:], _search(searched, dimensions, measure))
     work = work.show(telling.table_of(parts, figure, periods)).show(telling.waterfall(parts, figure, periods, ledger))
     metrics = {"before": before, "after": after, "change": after - before, "relative_change": relative(before, after)}
     if mix:
@@ -91,6 +92,7 @@ def why_changed(
     if causes:
         work = work.show(telling.causes_table(causes, figure))
         metrics |= {"volume": causes.volume, "mix": causes.mix, "price": causes.price}
+    work = work.used(*_methods(periods, searched, mix is not None, causes is not None))
     shown = [part.rows & rows for part in parts if part.rows is not None for rows in (ledger.later, ~ledger.later)]
     return work.tell(
         fewest_people=fewest_among(table, [*shown, ledger.later, ~ledger.later]),
@@ -136,7 +138,24 @@ def _precedents(
     )
 
 
-def _method(searched: int, dimensions: dict[str, Dimension], measure: Measure) -> str:
+def _methods(periods: Periods, searched: int, mix: bool, causes: bool) -> list[str]:
+    said = [f"{capital(periods.after.name)} was compared with {periods.before.name}, by {periods.timeline.column}."]
+    if searched:
+        said.append(
+            f"Each of {searched:,} segments was set against the rest, and named only if it moved beyond the table's "
+            f"own noise, with a Bonferroni correction at {percent(FALSE_ALARMS)}."
+        )
+    if mix:
+        said.append("Rate and mix were separated by Kitagawa's decomposition.")
+    if causes:
+        said.append(
+            "Volume is the change in units at the earlier average price, price is each item's change in price at its "
+            "later units, and mix is the remainder."
+        )
+    return said
+
+
+def _search(searched: int, dimensions: dict[str, Dimension], measure: Measure) -> str:
     if not searched:
         return ""
     said = f"Searched {searched:,} segments by {listing(dimensions)}, and allowed for that many tries."

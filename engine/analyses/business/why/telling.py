@@ -137,7 +137,7 @@ def _history(precedent: Precedent, periods: Periods, *, ordinary: bool) -> str:
 def _causes(causes: PriceVolume, figure: Figure) -> str:
     said = {
         f"volume {figure.signed(causes.volume)} ({causes.quantity} {PLAIN.went(*causes.units)})": causes.volume,
-        f"price {figure.signed(causes.price)}": causes.price,
+        f"{'price' if causes.item else 'average price'} {figure.signed(causes.price)}": causes.price,
     }
     if causes.item:
         said[f"the mix of {causes.item} {figure.signed(causes.mix)}"] = causes.mix
