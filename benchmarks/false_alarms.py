@@ -13,8 +13,12 @@ SENTENCES = {
     "before and after": "compare(sold, by: launched)",
     "trend": "compare(sold, by: date)",
     "correlation": "pearson(sold, other)",
+    "intervention": 'intervention(sold, at: "{launch:%Y-%m-%d}")',
+    "change points": "changePoints(sold)",
+    "seasons": "seasonality(sold)",
+    "unusual days": "unusualDays(sold)",
 }
-REAL = {("trend", "trending")}
+REAL = {("trend", "trending"), ("trend", "curving"), ("seasons", "seasonal")}
 """Where there is something to find."""
 SIZES = {"48 months": (48, "MS"), "730 days": (730, "D")}
 
@@ -24,7 +28,7 @@ def alarmed(analysis: str, kind: str, size: str, random: np.random.Generator) ->
     frame["other"] = nothing_happens(kind, pd.DatetimeIndex(frame["date"]), random)
     launch = frame["date"][int(len(frame) * random.uniform(0.3, 0.8))]
     frame["launched"] = np.where(frame["date"] >= launch, "yes", "no")
-    found = answer(SENTENCES[analysis], frame)
+    found = answer(SENTENCES[analysis].format(launch=launch), frame)
     return found.metrics["p"] < ALPHA if "p" in found.metrics else bool(found.value)
 
 

@@ -83,11 +83,11 @@ def layout(calendar: Calendar) -> str:
     elif calendar.scheduled:
         rows = f"has rows {pace}"
     else:
-        rows = "dates events" + ("" if pace == "every day" else f" by {unit},")
+        rows = "runs" + ("" if pace == "every day" else f" by {unit},")
     weekdays = [f"{english.day_name[day]}s" for day in calendar.closed_weekdays]
     closed = ["weekends"] if calendar.closed_weekdays == (5, 6) else weekdays
     closed += [f"{counted(len(calendar.closed), 'day')} of holidays"] if len(calendar.closed) else []
-    but = f", with none on {listing(closed, 'or')}" if closed else ""
+    but = f", with no rows on {listing(closed, 'or')}" if closed else ""
     span = stretch_name(*calendar.span, "day" if calendar.every == "week" else calendar.every)
     return f"{calendar.column} {rows} from {span}{but}."
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-KINDS = ["independent", "carried over", "wandering", "seasonal", "trending"]
+KINDS = ["independent", "carried over", "wandering", "seasonal", "trending", "curving"]
 
 
 def nothing_happens(kind, dates, random):
@@ -15,6 +15,8 @@ def nothing_happens(kind, dates, random):
         return 100 + scipy.signal.lfilter([1], [1, -0.7], surprises)
     if kind == "wandering":
         return 100 + surprises.cumsum()
+    if kind == "curving":
+        return 100 + surprises + 10 * np.linspace(0, 1, count) ** random.uniform(1.5, 3)
     if kind == "seasonal":
         year = 3 * np.sin(dates.day_of_year.to_numpy() / 58.1 + random.uniform(0, 6.3)) + 3 * (dates.month == 12)
         daily = (dates[1] - dates[0]).days == 1

@@ -56,8 +56,9 @@ def test_a_planted_trend_week_and_year_are_told():
 
 def test_neither_a_step_nor_a_short_february_is_a_season():
     frame = moved(daily("independent", 1095), "2022-06-01", 8)
-    assert answer("seasonality(sold)", frame).value == {}
-    assert answer('seasonality(sold, every: "month", combine: "sum")', daily("independent", 1095)).value == {}
+    # Shared out among the months, the step would make some differ by 3%; February is 8% short.
+    for daw in ("seasonality(sold)", 'seasonality(sold, every: "month", combine: "sum")'):
+        assert max(map(abs, answer(daw, frame).value.values()), default=0) < 0.005
 
 
 def test_the_nile_drops_when_the_literature_says():
@@ -80,6 +81,20 @@ def test_a_bend_and_a_jump_in_a_wandering_series_are_found():
     assert (bend.kind, bend.after) == ("slope", pytest.approx(36.5, rel=0.05))
     assert abs((bend.date - frame["date"][200]).days) < 8
     assert answer("changePoints", moved(daily("wandering"), "2021-08-01", 9)).value == ["2021-08-01"]
+
+
+def test_the_end_of_a_brief_peak_is_not_a_lasting_change():
+    frame = daily("wandering")
+    frame.loc[200:205, "sold"] += np.arange(6) * 5
+    assert answer("changePoints", frame).value == []
+
+
+def test_a_month_is_judged_by_all_its_days_and_not_by_its_edges():
+    frame = daily("wandering", 1826)
+    late_december = (frame["date"].dt.month == 12) & (frame["date"].dt.day > 15)
+    found = answer("seasonality", frame.assign(sold=frame["sold"] + 100 - 60 * late_december)).value
+    assert found["December"] == min(found.values())
+    assert found["January"] == pytest.approx(found["June"], abs=0.05)
 
 
 def test_a_spike_or_a_hole_is_not_a_lasting_change():
@@ -128,6 +143,12 @@ def test_christmas_and_the_edge_of_a_step_are_not_unusual_but_an_outage_and_the_
     found = answer("unusualDays(sold)", frame)
     assert sorted(found.value) == list(frame["date"][[600, 601, 602, 999]].astype(str))
     assert "every year" in said(found)
+
+
+def test_many_holidays_do_not_hide_an_outage():
+    frame = daily("independent", 1000)
+    frame.loc[(frame["date"].dt.day <= 2), "sold"] -= 30
+    assert answer("unusualDays", moved(frame, "2022-06-15", -20, "2022-06-15")).value == ["2022-06-15"]
 
 
 def test_a_burst_stands_out_of_a_sparse_log_and_its_ordinary_days_do_not():

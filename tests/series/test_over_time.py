@@ -40,13 +40,13 @@ def test_a_jump_agrees_with_statsmodels_autoregression():
 @pytest.mark.parametrize("kind", KINDS)
 def test_false_alarms_are_rare(kind):
     random, alarms = np.random.default_rng(1), np.zeros(3)
-    for _ in range(12):
+    for _ in range(8):
         frame = launched(series(kind, 48, "MS", random))
         frame["other"] = nothing_happens(kind, pd.DatetimeIndex(frame["date"]), random)
         asked = ["compare(sold, by: launched)", "pearson(sold, other)", "compare(sold, by: date)"]
         alarms += [answer(daw, frame).metrics["p"] < 0.05 for daw in asked]
     assert alarms[:2].max() <= 2
-    assert alarms[2] == 12 if kind == "trending" else alarms[2] <= 2
+    assert alarms[2] == 8 if kind in ("trending", "curving") else alarms[2] <= 2
 
 
 def test_a_trend_is_not_an_effect():

@@ -20,17 +20,19 @@ FEWEST_PERIODS = 12
 MOST_CHANGES = 8
 PRICE = 8.0
 """With twice the logarithm of the length: the deviance that a change must save. Set by simulation."""
-NEAR, RESTLESS = 7, 1
-"""Where the noise is this strong, only so many periods on each side tell the level at a change."""
+NEAR = 3
+"""How many periods on each side tell the level at a change, where it wanders as much as the fresh noise."""
 
 
 class Term(NamedTuple):
-    kind: Literal["level", "slope"]
+    power: int
+    """Of the time since: 0 for a step, 1 for a slope and 2 for a curve."""
     place: int
-    """The first period after the change. A slope at 0 is the trend of the whole series."""
+    """The first period after the change. At 0, it is part of the trend of the whole series."""
 
 
-TREND = Term("slope", 0)
+STEP, SLOPE = 0, 1
+TREND, CURVE = Term(SLOPE, 0), Term(2, 0)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def change_points(values: pd.Series, weights: pd.Series | None = None) -> list[C
 
 def stretches(ground: Groundwork, values: pd.Series) -> Stretches:
     search = _Search(ground)
-    terms = search.best()
+    terms = search.lasting(search.best())
     design, known = search.design(terms), search.base.shape[1]
     fit = serial_fit(ground.timeline, design, roughly=True)
     path = design[:, known:] @ fit.average[known:]
@@ -82,24 +84,33 @@ def stretches(ground: Groundwork, values: pd.Series) -> Stretches:
         seen, drawn = (np.average(each[start:stop], weights=weights[start:stop]) for each in (adjusted, shape))
         return shape[start:stop] * seen / drawn if ground.logs else shape[start:stop] + seen - drawn
 
-    turns = sorted((term for term in terms if term != TREND), key=lambda term: term.place)
+    turns = sorted((term for term in terms if term.place), key=lambda term: term.place)
     edges = [0, *(term.place for term in turns), len(path)]
     level = np.concatenate([level_over(*ends) for ends in pairwise(edges)])
+    reach = int(np.ceil(NEAR / np.sqrt(fit.likeliest.strength))) if fit.wanders else len(path)
     years, changes = ground.timeline.times / YEAR, []
-    for (kind, place), start, stop in zip(turns, edges, edges[2:], strict=False):
-        if kind == "slope":
+    for (power, place), start, stop in zip(turns, edges, edges[2:], strict=False):
+        if power == SLOPE:
             ends = [(level[b] - level[a]) / (years[b] - years[a]) for a, b in ((start, place - 1), (place, stop - 1))]
         else:
-            reach = NEAR if fit.likeliest.strength >= RESTLESS else len(path)
             ends = [level_over(max(start, place - reach), place)[-1], level_over(place, min(stop, place + reach))[0]]
-        changes.append(Change(ground.dates[place], kind, float(ends[0]), float(ends[1])))
+        changes.append(
+            Change(ground.dates[place], "slope" if power == SLOPE else "level", float(ends[0]), float(ends[1]))
+        )
+    if fit.wanders:
+        window = max(3, min(2 * reach + 1, len(path) // 10))
+        nearby = [
+            pd.Series(adjusted[a:b]).rolling(window, center=True, min_periods=1).mean() for a, b in pairwise(edges)
+        ]
+        level = np.concatenate(nearby)
     columns = search.design(turns)[:, known:]
-    return Stretches(changes, pd.Series(level, ground.dates), columns, TREND in terms, fit.wanders)
+    return Stretches(changes, pd.Series(level, ground.dates), columns, len(turns) < len(terms), fit.wanders)
 
 
 class _Search:
     def __init__(self, ground: Groundwork) -> None:
         self.timeline, self.count = ground.timeline, len(ground.dates)
+        self.dates = ground.dates
         self.base = np.column_stack([np.ones(self.count), ground.seasons.columns])
         self.times = straight_line(self.timeline)[:, 1] - straight_line(self.timeline)[0, 1]
         self.noises = list(self.timeline.noises(roughly=True))
@@ -107,23 +118,35 @@ class _Search:
         """A briefer stretch is an unusual spell, not a new level."""
         self.most = min(MOST_CHANGES, (self.count - self.base.shape[1]) // 6)
         self.seasonal = ground.seasonal
+        whites, determinants = zip(*(self.timeline.whitened(self.base, noise) for noise in self.noises), strict=True)
+        self.bases, factors = np.linalg.qr(np.array(whites))
+        sizes = np.log(np.abs(np.diagonal(factors, axis1=1, axis2=2))).sum(axis=1)
+        self.priors = np.log([noise.prior for noise in self.noises]) - np.array(determinants) / 2 - sizes
+        """The part of each noise's restricted likelihood that no change alters."""
+        self.values = self._filtered(self.timeline.values - self.timeline.values.mean())
+        self.filtered: dict[Term, np.ndarray] = {}
 
     def design(self, terms: list[Term]) -> np.ndarray:
-        after = [np.arange(self.count) >= place for _, place in terms]
-        slopes = [self.times - self.times[place] if kind == "slope" else 1.0 for kind, place in terms]
-        return np.column_stack([self.base, *(each * slope for each, slope in zip(after, slopes, strict=True))])
+        places = np.arange(self.count)
+        columns = ((places >= place) * (self.times - self.times[place]) ** power for power, place in terms)
+        return np.column_stack([self.base, *columns])
+
+    def _filtered(self, column: np.ndarray) -> np.ndarray:
+        """A row for each noise: the column whitened, less what the constant and the seasons explain."""
+        whites = (self.timeline.whitened(column[:, None], noise)[0][:, 0] for noise in self.noises)
+        return np.array([white - basis @ (basis.T @ white) for white, basis in zip(whites, self.bases, strict=True)])
 
     def costs(self, terms: list[Term]) -> np.ndarray:
         """The penalised deviance with none of the terms, with the first, with the first two, and so on."""
-        design, known = self.design(terms), self.base.shape[1]
-        scores = []
-        for noise in self.noises:
-            factor, determinant = self.timeline.factored(design, noise)
-            squares = np.cumsum(factor[: known - 1 : -1, -1] ** 2)[::-1]
-            fixed = np.log(noise.prior) - determinant / 2 - np.log(np.diag(factor)[:known]).sum()
-            scores.append(fixed - (self.count - known - 3) / 2 * np.log(np.maximum(squares, self._floor)))
+        for term in terms:
+            if term not in self.filtered:
+                self.filtered[term] = self._filtered(self.design([term])[:, -1])
+        columns = np.stack([*(self.filtered[term] for term in terms), self.values], axis=2)
+        left = np.linalg.qr(columns, mode="r")[:, :, -1] ** 2
+        squares = np.maximum(np.cumsum(left[:, ::-1], axis=1)[:, ::-1], self._floor)
+        scores = self.priors[:, None] - (self.count - self.base.shape[1] - 3) / 2 * np.log(squares)
         length = np.log(self.count)
-        prices = [length if term == TREND else 2 * length + PRICE for term in terms]
+        prices = [2 * length + PRICE if term.place else length for term in terms]
         return -2 * scipy.special.logsumexp(scores, axis=0) + np.cumsum([0, *prices])
 
     @property
@@ -133,15 +156,36 @@ class _Search:
 
     def best(self) -> list[Term]:
         paths = [self._greedy([]), self._greedy([TREND]), self._jumps([]), self._jumps([TREND])]
+        paths.append(self._greedy([TREND, CURVE]))
         shortened = dict.fromkeys(tuple(path[: int(self.costs(path).argmin())]) for path in paths)
         return min(self._improved(list(terms)) for terms in shortened)[1]
+
+    def lasting(self, terms: list[Term]) -> list[Term]:
+        """Without the jumps that are only the start or the end of a spell, in a series that then wanders back."""
+        design, known = self.design(terms), self.base.shape[1]
+        fitted = serial_fit(self.timeline, design, roughly=True).average
+        rest = self.timeline.values - design @ fitted
+        sizes, kept = dict(zip(terms, fitted[known:], strict=True)), []
+        for term, column in zip(terms, design[:, known:].T, strict=True):
+            # What comes back at the same time of year must last longer to be more than the season.
+            yearly = any(self._a_year_apart(term, other) and sizes[other] * sizes[term] > 0 for other in terms)
+            reach = int(np.clip(self.count // 20, 3, 90 if yearly else 28))
+            own = self.timeline.values if yearly else rest + column * sizes[term]
+            before, after = own[max(0, term.place - reach) : term.place], own[term.place : term.place + reach]
+            if term.power != STEP or (np.median(after) - np.median(before)) / sizes[term] > 1 / 3:
+                kept.append(term)
+        return kept
+
+    def _a_year_apart(self, one: Term, other: Term) -> bool:
+        years = abs(self.dates[one.place] - self.dates[other.place]).days / YEAR
+        return years > 0.5 and abs(years - round(years)) < 0.04
 
     def _improved(self, terms: list[Term]) -> tuple[float, list[Term]]:
         """With each term dropped or moved if that costs less."""
         cost = self.costs(terms)[-1]
         for term in terms[::-1]:
             others = [each for each in terms if each != term]
-            moved = None if term == TREND else self._proposal(others)
+            moved = self._proposal(others) if term.place else None
             for option in [others, *([[*others, moved]] if moved and moved != term else [])]:
                 if (new := self.costs(option)[-1]) < cost:
                     cost, terms = new, option
@@ -149,11 +193,16 @@ class _Search:
 
     def _free(self, terms: list[Term], margin: int) -> np.ndarray:
         """Where a further change leaves no stretch too short."""
-        taken = np.array([0, self.count, *(term.place for term in terms)])
-        return np.abs(np.arange(self.count)[:, None] - taken).min(axis=1) >= margin
+        places = np.arange(self.count)
+        free = (places >= margin) & (places <= self.count - margin)
+        # In years of days, a fortnight's dip is a holiday.
+        apart = max(margin, min(21, self.count // 40))
+        for term in terms:
+            free &= (np.abs(places - term.place) >= apart) | (term.place == 0)
+        return free
 
     def _greedy(self, terms: list[Term]) -> list[Term]:
-        while len(terms) < self.most + (TREND in terms) and (term := self._proposal(terms)):
+        while sum(term.place > 0 for term in terms) < self.most and (term := self._proposal(terms)):
             terms = [*terms, term]
         return terms
 
@@ -177,9 +226,7 @@ class _Search:
         slopes = gains(onward(columns * times) - times * onward(columns), size, max(5, self.count // 20))
         if max(levels.max(), slopes.max()) <= self._floor:
             return None
-        return (
-            Term("level", int(levels.argmax())) if levels.max() >= slopes.max() else Term("slope", int(slopes.argmax()))
-        )
+        return Term(STEP, int(levels.argmax())) if levels.max() >= slopes.max() else Term(SLOPE, int(slopes.argmax()))
 
     def _jumps(self, terms: list[Term]) -> list[Term]:
         """The sharpest moves, which least squares passes over in a series that wanders."""
@@ -187,5 +234,5 @@ class _Search:
         for _ in range(min(self.most, 4)):
             if not (free := self._free(terms, self.shortest)).any():
                 break
-            terms = [*terms, Term("level", int(np.where(free, moves, -1).argmax()))]
+            terms = [*terms, Term(STEP, int(np.where(free, moves, -1).argmax()))]
         return terms

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.analyses.series import forecasting
 from engine.analyses.series.history import Combine, History, period_name
-from engine.analyses.series.measuring import Measure, check_series, measured
+from engine.analyses.series.measuring import Measure, check_series, measured, offering
 from engine.analyses.statistics.variables import group_name, groups_of
 from engine.core.answer import Listing
 from engine.core.calendar import Every
@@ -83,7 +83,7 @@ def forecast(
     periods = periods or min(USUAL_PERIODS[measure.every], len(past.values) // 2)
     work = work.decide(periods=periods).remark(*past.remarks)
     if groups is None:
-        return _tell(work, _forecast(measure, past, periods))
+        return offering(_tell(work, _forecast(measure, past, periods)), measure, "seasonality", "changePoints")
     return _tell_each(*_forecast_each(work, measure, past.following(periods), groups), str(groups.name))
 
 
@@ -152,17 +152,28 @@ def _span(made: Forecasted) -> str:
     return stretch_name(*made.ahead.index[[0, -1]].start_time, made.past.every)
 
 
+def _earlier(made: Forecasted) -> tuple[pd.Series, str]:
+    """The past periods that are the fair comparison for those to come, and what to call them."""
+    past, count = made.past, len(made.ahead)
+    periods = past.every if count == 1 else f"{past.every}s"
+    a_year_ago = past.values.reindex(made.ahead.index - past.season)
+    if past.every != "day" and past.season > 1 and a_year_ago.notna().all():
+        return a_year_ago, f"the same {periods} a year earlier"
+    return past.values.tail(count), f"the last {periods if count == 1 else counted(count, past.every)}"
+
+
 def _outlook(made: Forecasted) -> tuple[float, float]:
-    """The total or average of the periods to come, and of as many just past, which is NaN where some are unknown."""
-    count, combined = len(made.ahead), np.sum if made.measure.totals else np.mean
-    recent = made.past.values.tail(count)
-    usable = len(recent) == count and recent.count() >= 0.9 * count
-    return float(combined(made.ahead["estimate"])), float(combined(recent.fillna(recent.mean()))) if usable else np.nan
+    """The total or average of the periods to come, and of the earlier ones, which is NaN where many are unknown."""
+    combined, earlier = np.sum if made.measure.totals else np.mean, _earlier(made)[0]
+    usable = earlier.count() >= 0.9 * len(made.ahead) and len(earlier) == len(made.ahead)
+    return float(combined(made.ahead["estimate"])), float(
+        combined(earlier.fillna(earlier.mean()))
+    ) if usable else np.nan
 
 
-def _against(coming: float, recent: float) -> str:
+def _against(coming: float, recent: float, level: str = "level") -> str:
     change = round(coming / recent - 1, 2)
-    return f"{percent(abs(change))} {'above' if change > 0 else 'below'}" if change else "level with"
+    return f"{percent(abs(change))} {'above' if change > 0 else 'below'}" if change else level
 
 
 def _overall(made: Forecasted) -> str:
@@ -170,9 +181,14 @@ def _overall(made: Forecasted) -> str:
     if count == 1:
         return ""
     coming, recent = _outlook(made)
-    change = f", {_against(coming, recent)} the last {count:,}" if recent > 0 and not made.measure.share else ""
+    change = (
+        f", {_against(coming, recent, 'level with')} {_earlier(made)[1]}"
+        if recent > 0 and not made.measure.share
+        else ""
+    )
     verb = "add up to about" if made.measure.totals else "average"
-    return f"The next {count:,} {every}s, {_span(made)}, {verb} {made.measure.amount(coming)}{change}."
+    start = date_name(made.ahead.index[0].start_time, "day" if every == "week" else every)
+    return f"The {count:,} {every}s from {start} {verb} {made.measure.amount(coming)}{change}."
 
 
 def _record(made: Forecasted) -> str:
@@ -217,10 +233,10 @@ def _forecast_each(work: Work, measure: Measure, future: pd.PeriodIndex, groups:
         own = replace(measure, rows=measure.rows.only(index))
         try:
             past = own.history(MOST_HISTORY)
-            behind = (future[0] - past.values.index[-1]).n
-            if behind > max(len(future), past.season):
+            coming = past.following(3 * max(len(future), past.season))
+            if (coming < future[0]).sum() > max(len(future), past.season):
                 raise UserError(f"Its rows end {_when(past.values.index[-1], past.every)}.")
-            one = _forecast(own, past, max(1, int((past.following(behind + 7 * len(future)) <= future[-1]).sum())))
+            one = _forecast(own, past, max(1, int((coming <= future[-1]).sum())))
         except UserError as error:
             refused[name] = str(error)
             continue
@@ -245,16 +261,16 @@ def _tell_each(work: Work, forecasts: Forecasts, key: str) -> Work:
     outlooks = pd.DataFrame([_outlook(one) for one in each.values()], list(each), ["coming", "recent"])
     combined = "" if count == 1 else "total " if measure.totals else "average "
     figures = listing((f"{measure.amount(x)} for {group_name(key, g)}" for g, x in outlooks["coming"].items()), most=4)
-    work = work.lead(f"For {_span(first)}, I expect {measure.what}{work.scope} to {combined or 'be '}about {figures}.")
+    subject = (measure.name if combined == "total " else measure.what) + work.scope
+    work = work.lead(f"For {_span(first)}, I expect {subject} to {combined or 'be '}about {figures}.")
     growth = (outlooks["coming"] / outlooks["recent"])[outlooks["recent"] > 0].sort_values()
     if len(growth) > 1 and not measure.share:
-        best, worst = (f"{group_name(key, g)} is {_against(*outlooks.loc[g])}" for g in growth.index[[-1, 0]])
-        last = measure.every if count == 1 else counted(count, measure.every)
-        work = work.note(f"At best, {best} its last {last}; at worst, {worst} its own.")
+        best, worst = (f"{group_name(key, g)} ({_against(*outlooks.loc[g])})" for g in growth.index[[-1, 0]])
+        work = work.note(f"Against {_earlier(first)[1]}, {best} does best, and {worst} worst.")
     misses = pd.Series({name: one.found.miss / (one.past.values.abs().mean() or 1) for name, one in each.items()})
-    ends = dict.fromkeys(f"{percent(misses[g])} for {group_name(key, g)}" for g in (misses.idxmin(), misses.idxmax()))
+    ends = dict.fromkeys(f"{percent(misses[g])} ({group_name(key, g)})" for g in (misses.idxmin(), misses.idxmax()))
     work = work.note(
-        f"Made this way from past dates, forecasts missed a usual {measure.every} by {' up to '.join(ends)}.",
+        f"Made this way from past dates, forecasts missed by {' to '.join(ends)} of a usual {measure.every}.",
         _caution(first, False),
     )
     work = work.remark(f"Each {key} is forecast by the method that did best on its own past.", UNFORESEEN).used(

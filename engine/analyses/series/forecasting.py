@@ -61,6 +61,7 @@ def forecast(
     count = len(values)
     lengths = np.ones(count + steps) if lengths is None else lengths
     season = season if count >= season + max(FEWEST_ORIGINS, season // 3) else 1
+    floor = 0 if np.nanmin(values) >= 0 else -np.inf
     filled = _bridged(values / lengths[:count], season)
     origins, methods = _candidates(filled, season, steps, dates)
 
@@ -70,7 +71,6 @@ def forecast(
     skipped = int(np.ceil(ONLY_CHOOSING * (len(origins) - 1)))
     if not np.isnan(actual[skipped:][~np.isnan(values[origins[skipped:] - 1])]).all():
         actual[np.isnan(values[origins - 1])] = np.nan
-    floor = 0 if filled.min() >= 0 else -np.inf
     paths = np.array([np.maximum(each.restored(each.paths), floor) * lengths[targets] for each in methods])
     chosen = _least_missed(np.abs(paths - actual), targets)
     own, best = paths[chosen, np.arange(len(origins))][skipped:], methods[chosen[-1]]
@@ -127,4 +127,4 @@ def _bridged(values: np.ndarray, season: int) -> np.ndarray:
     series = pd.Series(values)
     level = series.rolling(season, center=True, min_periods=1).mean()
     usual = (series - level).groupby(np.arange(len(values)) % season).transform("mean").fillna(0)
-    return series.fillna((series - usual).interpolate() + usual).to_numpy()
+    return series.fillna(((series - usual).interpolate() + usual).clip(lower=series.min())).to_numpy()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.analyses.series.history import FEWEST_PERIODS, Combine, DatedRows, History, history
+from engine.analyses.statistics.telling import rate_name
 from engine.analyses.statistics.variables import (
     Scale,
     calendar_years,
@@ -32,13 +33,15 @@ from engine.daw.calendars import unfiltered
 from engine.daw.compiler import evaluate
 from engine.daw.expressions import unit_of
 from engine.daw.functions import Type
-from engine.daw.syntax import Name, Node, columns_in, conjuncts
+from engine.daw.syntax import Name, Node, columns_in, conjuncts, step
 from engine.daw.work import ChartPlan, Scene, Selection, Work
+from engine.query.wording.phrases import row_nouns
 
 LEVEL_WORDS = re.compile(
     r"price|rate|ratio|percent|pct|share|score|index|level|temp|avg|average|mean|median|balance", re.I
 )
 STOCK_CHANGE = 0.02
+OFFERS = {"seasonality": "Trend and season", "changePoints": "When did it change?", "unusualDays": "Unusual days"}
 ADJECTIVES = {"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly", "year": "yearly"}
 
 
@@ -47,6 +50,9 @@ class Measure:
     rows: DatedRows
     every: Every
     combine: Combine
+    quantity: Node | None
+    name: str
+    """Of the figure itself, whatever the period: "revenue"."""
     what: str
     """Such as "monthly revenue", "average price" or "the number of orders a week"."""
     unit: str
@@ -144,7 +150,8 @@ def measured(
         raise UserError(f"The dates in {over} are too far apart to go by {every}. Try by {shortest}.")
     work = work.decide(over=Name(over), every=every)
     if quantity is None:
-        return work, Measure(rows, every, "sum", f"the number of {_rows_noun(work)} a {every}", "", True, False)
+        name = f"the number of {row_nouns(unfiltered(work, over))[1]}"
+        return work, Measure(rows, every, "sum", None, name, f"{name} a {every}", "", totals=True, share=False)
 
     cells = [rows.periods_of(pd.DatetimeIndex(rows.dates), every).asi8]
     cells += [] if apart is None else [apart[rows.dates.index]]
@@ -160,15 +167,27 @@ def measured(
     # A lone reading is its own average, and a period without one is not zero.
     combine = combine or ("mean" if rows.calendar.scheduled or _is_level(quantity, work.table, rows) else "sum")
     name, share = name_of(quantity), combine == "mean" and scale_of(quantity, work.table.schema) is Scale.YES_NO
+    what = name
     if share:
-        name = f"the share of {_rows_noun(work)} with {name}"
+        name = what = "the " + (rate_name(name, work.table) if isinstance(quantity, Name) else f"share where {name}")
     elif pooled:
-        name = f"{ADJECTIVES[every] if combine == 'sum' else 'average'} {name}"
-    return work, Measure(rows, every, combine, name, unit_of(quantity, work.table), combine == "sum", share)
+        what = f"{ADJECTIVES[every] if combine == 'sum' else 'average'} {name}"
+    unit = unit_of(quantity, work.table)
+    # A stock, such as a population, adds up across series but not across time.
+    stock = rows.calendar.scheduled and every == rows.calendar.every and _barely_moves(rows)
+    return work, Measure(rows, every, combine, quantity, name, what, unit, combine == "sum" and not stock, share)
 
 
-def _rows_noun(work: Work) -> str:
-    return "rows"
+def offering(work: Work, measure: Measure, *steps: str) -> Work:
+    """With buttons that ask these other things of the same series."""
+    if work.table.shaping.nouns:
+        # A button keeps only the filters, and this table was made by other steps.
+        return work
+    figure = (measure.quantity,) if measure.quantity else ()
+    for name in steps:
+        again = step(name, *figure, over=Name(measure.rows.calendar.column), combine=measure.combine)
+        work = work.suggest(OFFERS[name], again)
+    return work
 
 
 def _dated_rows(work: Work, over: str) -> tuple[Work, DatedRows]:
@@ -217,14 +236,18 @@ def _only_figure(table: Table, rows: DatedRows, over: str) -> Node | None:
 
 def _is_level(quantity: Node, table: Table, rows: DatedRows) -> bool:
     """Whether these are readings that do not add up: prices, rates, or a stock such as a headcount."""
-    assert rows.amounts is not None
     if unit_of(quantity, table) == "%" or scale_of(quantity, table.schema) is Scale.YES_NO:
         return True
     if LEVEL_WORDS.search(name_of(quantity)):
         return True
-    # A stock barely moves from one reading to the next.
-    readings = rows.amounts[rows.dates.sort_values().index] if rows.dates.is_unique else None
-    return readings is not None and bool(readings.diff().var() < STOCK_CHANGE * readings.var())
+    return rows.dates.is_unique and _barely_moves(rows)
+
+
+def _barely_moves(rows: DatedRows) -> bool:
+    """From one date to the next, as a stock does."""
+    assert rows.amounts is not None
+    readings = rows.amounts.groupby(rows.dates).sum()
+    return bool(readings.diff().var() < STOCK_CHANGE * readings.var())
 
 
 def _how_to_combine(quantity: Node, every: Every, likelier: Combine) -> Question:

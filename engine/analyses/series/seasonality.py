@@ -1,7 +1,6 @@
 """A series taken apart into its trend, its weekly pattern and its yearly pattern."""
 
-import calendar as english
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,16 @@ from engine.analyses.statistics.seasons import (
     waves,
     weekly_columns,
 )
-from engine.analyses.statistics.serial import SerialFit, serial_fit, straight_line
+from engine.analyses.statistics.serial import SerialFit, Timeline, independent, serial_fit, straight_line
 from engine.core.estimates import ALPHA, HIGH, LOW, Estimate
 
+IN_ORDER = [
+    *pd.date_range("2024-01-01", periods=7).day_name(),
+    *pd.date_range("2024-01-01", periods=12, freq="MS").month_name(),
+    *("Q1", "Q2", "Q3", "Q4"),
+]
+ENOUGH_WHOLE_MONTHS = 2.8 * YEAR
+"""With fewer days than this, months are cut in two to have enough of them."""
 EACH_PATTERN = ALPHA / 3
 """The p value that a pattern must beat: there are two, and the yearly one is tried in two shapes."""
 
@@ -66,70 +72,71 @@ def seasonality(values: pd.Series, weights: pd.Series | None = None) -> Seasonal
     steady = np.column_stack([line, beyond(line, steps.columns)])
     relative = bool(values.min() >= 0)
 
-    weekdays = beyond(steady, weekly_columns(dates))
+    timeline, seasonal = ground.timeline, np.zeros(len(dates))
     weekly = yearly = None
-    if weekdays.size:
-        base = np.column_stack([steady, ground.seasons.yearly])
-        weekly = _pattern(ground, base, dates.day_of_week, list(english.day_abbr), relative)
-    base = np.column_stack([steady, weekdays]) if weekly and weekly.clear else steady
-    apart, shape = days_apart(dates), np.empty((len(dates), 0))
-    if apart < 200 and days_covered(dates) >= TWO_YEARS:
-        parts, names = (
-            (dates.quarter, ["", "Q1", "Q2", "Q3", "Q4"]) if apart > 45 else (dates.month, english.month_abbr)
-        )
-        smooth = beyond(base, waves(dates, 1))
-        yearly = _pattern(ground, base, parts, list(names), relative, smooth)
-        if yearly and yearly.clear:
-            shape = ground.seasons.yearly if ground.seasons.yearly.size else indicators(parts)
+    if weekly_columns(dates).size:
+        weekly = _pattern(timeline, np.column_stack([steady, beyond(steady, ground.seasons.yearly)]), dates.day_name())
+        seasonal += _added(weekly, dates.day_name())
+    if days_apart(dates) < 200 and days_covered(dates) >= TWO_YEARS:
+        parts = "Q" + dates.quarter.astype(str) if days_apart(dates) > 45 else dates.month_name()
+        yearly = _yearly(replace(timeline, values=timeline.values - seasonal), dates, steady, parts)
+        seasonal += _added(yearly, parts)
 
-    patterns = np.column_stack([base[:, steady.shape[1] :], beyond(base, shape)])
-    seasonal = patterns @ serial_fit(ground.timeline, np.column_stack([steady, patterns])).average[steady.shape[1] :]
-    factors = np.exp(seasonal) / np.exp(seasonal).mean() if ground.logs else None
-    added = values * (1 - 1 / factors) if factors is not None else pd.Series(seasonal - seasonal.mean(), dates)
-    years = np.ptp(ground.timeline.times) / YEAR
-    slope = serial_fit(ground.timeline, np.column_stack([line, patterns])).estimate(1)
+    if ground.logs:
+        added = values * (1 - np.exp(seasonal).mean() / np.exp(seasonal))
+    else:
+        added = pd.Series(seasonal - seasonal.mean(), dates)
+    years = np.ptp(timeline.times) / YEAR
+    slope = serial_fit(timeline, np.column_stack([line, ground.seasons.columns])).estimate(1)
     slope = slope.mapped(lambda change: np.expm1(min(change / years, 50)) if ground.logs else change / years)
-    trend = _smoothed(values - added, ground.timeline.times)
+    weekly, yearly = (_as_told(each, ground, relative) if each else None for each in (weekly, yearly))
+    trend = _smoothed(values - added, timeline.times)
     return Seasonality(weekly, yearly, relative, added, trend, slope, ground.logs, steps.changes)
 
 
-def _pattern(
-    ground: Groundwork,
-    base: np.ndarray,
-    parts: pd.Index,
-    names: list[str],
-    relative: bool,
-    smooth: np.ndarray | None = None,
-) -> Pattern | None:
-    """The effect of each part of the week or the year. A gentle pattern is likelier to show in the `smooth` shape."""
-    columns = indicators(parts)
-    design = np.column_stack([base, columns])
-    if (
-        beyond(base, columns).shape != columns.shape
-        or len(design) - design.shape[1] < SPARE_PERIODS
-        or not columns.size
-    ):
-        return None
-    fit = serial_fit(ground.timeline, design)
-    p = _p_beyond(fit, base)
-    if smooth is not None and smooth.size:
-        p = min(p, _p_beyond(serial_fit(ground.timeline, np.column_stack([base, smooth])), base))
+def _yearly(timeline: Timeline, dates: pd.DatetimeIndex, steady: np.ndarray, parts: pd.Index) -> Pattern | None:
+    """From averages by month: day by day, a wandering series' months would be judged by their first and last days."""
+    halves = days_covered(dates) < ENOUGH_WHOLE_MONTHS and days_apart(dates) < 10
+    blocks = pd.factorize(2 * (12 * dates.year + dates.month) + (halves & (dates.day > 15)))[0]
+    sizes = np.bincount(blocks, timeline.weights)
+    columns = np.column_stack([timeline.times, timeline.values, waves(dates, 1), steady])
+    means = pd.DataFrame(columns * timeline.weights[:, None]).groupby(blocks).sum().to_numpy() / sizes[:, None]
+    coarse, smooth, base = Timeline(means[:, 0], means[:, 1], sizes / np.median(sizes)), means[:, 2:4], means[:, 4:]
+    base = base[:, independent(base)]
+    pattern = _pattern(coarse, base, parts[np.unique(blocks, return_index=True)[1]])
+    if pattern is None or not (smooth := beyond(base, smooth)).size:
+        return pattern
+    # A gentle pattern is likelier to show as one wave than as twelve separate months.
+    return replace(pattern, p=min(pattern.p, _p_beyond(serial_fit(coarse, np.column_stack([base, smooth])), base)))
 
+
+def _pattern(timeline: Timeline, base: np.ndarray, parts: pd.Index) -> Pattern | None:
+    """The effect of each part of the week or the year, on the timeline's scale."""
+    columns = indicators(parts)
+    spare = len(base) - base.shape[1] - columns.shape[1]
+    if not columns.size or spare < SPARE_PERIODS or beyond(base, columns).shape != columns.shape:
+        return None
+    fit = serial_fit(timeline, np.column_stack([base, columns]))
     each = np.eye(columns.shape[1] + 1)[:, 1:]
     contrasts = np.column_stack([np.zeros((len(each), base.shape[1])), each - each.mean(axis=0)])
-    estimates = [fit.estimate(contrast) for contrast in contrasts]
-    effects = pd.DataFrame(
-        [(one.value, one.low, one.high) for one in estimates],
-        [names[part] for part in np.unique(parts)],
-        ["effect", LOW, HIGH],
-    )
-    if ground.logs:
-        return Pattern(np.exp(effects) / np.exp(effects["effect"]).mean() - 1, p)
-    return Pattern(effects / ground.timeline.values.mean() if relative else effects, p)
+    estimates = [(one.value, one.low, one.high) for one in map(fit.estimate, contrasts)]
+    effects = pd.DataFrame(estimates, np.unique(parts), ["effect", LOW, HIGH])
+    return Pattern(effects.loc[[name for name in IN_ORDER if name in effects.index]], _p_beyond(fit, base))
 
 
 def _p_beyond(fit: SerialFit, base: np.ndarray) -> float:
     return fit.joint_p(np.arange(base.shape[1], fit.coefficients.shape[1]))
+
+
+def _added(pattern: Pattern | None, parts: pd.Index) -> np.ndarray | float:
+    return pattern.effects["effect"][parts].to_numpy() if pattern and pattern.clear else 0.0
+
+
+def _as_told(pattern: Pattern, ground: Groundwork, relative: bool) -> Pattern:
+    effects = pattern.effects
+    if ground.logs:
+        return replace(pattern, effects=np.exp(effects) / np.exp(effects["effect"]).mean() - 1)
+    return replace(pattern, effects=effects / ground.timeline.values.mean()) if relative else pattern
 
 
 def _smoothed(values: pd.Series, times: np.ndarray) -> pd.Series:

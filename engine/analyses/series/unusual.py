@@ -30,7 +30,10 @@ def unusual_periods(values: pd.Series, rows: pd.Series | None = None, *, shares:
     actual, sizes = values.to_numpy(float), np.sqrt(ground.timeline.weights)
     expected, before, after = _expectations(ground)
     spread = _spread(actual - expected, expected, sizes)
-    scores, bound = _scores((actual - expected) / spread), limit(len(actual), 1)
+    misses, bound = (actual - expected) / spread, limit(len(actual), 1)
+    # Holidays would make the tails look so long that an outage as deep as one passed for chance.
+    recurs = _recurs(dates, misses, bound) if daily else np.zeros(len(actual), bool)
+    scores = np.where(recurs, misses, _scores(np.where(recurs, np.nan, misses)))
     far = np.abs(scores) > bound
 
     # Next to a lasting step, a period differs from one side only. At either end there is only one.
@@ -45,8 +48,7 @@ def unusual_periods(values: pd.Series, rows: pd.Series | None = None, *, shares:
         )
     elif rows is None and actual.min() >= 0 and (actual % 1 == 0).all() and np.median(actual) < 20:
         far &= _is_rare(scipy.stats.poisson(np.maximum(expected, _local_mean(actual, np.ones(len(actual))))), actual)
-    regular = far & _recurs(dates, scores, bound) if daily else np.zeros(len(actual), bool)
-    found = {"expected": expected, "score": scores, "unusual": far & ~regular, "regular": regular}
+    found = {"expected": expected, "score": scores, "unusual": far & ~recurs, "regular": far & recurs}
     return pd.DataFrame(found, dates)
 
 

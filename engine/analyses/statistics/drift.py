@@ -72,9 +72,9 @@ def drift_of(numbers: pd.DataFrame, table: Table) -> Drift | None:
 
     filled = means.interpolate(limit_direction="both").to_numpy()
     filled = (filled - filled.mean(axis=0)) / filled.std(axis=0)
-    rest = filled - design @ np.linalg.lstsq(design, filled)[0]
     lags = int(np.clip(len(dates) // 25, 1, MOST_LAGS))
-    surprises = np.column_stack([_surprises(column, lags) for column in rest.T])
+    basis = scipy.linalg.orth(design[lags:])
+    surprises = np.column_stack([_surprises(column, lags, basis) for column in filled.T])
     surprises[means.isna().to_numpy()[lags:]] = np.nan
     spent = design.shape[1] - 1 + lags
     left, known = np.nanmean(surprises**2, axis=0), means.count().to_numpy() - lags
@@ -91,9 +91,10 @@ def drift_of(numbers: pd.DataFrame, table: Table) -> Drift | None:
     return Drift(means, clocks, _lies_between_dates(numbers.loc[when.index, means.columns], when), r, pairs - spent)
 
 
-def _surprises(column: np.ndarray, lags: int) -> np.ndarray:
-    """What is left of each value but the first few, once it is regressed on those before it."""
+def _surprises(column: np.ndarray, lags: int, basis: np.ndarray) -> np.ndarray:
+    """What is left of each value but the first few, once it is regressed on those before it and on the basis."""
     windows = np.lib.stride_tricks.sliding_window_view(column, lags + 1)
+    windows = windows - basis @ (basis.T @ windows)
     return windows[:, -1] - windows[:, :-1] @ np.linalg.lstsq(windows[:, :-1], windows[:, -1])[0]
 
 

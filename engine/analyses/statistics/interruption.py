@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.analyses.statistics.seasons import OVER_A_YEAR, Seasons, days_covered, seasons_of
 from engine.analyses.statistics.serial import Timeline, serial_fit, straight_line
-from engine.core.estimates import Estimate
+from engine.core.estimates import ALPHA, Estimate
 
 CLEAR_BEND = 0.005
 """Strict, so that asking about the slope as well as the level adds few false alarms."""
@@ -25,34 +25,38 @@ class Interruption:
     expected: np.ndarray
     """For each period, what trend and season alone would give."""
     seasons: Seasons
-    wanders: bool
 
 
 def interruption(dates: pd.DatetimeIndex, timeline: Timeline, exposed: np.ndarray) -> Interruption:
     """`exposed` is 1 for the periods after the change, or for any others that had the treatment, and else 0."""
     base = np.column_stack([straight_line(timeline), exposed])
     seasons = seasons_of(dates, timeline, base)
-    design = np.column_stack([base, seasons.columns])
-    fit, span, bend = serial_fit(timeline, design), np.ptp(timeline.times), None
-    effect, own = fit.estimate(2), [2]
-
-    after = exposed > 0.5
+    design, span = np.column_stack([base, seasons.columns]), np.ptp(timeline.times)
+    after, own, bend = exposed > 0.5, [2], None
     spare = len(dates) - design.shape[1]
-    if (np.diff(after.astype(int)) >= 0).all() and min(after.sum(), (~after).sum(), spare) >= FEWEST_FOR_A_SLOPE:
-        ramp = exposed * (timeline.times - timeline.times[after][0]) / span
-        bent = serial_fit(timeline, wider := np.column_stack([design, ramp]))
-        if (turn := bent.estimate(-1)).p < CLEAR_BEND:
-            fit, design, own, bend = bent, wider, [2, -1], turn.mapped(lambda each: each / span)
-            contrast = np.zeros(design.shape[1])
-            contrast[own] = 1, ramp[after].mean()
-            effect = fit.estimate(contrast)
+    once = (np.diff(after.astype(int)) >= 0).all()
+    if once and min(after.sum(), (~after).sum(), spare - 2) >= FEWEST_FOR_A_SLOPE:
+        # Growth that speeds up smoothly differs before and after any date, so a bend must beat a curve.
+        ramp, curve = exposed * (timeline.times - timeline.times[after][0]) / span, base[:, 1] ** 2
+        both = serial_fit(timeline, np.column_stack([design, curve, ramp]))
+        bent = both.estimate(-1).p < CLEAR_BEND
+        curved = (both if bent else serial_fit(timeline, np.column_stack([design, curve]))).estimate(design.shape[1])
+        design = np.column_stack([design, curve]) if curved.p < (CLEAR_BEND if bent else ALPHA) else design
+        if bent:
+            design, own = np.column_stack([design, ramp]), [2, -1]
+    fit = serial_fit(timeline, design)
+    contrast = np.zeros(design.shape[1])
+    contrast[own] = design[after][:, own].mean(axis=0) / exposed[after].mean()
+    effect = fit.estimate(contrast)
+    if len(own) > 1:
+        bend = fit.estimate(-1).mapped(lambda each: each / span)
 
     fitted = design @ fit.average
     # The level of a wandering series is not pinned down by its fit, so it is set by the values themselves.
     expected = (
         fitted - design[:, own] @ fit.average[own] + np.average(timeline.values - fitted, weights=timeline.weights)
     )
-    return Interruption(effect, bend, fit.estimate(1).mapped(lambda each: each / span), expected, seasons, fit.wanders)
+    return Interruption(effect, bend, fit.estimate(1).mapped(lambda each: each / span), expected, seasons)
 
 
 def on_other_causes(dates: pd.DatetimeIndex) -> str:

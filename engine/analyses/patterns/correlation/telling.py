@@ -51,6 +51,9 @@ def coefficient(pair: Pair) -> str:
 
 def figures(pair: Pair, size: str) -> str:
     """Such as "a weak link, r = -0.24 (95% interval -0.33 to -0.13, 342 rows)"."""
+    if pair.beyond_drift:
+        # Two drifting series amount to so few independent periods that this interval would say nothing.
+        return f"{coefficient(pair)} ({size})"
     word = f"a {strength(pair.estimate.value)} link, " if pair.estimate.clear else ""
     return f"{word}{coefficient(pair)} ({pair.estimate.interval(decimals)}, {size})"
 

@@ -6,7 +6,7 @@ from engine.analyses.series.change_points import FEWEST_PERIODS, Change, stretch
 from engine.analyses.series.findings.common import ARGUMENTS, Past, past_of, signed_percent
 from engine.analyses.series.groundwork import groundwork
 from engine.analyses.series.history import Combine, period_name
-from engine.analyses.series.measuring import measured
+from engine.analyses.series.measuring import measured, offering
 from engine.analyses.statistics.seasons import OVER_A_YEAR, YEAR, days_covered
 from engine.core.answer import Listing
 from engine.core.calendar import Every
@@ -42,6 +42,7 @@ def change_points(
     if past.values.nunique() < 2:
         flat = f"{subject} is {measure.amount(past.values.iloc[0])} throughout"
         return work.lead(f"{flat}, so it never changes.").tell(value=[]).show(past.chart(flat, {}))
+    work = offering(work, measure, "seasonality", "unusualDays")
     ground = groundwork(past.values, past.rows)
     found = stretches(ground, past.values)
     work = work.remark(
@@ -54,12 +55,16 @@ def change_points(
     work = work.tell(value=[period_name(period).removeprefix("the week of ") for period in periods])
     if not found.changes:
         finding = f"There is no clear, lasting change in {measure.what}{work.scope}"
-        first, last = (measure.amount(each) for each in found.level.iloc[[0, -1]])
+        first, last = found.level.iloc[[0, -1]]
+        low, high = measure.amount(found.level.min()), measure.amount(found.level.max())
         if found.trends:
-            course = f"It moves gradually, from about {first} to {last}, with no break."
+            course = f"It {'rises' if last > first else 'falls'} gradually, with no break."
+        elif found.wanders:
+            course = f"It drifts between about {low} and {high}, but with no sudden break."
         else:
-            course = f"It {'wanders' if found.wanders else 'stays'} around {first}."
-        return work.lead(f"{finding} ({past.span}).").note(course).show(past.chart(finding, {"level": found.level}))
+            course = f"It stays around {measure.amount(first)}."
+        chart = past.chart(finding, {"level": found.level})
+        return work.lead(f"{finding} ({past.span}).").note(course).show(chart)
 
     main, *others = sorted(found.changes, key=lambda each: -_weight(each, past))
     finding = f"{subject} {change_in_words(main, past)}"

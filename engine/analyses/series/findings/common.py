@@ -1,6 +1,6 @@
 """What the steps that look back over a series share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -18,7 +18,8 @@ ARGUMENTS = (
     "become one figure; each is worked out if left out."
 )
 
-BACKDROP, FOREGROUND = "#b4b4b4", ("#0072b2", "#d55e00")
+BACKDROP, PLAIN, ALERT = "#b4b4b4", "#0072b2", "#d55e00"
+ALERTING = ("unusual", "expected without the change")
 
 family("pastSeries", check=check_series)
 
@@ -40,7 +41,7 @@ class Past:
 
     @property
     def span(self) -> str:
-        return stretch_name(self.values.index[0], self.values.index[-1], self.measure.every)
+        return self.stretch(self.values.index[0], self.values.index[-1])
 
     @property
     def size(self) -> str:
@@ -49,20 +50,21 @@ class Past:
     def name(self, start: pd.Timestamp) -> str:
         return date_name(start, self.measure.every)
 
-    def when(self, start: pd.Timestamp) -> str:
-        return f"{'on' if self.measure.every == 'day' else 'in'} {self.name(start)}"
+    def stretch(self, first: pd.Timestamp, last: pd.Timestamp) -> str:
+        if self.measure.every == "week":
+            return stretch_name(first, last + pd.Timedelta(days=6))
+        return stretch_name(first, last, self.measure.every)
 
-    def chart(
-        self, title: str, lines: dict[str, pd.Series], subtitle: str = "", between: tuple[pd.Timestamp, ...] = ()
-    ) -> Chart:
-        """The series itself in grey, with a break at each gap, under these lines."""
-        dates = self.history.values.index.start_time
-        dates = dates[dates.slice_indexer(*between)] if between else dates
-        frame = pd.DataFrame({"actual": self.actual} | lines).reindex(dates).rename_axis("date").reset_index()
-        data = frame.melt("date", var_name=" ", value_name="figure")
-        colours = (BACKDROP, *FOREGROUND[: len(lines)]) if lines else ()
-        axes = {"x_axis": Axis(""), "y_axis": self.measure.axis}
-        return Chart("line", title, data, "date", "figure", colour=" ", subtitle=subtitle, colours=colours, **axes)
+    def chart(self, title: str, lines: dict[str, pd.Series], subtitle: str = "") -> Chart:
+        """The series itself under these lines, with a break at each gap. One called "actual" is drawn in its place."""
+        frame = pd.DataFrame({"actual": self.actual} | lines).reindex(self.history.values.index.start_time)
+        frame = frame.loc[frame["actual"].first_valid_index() : frame["actual"].last_valid_index()]
+        data = frame.rename_axis("date").reset_index().melt("date", var_name=" ", value_name="figure")
+        chart = Chart(
+            "line", title, data, "date", "figure", subtitle=subtitle, x_axis=Axis(""), y_axis=self.measure.axis
+        )
+        colours = (BACKDROP, *(ALERT if name in ALERTING else PLAIN for name in frame.columns[1:]))
+        return replace(chart, colour=" ", colours=colours) if lines else chart
 
 
 def past_of(work: Work, measure: Measure, job: str, fewest: int, latest: int) -> tuple[Work, Past]:

@@ -13,7 +13,8 @@ from engine.analyses.statistics.interruption import Interruption, interruption, 
 from engine.analyses.statistics.serial import FEWEST_PERIODS, Timeline
 from engine.analyses.statistics.telling import verdict
 from engine.core.calendar import Every
-from engine.core.calendar_words import date_name, stretch_name
+from engine.core.calendar_words import date_name
+from engine.core.chart import Chart
 from engine.core.errors import UserError
 from engine.core.estimates import Estimate
 from engine.core.wording import counted
@@ -27,6 +28,7 @@ from engine.daw.syntax import Node
 from engine.daw.work import Work
 
 FEWEST_BEFORE = 5
+FEWEST_DRAWN = 90
 REACH = 1500
 """How many periods on each side of the date are used."""
 MOST_HISTORY = 200_000
@@ -74,7 +76,7 @@ def intervention(
     if stop is None:
         moment = f"from {date_name(start)}" if measure.every == "day" else f"from {past.name(during[0])}"
     else:
-        moment = f"from {stretch_name(during[0], during[-1], measure.every)}"
+        moment = f"from {past.stretch(during[0], during[-1])}"
     allowed = found.seasons.named(*["the other rows"] * bool(control), "the trend")
     baseline = past.values[during].mean() - effect.value
     relative = effect.value / baseline if baseline > 0 and past.values.min() >= 0 and not measure.share else None
@@ -106,9 +108,26 @@ def intervention(
     )
     metrics = effect.metrics("difference") | ({} if relative is None else {"relative": float(relative)})
     work = work.tell(value=float(effect.value), metrics=metrics | ({"total": float(total)} if measure.totals else {}))
-    expected = expected * past.lengths[expected.index]
-    lines = {"fitted": expected.where(exposed == 0), "expected without the change": expected.where(exposed > 0)}
-    return work.show(past.chart(finding, lines, between=(exposed.index[0], exposed.index[-1])))
+    return work.show(_chart(finding, past, exposed, expected))
+
+
+def _chart(title: str, past: Past, exposed: pd.Series, expected: pd.Series) -> Chart:
+    """The periods around the date. Many days are averaged over a week, so that the weekly pattern does not hide it."""
+    first, count = int(exposed.argmax()), int(exposed.sum())
+    reach = max(FEWEST_DRAWN, 3 * count)
+    exposed = exposed.iloc[max(0, first - reach) : first + count + reach]
+    frame = pd.DataFrame({"actual": past.actual, "expected": expected * past.lengths}).loc[exposed.index]
+    smoothed = past.measure.every == "day" and len(frame) > FEWEST_DRAWN
+    if smoothed:
+        sides = frame.groupby((exposed != exposed.shift()).cumsum())
+        week = past.history.season
+        frame = sides.transform(lambda side: side.rolling(min(week, len(side)), center=True).mean().bfill().ffill())
+    lines = {
+        "actual": frame["actual"],
+        "fitted": frame["expected"].where(exposed == 0),
+        "expected without the change": frame["expected"].where(exposed > 0),
+    }
+    return past.chart(title, lines, "Averaged over a week" * smoothed)
 
 
 def _split(work: Work, measure: Measure, treated: Node) -> tuple[Measure, Measure]:
@@ -158,7 +177,7 @@ def _fitted(past: Past, exposed: pd.Series, control: Past | None) -> tuple[Inter
 def _scaled(control: Past, past: Past, dates: pd.DatetimeIndex) -> float:
     """How far the treated rows move for each move of the others: in proportion, or by the same amount a row."""
     own, other = past.values[dates], control.values[dates]
-    options = [past.history.rows.mean() / control.history.rows.mean() if past.measure.totals else 1]
+    options = [past.history.rows.mean() / control.history.rows.mean() if past.measure.combine == "sum" else 1]
     if min(own.mean(), other.mean()) > 0:
         options.insert(0, own.mean() / other.mean())
     # Averaging over neighbours leaves the moves that the two share, and little of their own noise.
@@ -169,14 +188,14 @@ def _scaled(control: Past, past: Past, dates: pd.DatetimeIndex) -> float:
 def _in_figures(past: Past, exposed: pd.Series, found: Interruption, effect: Estimate, total: float) -> str:
     measure = past.measure
     during, rest = (past.actual[exposed.index[exposed == flag]].mean() for flag in (1, 0))
-    said = f"It averaged {measure.amount(during)} then, against {measure.amount(rest)} "
-    said += "before" if exposed.iloc[-1] else "at other times"
-    if effect.clear and measure.totals:
-        said += (
-            f"; the effect adds up to about {measure.gap(abs(total))} over {counted(int(exposed.sum()), measure.every)}"
-        )
-    elif not effect.clear and found.slope.clear:
-        said += f", but it was {'rising' if found.slope.value > 0 else 'falling'} anyway"
+    said = f"It averaged {measure.amount(during)} then"
+    if effect.clear:
+        said += f", where about {measure.amount(during - total / exposed.sum())} was expected"
+        over = counted(int(exposed.sum()), measure.every)
+        said += f": a difference of about {measure.gap(abs(total))} over {over}" * measure.totals
+    else:
+        said += f", against {measure.amount(rest)} {'before' if exposed.iloc[-1] else 'at other times'}"
+        said += f", but it was {'rising' if found.slope.value > 0 else 'falling'} anyway" * found.slope.clear
     return f"{said}." + (" The trend itself changed then, so the effect is an average." if found.bend else "")
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.analyses.series.findings.common import ARGUMENTS, Past, past_of
 from engine.analyses.series.history import Combine, period_name
-from engine.analyses.series.measuring import measured
+from engine.analyses.series.measuring import measured, offering
 from engine.analyses.series.unusual import FEWEST_PERIODS, unusual_periods
 from engine.core.answer import Listing
 from engine.core.calendar import Every
@@ -15,6 +15,7 @@ from engine.daw.work import Work
 
 MOST_HISTORY = 200_000
 MOST_TOLD = 3
+MOST_WITH_TWO_LINES = 130
 
 
 @operation(
@@ -36,6 +37,7 @@ def unusual_days(
 ) -> Work:
     work, measure = measured(work, quantity, over, every, combine, finest=True)
     work, past = past_of(work, measure, "tell what is unusual", FEWEST_PERIODS, MOST_HISTORY)
+    work = offering(work, measure, "changePoints", "seasonality")
     unit, what = measure.every, measure.what + work.scope
     found = unusual_periods(past.values, past.rows, shares=measure.share)
     found = found.assign(actual=past.actual, expected=found["expected"] * past.lengths)
@@ -47,7 +49,7 @@ def unusual_days(
         nearest = found.loc[~found["regular"], "score"].abs().idxmax()
         work = work.lead(f"{finding}: none of the {past.size} from {past.span} is far from usual for {against}.")
         if found["score"][nearest]:
-            work = work.note(f"The furthest is {_told(found, nearest, past)}, which chance could give.")
+            work = work.note(f"The furthest is {_told(found, nearest, past)}, but it often misses by nearly as much.")
     else:
         finding = f"{counted(len(odd), unit)} stand{'s' * (len(odd) == 1)} out in {what}"
         work = work.lead(f"{finding}{', most of all' if len(odd) > 1 else ':'} {_told(odd, odd.index[0], past)}.")
@@ -65,9 +67,8 @@ def unusual_days(
 
     periods = odd.index.to_period(past.history.values.index.freq)
     work = work.tell(value=[period_name(period).removeprefix("the week of ") for period in periods])
-    work = work.show(
-        past.chart(finding, {"expected": found["expected"]} | ({"unusual": odd["actual"]} if len(odd) else {}))
-    )
+    lines = {"expected": found["expected"]} if len(found) <= MOST_WITH_TWO_LINES else {}
+    work = work.show(past.chart(finding, lines | ({"unusual": odd["actual"]} if len(odd) else {})))
     if odd.empty:
         return work
     listed = odd[["actual", "expected"]].rename_axis(unit).reset_index()

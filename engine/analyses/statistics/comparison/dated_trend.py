@@ -27,6 +27,7 @@ def over_time(outcome: Outcome, key: pd.Series, held: list[pd.Series], dates: pd
     table = outcome.units.table
     clock = clock_of(table, [str(key.name)])
     in_years = dates is not None or key.name in calendar_years(table.schema)
+    in_years = in_years or (clock is not None and bool((clock[key.index].dt.year == key).all()))
     if not in_years and not (key.is_unique and key.sort_values().diff().nunique() == 1):
         return None
     times = key if dates is None else dates[key.index]

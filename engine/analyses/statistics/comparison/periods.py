@@ -30,6 +30,8 @@ class Periods:
     """Each row's date."""
     shares: pd.DataFrame
     """For each date, the share of its rows in each group; the groups in the order in which they begin."""
+    of_the_date: bool
+    """Whether the groups are a formula of the date, and so need no name."""
 
     @property
     def in_turn(self) -> bool:
@@ -58,7 +60,7 @@ def periods_behind(outcome: Outcome, groups: pd.Series, columns: list[str]) -> P
     whole_days = counts.shape[1] == 2 and rows.median() >= 3 and (counts.min(axis=1) > 0).mean() < 0.1 * (1 - same)
     if not in_runs and not (whole_days and len(counts) >= (when.max() - when.min()).days / 2):
         return None
-    return Periods(when, counts[list(leading.unique())].div(rows, axis=0))
+    return Periods(when, counts[list(leading.unique())].div(rows, axis=0), columns == [clock.name])
 
 
 def tell_periods(work: Work, outcome: Outcome, groups: pd.Series, others: list[pd.Series], periods: Periods) -> Work:
@@ -85,7 +87,7 @@ def tell_periods(work: Work, outcome: Outcome, groups: pd.Series, others: list[p
         first, second = levels.index
         if periods.in_turn:
             start = date_name(dates[periods.shares[second].to_numpy() > 0.5][0], period_apart(dates))
-            moment = f"from {start}, when {key} turns to {second}"
+            moment = f"from {start}" if periods.of_the_date else f"from {start}, when {key} turns to {second}"
             plain = f"{outcome.level(levels[second])} since then, against {outcome.level(levels[first])} before"
         else:
             moment = f"on the dates when {key} is {second}"
@@ -123,7 +125,7 @@ def tell_periods(work: Work, outcome: Outcome, groups: pd.Series, others: list[p
         work = work.tell(value=levels.to_dict(), metrics={"p": p})
 
     work = work.note(verdict(p, counted(len(dates), "date"), clear=p < ALPHA), _caution(p, dates, periods))
-    work = work.remark(f"The groups of {key} are periods of {when.name}, so I compared them as a series.").used(
+    work = work.remark(f"The groups are periods of {when.name}, so I compared them as a series.").used(
         f"The {outcome.measure} was compared by {key} in an interrupted time series of {counted(len(dates), 'date')}, "
         f"allowing for {allowed} (generalised least squares, averaged over models of serial correlation)."
     )
@@ -145,8 +147,14 @@ def _chart(
     title: str, means: pd.Series, periods: Periods, expected: np.ndarray | None, outcome: Outcome, key: str
 ) -> Chart:
     groups = periods.shares.idxmax(axis=1)
-    lines = {group_name(key, group): means.where(groups == group) for group in periods.shares.columns}
+    names = {group: group_name(key, group) for group in periods.shares.columns}
+    if periods.of_the_date and periods.in_turn and len(names) == 2:
+        names = dict(zip(names, ("before", "after"), strict=True))
+    lines = {name: means.where(groups == group) for group, name in names.items()}
     if expected is not None:
         lines["trend and season alone"] = pd.Series(expected, means.index)
     data = pd.DataFrame(lines).rename_axis("date").reset_index().melt("date", var_name=" ", value_name="figure")
-    return Chart("line", title, data, "date", "figure", colour=" ", x_axis=Axis(""), y_axis=outcome.axis)
+    colours = () if expected is None else ("#56b4e9", "#e69f00", "#333333")
+    return Chart(
+        "line", title, data, "date", "figure", colour=" ", colours=colours, x_axis=Axis(""), y_axis=outcome.axis
+    )
