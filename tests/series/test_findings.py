@@ -97,6 +97,12 @@ def test_a_month_is_judged_by_all_its_days_and_not_by_its_edges():
     assert found["January"] == pytest.approx(found["June"], abs=0.05)
 
 
+def test_a_drop_that_comes_every_december_is_not_a_change():
+    frame = daily("independent", 1095)
+    late_december = (frame["date"].dt.month == 12) & (frame["date"].dt.day > 15)
+    assert answer("changePoints", frame.assign(sold=frame["sold"] - 30 * late_december)).value == []
+
+
 def test_a_spike_or_a_hole_is_not_a_lasting_change():
     frame = moved(daily("independent"), "2021-05-05", 40, "2021-05-06").drop(index=range(200, 220))
     assert answer('changePoints(sold, every: "week", combine: "mean")', frame).value == []

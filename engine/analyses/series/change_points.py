@@ -13,7 +13,7 @@ import pandas as pd
 import scipy
 
 from engine.analyses.series.groundwork import Groundwork, groundwork
-from engine.analyses.statistics.seasons import YEAR
+from engine.analyses.statistics.seasons import YEAR, days_apart
 from engine.analyses.statistics.serial import serial_fit, straight_line
 
 FEWEST_PERIODS = 12
@@ -67,7 +67,7 @@ def change_points(values: pd.Series, weights: pd.Series | None = None) -> list[C
 
 def stretches(ground: Groundwork, values: pd.Series) -> Stretches:
     search = _Search(ground)
-    terms = search.lasting(search.best())
+    terms = search.best()
     design, known = search.design(terms), search.base.shape[1]
     fit = serial_fit(ground.timeline, design, roughly=True)
     path = design[:, known:] @ fit.average[known:]
@@ -158,27 +158,40 @@ class _Search:
         paths = [self._greedy([]), self._greedy([TREND]), self._jumps([]), self._jumps([TREND])]
         paths.append(self._greedy([TREND, CURVE]))
         shortened = dict.fromkeys(tuple(path[: int(self.costs(path).argmin())]) for path in paths)
-        return min(self._improved(list(terms)) for terms in shortened)[1]
+        terms = min(self._improved(list(terms)) for terms in shortened)[1]
+        lasting = self._lasting(terms)
+        # Some of the rest may only have made up for those that are gone.
+        return terms if lasting == terms else self._lasting(self._improved(lasting)[1])
 
-    def lasting(self, terms: list[Term]) -> list[Term]:
-        """Without the jumps that are only the start or the end of a spell, in a series that then wanders back."""
+    def _lasting(self, terms: list[Term]) -> list[Term]:
+        """Without the jumps that only begin or end a spell, or that come at the same date every year."""
         design, known = self.design(terms), self.base.shape[1]
         fitted = serial_fit(self.timeline, design, roughly=True).average
         rest = self.timeline.values - design @ fitted
-        sizes, kept = dict(zip(terms, fitted[known:], strict=True)), []
-        for term, column in zip(terms, design[:, known:].T, strict=True):
-            # What comes back at the same time of year must last longer to be more than the season.
-            yearly = any(self._a_year_apart(term, other) and sizes[other] * sizes[term] > 0 for other in terms)
-            reach = int(np.clip(self.count // 20, 3, 90 if yearly else 28))
-            own = self.timeline.values if yearly else rest + column * sizes[term]
-            before, after = own[max(0, term.place - reach) : term.place], own[term.place : term.place + reach]
-            if term.power != STEP or (np.median(after) - np.median(before)) / sizes[term] > 1 / 3:
-                kept.append(term)
-        return kept
+        sizes = dict(zip(terms, fitted[known:], strict=True))
+        steps = {
+            term: size * (np.arange(self.count) >= term.place) for term, size in sizes.items() if term.power == STEP
+        }
+        with_all, reach = rest + sum(steps.values()), int(np.clip(self.count // 20, 3, 28))
 
-    def _a_year_apart(self, one: Term, other: Term) -> bool:
-        years = abs(self.dates[one.place] - self.dates[other.place]).days / YEAR
-        return years > 0.5 and abs(years - round(years)) < 0.04
+        def jump(values: np.ndarray, place: int, reach: int) -> float:
+            return np.median(values[place : place + reach]) - np.median(values[max(0, place - reach) : place])
+
+        def is_change(term: Term) -> bool:
+            others = [jump(with_all, place, min(reach, 7)) / sizes[term] for place in self._anniversaries(term.place)]
+            seasonal = bool(others) and np.median(others) > 1 / 2
+            return not seasonal and jump(rest + steps[term], term.place, reach) / sizes[term] > 1 / 3
+
+        return [term for term in terms if term not in steps or is_change(term)]
+
+    def _anniversaries(self, place: int) -> list[int]:
+        """The same date in the other years, where periods are shorter than years."""
+        times = self.timeline.times
+        if days_apart(self.dates) > YEAR / 2:
+            return []
+        years = np.arange(np.ceil(-times[place] / YEAR), (times[-1] - times[place]) // YEAR + 1)
+        places = np.searchsorted(times, times[place] + years[years != 0] * YEAR - days_apart(self.dates) / 2)
+        return [int(each) for each in places if 0 < each < self.count]
 
     def _improved(self, terms: list[Term]) -> tuple[float, list[Term]]:
         """With each term dropped or moved if that costs less."""
