@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import func, select
+
 from actions.history import answers
 from actions.runs import answer_of
 from actions.tracing import methods_of
@@ -13,6 +15,7 @@ from engine.core.wording import counted, sentence
 from engine.daw.parser import parse
 from engine.runtime.jobs.writing_up import Finding, write_up
 from engine.runtime.provenance.record import Record
+from engine.runtime.store.models import Run
 from engine.runtime.store.results import NO_FINDINGS
 
 MOST_WRITTEN_UP = 200
@@ -74,5 +77,7 @@ def offer(turn: Turn, latest: Record) -> list[dict[str, Any]]:
     """The button under every third answer. It goes on working, so it need not be under each."""
     if latest.run.made_dataset_id:
         return []
-    count = sum(not each.run.made_dataset_id for each in answers(turn, most=MOST_WRITTEN_UP))
+    posted = (Run.conversation_id == turn.conversation_id) & Run.id.not_in(turn.memory.withheld)
+    with turn.store.reading() as session:
+        count = session.execute(select(func.count()).where(posted, Run.made_dataset_id.is_(None))).scalar_one()
     return [] if count % OFFERED_EVERY else [button("Write this up", "run_sentence", daw="writeUp")]

@@ -133,3 +133,16 @@ def test_a_census_is_compared_with_the_one_before_and_never_with_an_empty_year()
     assert figures("sum(people) versus", frame) == (20, 30)
     with pytest.raises(UserError, match="no rows at all for 2019"):
         answer("sum(people) versus(2020, 2019)", frame)
+
+
+def test_keys_and_figures_that_read_the_date_see_each_rows_own():
+    frame = SHOP.assign(shipped=SHOP.date + pd.Timedelta(days=3))
+    assert figures("mean(shipped - date) versus(2026)", frame) == (3, 3)
+    years = SHOP.pivot_table("revenue", SHOP.date.dt.day_name(), SHOP.date.dt.year, "sum")
+    found = answer("groupBy(weekday(date)) sum(revenue) versus(2026)", SHOP).value
+    assert found == pytest.approx((years[2026] / years[2025] - 1).to_dict())
+
+
+def test_each_quarter_against_the_same_quarter_a_year_earlier():
+    found = answer("groupBy(quarter(date)) sum(revenue) versus(2026)", SHOP).value
+    assert found["2026Q2"] == pytest.approx(total("2026-04-01", "2026-06-30") / total("2025-04-01", "2025-06-30") - 1)

@@ -72,10 +72,9 @@ def pareto(work: Work, top: Annotated[float, Field(gt=0, lt=100)] = 20) -> Work:
         chart = concentration_curve(title, running, groups, figure.bare)
     else:
         data = pd.DataFrame({"group": names, "figure": values, "text": [percent(each) for each in running]})
-        axes = {"x_axis": Axis(listing(key.name for key in keys)), "y_axis": Axis(figure.bare, figure.unit)}
-        chart = Chart(
-            "bar", title, data, "group", "figure", text="text", subtitle="Labels give the running share.", **axes
-        )
+        across, up = Axis(listing(key.name for key in keys)), Axis(figure.bare, figure.unit)
+        subtitle = "Labels give the running share."
+        chart = Chart("bar", title, data, "group", "figure", text="text", subtitle=subtitle, x_axis=across, y_axis=up)
     metrics = {"top_share": float(running[few - 1]), "groups_for_80_percent": enough}
     return work.show(chart).tell(value=metrics["top_share"], metrics=metrics)
 

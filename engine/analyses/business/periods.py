@@ -21,7 +21,7 @@ from engine.query.tabulation import key_of, tabulate
 Period = tuple[str | int, ...] | None
 EVERY: tuple[Every, ...] = get_args(Every)
 BASES = ("previous", "lastYear")
-TITLES = {every: f"the latest {every}" for every in EVERY}
+TITLES: dict[str, str] = {every: f"the latest {every}" for every in EVERY}
 TITLES |= {"previous": "the period before", "lastYear": "the same period a year earlier"}
 ARGUMENTS = (
     '`period` is "2026", "2026Q3", "2026-10", "2026-W41", a day, or a list of a first and a last one; or "day", '

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from engine.analyses.business.periods import (
     ARGUMENTS,
@@ -24,6 +25,7 @@ from engine.analyses.business.why.ledger import can_be_split
 from engine.core.answer import Listing
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
+from engine.core.schema import Kind
 from engine.core.spelling import plain, spelt
 from engine.core.table import Table
 from engine.core.wording import counted, listing, percent
@@ -37,6 +39,7 @@ from engine.query.wording.phrases import capital
 
 CHANGE, RELATIVE = "change", "% change"
 ZERO_WITHOUT_ROWS = ("count", "countWhere", "sum", "distinct", "shareOfTotal")
+ALIGNED = " aligned date"
 MOST_BARS = 12
 
 
@@ -113,24 +116,27 @@ def _keys(work: Work, figures: Figures, periods: Periods) -> tuple[Key, ...]:
     keyed = time_key(figures, work.table.schema)
     if keyed is None or keyed[1] != periods.timeline.column:
         return figures.keys
-    key, _, every = keyed
-    splits = every is not None and Span.around(periods.after.start, every).stop < periods.after.stop
+    key, column, every = keyed
+    if every is None or Span.around(periods.after.start, every).stop >= periods.after.stop:
+        return tuple(each for each in figures.keys if each != key)
     if (every, periods.after.every) == ("month", "year"):
-        by_name = key_of(Call("monthName", (Name(keyed[1]),)), work.table.schema)
-        return tuple(by_name if each == key else each for each in figures.keys)
-    return tuple(each for each in figures.keys if splits or each != key)
+        aligned = key_of(Call("monthName", (Name(column),)), work.table.schema)
+    elif isinstance(key.node, Call):
+        aligned = replace(key, node=Call(every, (Name(ALIGNED),)))
+    else:
+        raise UserError(f"I can't line up each {key.name} of two such periods. Leave {key.name} out of the groups.")
+    return tuple(aligned if each == key else each for each in figures.keys)
 
 
-def _tables(table: Table, periods: Periods) -> tuple[Table, Table]:
-    """Each period's rows. The earlier ones are redated to the later period, so that their months line up."""
-    dates, column = periods.timeline.dates, periods.timeline.column
-    before, after = (table.rows(span.holds(dates)) for span in periods.spans)
-    if pd.api.types.is_datetime64_any_dtype(table.frame[column]):
-        first, second = periods.before.start, periods.after.start
-        months = 12 * (second.year - first.year) + second.month - first.month
-        offset = pd.DateOffset(months=months) if first.day == second.day else second - first
-        before = replace(before, frame=before.frame.assign(**{column: before.frame[column] + offset}))
-    return before, after
+def _tables(table: Table, periods: Periods) -> list[Table]:
+    """Each period's rows, with a column that dates them as if all were in the later period."""
+    first, second = periods.before.start, periods.after.start
+    months = 12 * (second.year - first.year) + second.month - first.month
+    offset = pd.DateOffset(months=months) if first.day == second.day else second - first
+    dates = periods.timeline.dates
+    aligned = dates.mask(periods.before.holds(dates), dates + offset)
+    table = replace(table, frame=table.frame.assign(**{ALIGNED: aligned}), kinds={**table.kinds, ALIGNED: Kind.DATE})
+    return [table.rows(span.holds(dates)) for span in periods.spans]
 
 
 def compared(tables: Sequence[Table], keys: Sequence[Key], measure: Measure) -> pd.DataFrame:
@@ -200,7 +206,7 @@ def _listing(parts: list[pd.DataFrame], keys: Sequence[Key], measures: Sequence[
     return Listing(title, pd.concat(frames, ignore_index=True).rename(columns=names), fractions)
 
 
-def _value(both: pd.DataFrame, keys: Sequence[Key]) -> float | dict | None:
+def _value(both: pd.DataFrame, keys: Sequence[Key]) -> JsonValue:
     changes = [plain(each) for each in both[RELATIVE].tolist()]
     if not keys:
         return changes[0]

@@ -151,7 +151,7 @@ def _finding(subject: Subject, segment: Segment, dimensions: dict[str, Dimension
         title = f"{capital(figure.name)} differs by {split.dimensions[0].name}"
         ends = [f"{figure.roughly(row.figure)} for {row.segment}" for row in data.sort_values("figure").itertuples()]
         text = f"{title}: from {ends[0]} to {ends[-1]}."
-    axes = {"x_axis": Axis(" / ".join(segment.levels)), "y_axis": Axis(figure.bare, figure.unit, figure.fraction)}
+    across, up = Axis(" / ".join(segment.levels)), Axis(figure.bare, figure.unit, figure.fraction)
     subtitle = f"With the {len(shown) - 1} largest of the others." if len(shown) < len(levels) else ""
     return Finding(
         "data problem" if subject.kind == "gaps" else "odd segment",
@@ -159,6 +159,6 @@ def _finding(subject: Subject, segment: Segment, dimensions: dict[str, Dimension
         subject.importance * (0.5 + 0.5 * effect),
         (subject.column, *segment.levels),
         subject=" / ".join(segment.levels) if subject.kind == "number" else text,
-        chart=Chart("bar", title, data, "segment", "figure", subtitle=subtitle, **axes),
+        chart=Chart("bar", title, data, "segment", "figure", subtitle=subtitle, x_axis=across, y_axis=up),
         rows=inside,
     )

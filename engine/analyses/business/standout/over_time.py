@@ -274,7 +274,7 @@ def _clear_segments(
 
     A pair must explain more than either of its halves does.
     """
-    found, tried, of_singles = [], {1: 0, 2: 0}, {}
+    found, tried, of_singles = [], {1: 0, 2: 0}, dict[tuple[str, int], float]()
     for split in among:
         series = [_series(grid, what, scale, rows, split) for scale in what.scales or (None,)]
         codes = np.flatnonzero(series[0].enough)

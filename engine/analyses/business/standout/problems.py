@@ -137,7 +137,7 @@ def gaps(table: Table, names: list[str], dimensions: dict[str, Dimension]) -> tu
 
     A column that is filled for one kind of row only, as an amount is for purchases, is neither.
     """
-    subjects, findings = [], []
+    subjects, findings = list[Subject](), list[Finding]()
     for name in [name for name in names if table.kinds[name] is not Kind.TEXT and table.frame[name].hasnans]:
         absent = table.frame[name].isna().to_numpy()
         others = (each for each in dimensions.values() if each.name != name and len(each) <= FEW_LEVELS)

@@ -33,7 +33,7 @@ def p_of_shift(slices: np.ndarray, amount: np.ndarray, base: np.ndarray) -> floa
     above, below = np.bincount(slices, amount), np.bincount(slices, base)
     later = np.arange(len(below)) % 2 == 1
     sizes = np.array([below[~later].sum(), below[later].sum()])
-    count = np.count_nonzero(below)
+    count = int(np.count_nonzero(below))
     if sizes.min() <= 0 or count < 3:
         return 1.0
     residuals = above - below * above.sum() / below.sum()

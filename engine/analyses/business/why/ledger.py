@@ -51,9 +51,8 @@ class Ledger:
         return float(before), float(after)
 
 
-def divided(above: np.ndarray, below: np.ndarray, otherwise: float = 0) -> np.ndarray:
-    above, below = np.broadcast_arrays(above, below)
-    return np.divide(above, below, out=np.full(above.shape, otherwise, float), where=below != 0)
+def divided(above: np.ndarray | float, below: np.ndarray, otherwise: float = 0) -> np.ndarray:
+    return np.divide(above, below, out=np.full(np.broadcast(above, below).shape, otherwise, float), where=below != 0)
 
 
 def _fraction(measure: Measure) -> tuple[Node, Node | None] | None:
