@@ -65,8 +65,8 @@ def drift_of(numbers: pd.DataFrame, table: Table) -> Drift | None:
     if means.shape[1] < 2:
         return None
     dates, line = pd.DatetimeIndex(means.index), straight_line(Timeline.of(means.iloc[:, 0]))
-    design = line
-    for columns in (weekly_columns(dates), *yearly_shapes(dates)[:4]):
+    design, curve = line, line[:, 1:] ** 2
+    for columns in (curve, weekly_columns(dates), *yearly_shapes(dates)[:4]):
         wider = np.column_stack([design, beyond(design, columns)])
         design = wider if len(dates) >= 1.5 * wider.shape[1] + 4 else design
 
