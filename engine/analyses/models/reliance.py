@@ -16,15 +16,16 @@ VERY_HIGH = 0.9
 # It is more suspect for a few columns among many to carry a score, so a lower one is looked into.
 MANY_INPUTS, HIGH = 20, 0.85
 MOST_CLASSES = 6
-MOST_ROWS = 4_000
+MOST_ROWS, ROWS_IF_WIDE, MOST_CELLS = 4_000, 1_200, 200_000
 FEWEST_ROWS = 100
 FOLDS = 3
 MOST_REMOVALS = 3
 MOST_SIBLINGS = 5
+COMMON_STEMS = {"avg", "has", "is", "max", "mean", "min", "n", "num", "number", "total"}
 # Of the way from guessing to the score with every column.
 LOSS_THAT_MATTERS, LOSS_TO_A_CLOCK = 1 / 3, 0.15
-ROUNDS = 30
-BOOSTER = {"learning_rate": 0.2, "num_leaves": 8, "max_bin": 63, "min_data_in_leaf": 10, "lambda_l2": 5.0}
+ROUNDS = 15
+BOOSTER = {"learning_rate": 0.35, "num_leaves": 8, "max_bin": 63, "min_data_in_leaf": 10, "lambda_l2": 5.0}
 STEADY = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1}
 
 
@@ -75,6 +76,8 @@ def reliance_of(model: Model, quality: Quality, clocks: Sequence[str], trusted: 
 def _with_siblings(leading: Sequence[str], columns: Sequence[str]) -> list[str]:
     """With the few columns that are named alike, as paid_total and paid_interest are: they were recorded together."""
     stem = words_of(leading[0])[:1]
+    if set(stem) & COMMON_STEMS:
+        return list(leading)
     siblings = [name for name in columns if words_of(name)[:1] == stem and len(words_of(name)) > 1]
     return list(dict.fromkeys([*leading, *(siblings if len(siblings) <= MOST_SIBLINGS else [])]))
 
@@ -86,7 +89,8 @@ class _Trial:
         rows = np.random.default_rng(problem.seed).permutation(len(problem.y))
         # AUC does not depend on the classes' shares, so a rare class keeps all its rows.
         strata = problem.y[rows] if problem.classes else np.zeros(len(rows))
-        rows = rows[pd.Series(rows).groupby(strata).cumcount() < MOST_ROWS // max(len(problem.classes), 1)]
+        most = np.clip(MOST_CELLS // len(inputs), ROWS_IF_WIDE, MOST_ROWS)
+        rows = rows[pd.Series(rows).groupby(strata).cumcount() < most // max(len(problem.classes), 1)]
         self.problem, self.inputs, self.x, self.y = problem, inputs, problem.x[rows], problem.y[rows]
         self.splits = random_splits(self.y, pd.factorize(problem.groups[rows])[0], problem.seed, FOLDS)
 
