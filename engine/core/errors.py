@@ -41,6 +41,8 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 def for_the_person(error: BaseException) -> UserError | None:
     """The error as it can be told in chat, unless it was not foreseen."""
+    if isinstance(error, MemoryError):
+        return UserError("That needs more memory than I have here, so I stopped. Try fewer rows or columns.")
     return error if isinstance(error, UserError) else DiskFull() if is_disk_full(error) else None
 
 

@@ -1,6 +1,5 @@
 """Takes the headings, totals and results out of a report's rows, and keeps what its headings say."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from engine.files.layout.totals import total_rows
 from engine.files.options import Doubt, ReadOptions
 from engine.files.remarks import Remarks, counted, listed, quoted
 
-OF_WHICH = re.compile(r"\W*(?:of which|thereof|darunter)\b", re.I)
+OF_WHICH = r"(?i)\W*(?:of which|thereof|darunter)\b.*"
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,12 @@ class Body:
 
 def body_of_report(grid: Grid, header: Header, keep: np.ndarray, options: ReadOptions, remarks: Remarks) -> Body:
     """The data among the rows to `keep`, which for a plain table is all of them."""
+    if options.total_rows != "keep":
+        keep[_parts_of_the_row_above(grid, header, keep, remarks)] = False
     rows = np.flatnonzero(keep)
     uneven = len(rows) <= MOST_LINES and bool(grid.indents or (grid.filled[rows] == 1).any())
-    lines = (
-        Lines(grid, header, rows) if header.profile.width > 1 and (uneven or len(rows) <= MOST_LINES_GUESSED) else None
-    )
+    may_be_a_report = header.profile.width > 1 and (uneven or len(rows) <= MOST_LINES_GUESSED)
+    lines = Lines(grid, header, rows) if may_be_a_report else None
     headings, interrupting = headings_of(grid, header, keep, lines)
     keep[headings + interrupting] = False
     totals = [] if options.total_rows == "keep" else total_rows(grid, header.profile, keep, headings)
@@ -48,6 +48,18 @@ def body_of_report(grid: Grid, header: Header, keep: np.ndarray, options: ReadOp
     keep[totals] = False
     remarks.skipped(len(totals), "total row")
     return Body(np.flatnonzero(keep), sections, totals)
+
+
+def _parts_of_the_row_above(grid: Grid, header: Header, keep: np.ndarray, remarks: Remarks) -> np.ndarray:
+    labels = grid.columns[header.profile.used[0]]
+    if len(labels.texts) > MOST_LINES_GUESSED:
+        return np.zeros(0, int)
+    parts = np.flatnonzero(labels.matching(OF_WHICH) & keep & (grid.filled > 1))
+    parts = parts[parts > keep.argmax()]
+    if len(parts):
+        example = quoted(labels.at(parts[:1])[0])
+        remarks.note(f"skipped {counted(len(parts), 'row')} like {example}, as part of the row above")
+    return parts
 
 
 def _outline(
@@ -66,24 +78,6 @@ def _outline(
     if not found.sure and options.total_rows is None:
         _ask_about(lines, found, header, remarks)
     totals.update(found.below)
-    if not found.above and (
-        parts := [
-            line for line, label in enumerate(lines.labels) if line and not lines.lone[line] and OF_WHICH.match(label)
-        ]
-    ):
-        remarks.note(
-            f"skipped {counted(len(parts), 'row')} like {quoted(lines.labels[parts[0]])}, as part of the row above"
-        )
-        keep[lines.rows[parts]] = False
-        return _outline(
-            Lines(lines.grid, header, np.delete(lines.rows, parts)),
-            header,
-            heading_rows,
-            total_rows,
-            keep,
-            options,
-            remarks,
-        )
     headings.update(found.above)
     starts_with_one = bool(headings) and (min(headings) == 0 or not headings.isdisjoint(lines.closers))
     if not (starts_with_one or found.above or (headings and lines.indents.any())):
