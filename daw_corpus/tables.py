@@ -13,6 +13,9 @@ SORTS: dict[str, dict[str, Any]] = {
     "level": {"kind": Kind.NUMBER, "numeric": True, "distinct": 5, "low": 1.0, "high": 5.0, "values": (1, 2, 3, 4, 5)},
     "year": {"kind": Kind.NUMBER, "numeric": True, "distinct": 30, "low": 1995.0, "high": 2024.0},
     "cat": {"kind": Kind.CATEGORY},
+    "scale": {"kind": Kind.CATEGORY},
+    "several": {"kind": Kind.SEVERAL},
+    "key": {"kind": Kind.IDENTIFIER, "distinct": 120},
     "flag": {"kind": Kind.YES_NO, "distinct": 2, "values": ("No", "Yes"), "yes": "Yes"},
     "date": {"kind": Kind.DATE, "distinct": 400, "low": "2019-01-01T00:00:00", "high": "2024-12-31T00:00:00"},
     "id": {"kind": Kind.IDENTIFIER, "distinct": 500},
@@ -39,6 +42,9 @@ class InventedColumn:
             values, held = (0, 1), held | {"numeric": True, "low": 0.0, "high": 1.0}
         if values:
             held |= {"values": values, "distinct": len(values), "yes": values[-1] if self.sort == "flag" else None}
+        if self.sort in ("id", "key", "text"):
+            held.pop("distinct", None)  # Their values are only examples.
+        held |= {"order": values if self.sort == "scale" else (), "description": ", ".join(self.forms.get("about", ()))}
         return ColumnFacts(name=self.name, **SORTS[self.sort] | held)
 
 
