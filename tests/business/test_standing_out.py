@@ -134,6 +134,13 @@ def test_a_break_in_the_middle_of_a_month_is_dated_by_its_day():
     assert "in site C stepped down around 15 August 2025" in findings(frame)[0][1]
 
 
+def test_a_table_with_a_column_for_each_month_is_followed_over_time():
+    frame = monthly(months=12)
+    frame.loc[(frame.region == "East") & (frame["product"] == "Desk") & (frame.month >= "2024-07"), "sales"] *= 2.5
+    wide = frame.pivot_table("sales", ["region", "product"], "month").rename(columns=lambda each: f"{each:%b-%y}")
+    assert "East / Desk stepped up in July 2024" in findings(wide.reset_index())[0][1]
+
+
 def test_one_odd_day():
     frame = noise("readings", 0).assign(sales=np.random.default_rng(0).normal(100, 8, 1600))
     frame.loc[frame.date == "2025-08-14", "sales"] *= 0.4

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.core.chart import NO_GROUP
+from engine.core.grain import Entity
 from engine.core.schema import Kind
 from engine.core.table import Table
 from engine.core.wording import label
@@ -88,7 +89,7 @@ class Segment:
 
 def dimensions_of(table: Table, leaving_out: Collection[str] = ()) -> dict[str, Dimension]:
     """The categories, the yes/no columns and the keys that repeat."""
-    keys = {entity.key for entity in table.grain.entities + table.grain.possible}
+    keys = {entity.key for entity in table.grain.entities + table.grain.possible if not _only_numbers(entity, table)}
     found = {}
     for name in table.names():
         if name in leaving_out or not (table.kinds[name] in (Kind.CATEGORY, Kind.YES_NO) or name in keys):
@@ -103,6 +104,12 @@ def dimensions_of(table: Table, leaving_out: Collection[str] = ()) -> dict[str, 
         if any(len(levels & theirs) > 1 for other, theirs in few.items() if other != name):
             found[name] = replace(found[name], ambiguous=True)
     return found
+
+
+def _only_numbers(entity: Entity, table: Table) -> bool:
+    """Whether the key just numbers the combinations of one or two categories, which name a segment better."""
+    names = [name for name in entity.constant if table.kinds[name] is Kind.CATEGORY]
+    return 0 < len(names) <= 2 and len(table.frame[names].drop_duplicates()) == table.frame[entity.key].nunique()
 
 
 def splits(dimensions: Mapping[str, Dimension]) -> Iterator[Split]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 import scipy
 
@@ -10,23 +9,22 @@ from engine.analyses.business.spans import day_name
 from engine.analyses.business.standout.finding import FALSE_ALARMS, Finding, strength
 from engine.analyses.business.standout.over_time import Tracked
 from engine.analyses.business.timeline import Timeline
+from engine.analyses.series.unusual import unusual_periods
 from engine.core.chart import Axis, Chart
 from engine.query.wording.phrases import capital
 
 FEWEST_DAYS = 60
 WINDOW = 29
 FEWEST_ROWS_A_DAY = 5
-MAD_TO_SD = 1.4826
 MATERIAL = 0.3
-TAILS = 30
-"""Degrees of freedom at most: real noise has somewhat heavier tails than normal noise."""
+MOST_FIGURES = 3
 
 
 def odd_days(timeline: Timeline, figures: list[Tracked]) -> Iterator[Finding]:
     if timeline.calendar.every != "day" or timeline.covered.days < FEWEST_DAYS:
         return
     days = timeline.dates.dt.normalize().where(timeline.covered.holds(timeline.dates)).to_numpy()
-    totals = [each for each in figures if each.is_total or each.of_readings]
+    totals = [each for each in figures if each.is_total or each.of_readings][:MOST_FIGURES]
     for what in totals:
         rows = pd.DataFrame({"amount": what.amounts, "rows": what.present}).groupby(days).sum()
         rows = rows[(rows["rows"] > 0) & (rows.index + pd.Timedelta(days=1) <= timeline.covered.stop)]
@@ -34,11 +32,11 @@ def odd_days(timeline: Timeline, figures: list[Tracked]) -> Iterator[Finding]:
         tested = told if what.scales else rows["rows"]
         if len(rows) < FEWEST_DAYS or (not what.scales and tested.median() < FEWEST_ROWS_A_DAY):
             continue
-        scales = [tested, np.log(tested)] if tested.min() > 0 else [tested, np.sqrt(tested.clip(lower=0))]
-        surprise = pd.concat([_surprise(each) for each in scales], axis=1).abs().min(axis=1)
-        p = 2 * scipy.special.stdtr(min(len(rows) / 3, TAILS), -surprise) * len(rows) * len(totals)
-        usual = _usual(told)
-        odd = surprise[(p < FALSE_ALARMS) & ((told - usual).abs() > MATERIAL * usual.abs())]
+        surprise, usual = unusual_periods(tested), told.rolling(WINDOW, center=True, min_periods=1).median()
+        usual += (told - usual).groupby(told.index.day_of_week).transform("median")
+        bound = -scipy.special.ndtri(FALSE_ALARMS / len(rows) / len(totals) / 2)
+        clear = surprise["unusual"] & (surprise["score"].abs() > bound)
+        odd = surprise.loc[clear & ((told - usual).abs() > MATERIAL * usual.abs()), "score"].abs()
         if odd.empty:
             continue
         day, figure = odd.idxmax(), what.figure
@@ -51,15 +49,3 @@ def odd_days(timeline: Timeline, figures: list[Tracked]) -> Iterator[Finding]:
         weight = what.importance * (0.6 + 0.3 * strength(told[day] / usual[day] - 1 if usual[day] else 1, 1))
         columns = (*what.columns, timeline.column)
         yield Finding("unusual period", text, weight, columns, subject=day_name(day), chart=chart, rows=days == day)
-
-
-def _usual(values: pd.Series) -> pd.Series:
-    level = values.rolling(WINDOW, center=True, min_periods=1).median()
-    return level + (values - level).groupby(values.index.day_of_week).transform("median")
-
-
-def _surprise(values: pd.Series) -> pd.Series:
-    """In standard deviations, from the wider of the middle half and the middle 95% of the days."""
-    residuals = values - _usual(values)
-    spread = max(MAD_TO_SD * residuals.abs().median(), residuals.abs().quantile(0.95) / 1.96)
-    return residuals / spread if spread else residuals * 0

@@ -17,6 +17,7 @@ from engine.analyses.business.timeline import Timeline
 from engine.analyses.business.voice import Figure
 from engine.analyses.business.why.ledger import divided
 from engine.analyses.business.why.search import PAIR_HANDICAP
+from engine.analyses.series.change_points import change_points
 from engine.core.calendar import MONTHS, Every
 from engine.core.chart import Axis, Chart
 from engine.core.wording import percent
@@ -28,7 +29,7 @@ FEWEST_A_PERIOD = 5
 """Of rows, or of the rarer answer of a rate: with fewer, a series is too lumpy to judge."""
 MATERIAL, MATERIAL_IN_A_SEGMENT = 0.1, 0.2
 MOST_SEGMENTS, SHORTLIST, MOST_LEVELS = 2, 5, 250
-FEWEST_DAYS, FAR_BETTER = 60, 10
+FEWEST_DAYS = 60
 TOPICS: dict[str, Topic] = {"trend": "trend", "step": "break", "excursion": "unusual period"}
 
 
@@ -386,25 +387,16 @@ def _words(
 
 
 def _when(grid: Grid, what: Tracked, start: int, rows: np.ndarray) -> str:
-    """The period in which a step came; or its day, if the days around it fit far better than that period's start."""
-    period, near = (
-        grid.spans[start],
-        (grid.places >= max(start - 3, 0)) & (grid.places < min(start + 3, len(grid.spans))),
-    )
-    scores = what.scales[0] if what.scales else np.ones(len(rows))
-    parts = pd.DataFrame({"sum": scores, "rows": 1}).mul(what.present & rows, axis=0)
-    daily = parts[near].groupby(grid.days[near]).sum()
+    """The period in which a step came; or its day, if the daily figures put it well away from that period's start."""
+    period, near = grid.spans[start], (grid.places >= start - 3) & (grid.places < min(start + 3, len(grid.spans)))
+    parts = pd.DataFrame({"sum": what.scales[0] if what.scales else 1, "rows": what.present & rows})
+    daily = parts.mul(parts["rows"], axis=0).astype(float)[near].groupby(grid.days[near]).sum()
     values = (daily["sum"] / daily["rows"]).dropna() if what.scales else daily["rows"]
     if grid.every != "month" or len(values) < FEWEST_DAYS:
         return period.during
-    values = values - values.groupby(values.index.day_of_week).transform("mean")
-    before = np.arange(1, len(values))
-    fits = values.cumsum().to_numpy()[:-1] ** 2 * len(values) / (before * (len(values) - before))
-    days, noise = values.index[1:], ((values**2).sum() - fits.max()) / len(values)
-    at_the_start = fits[min(days.searchsorted(period.start), len(fits) - 1)]
-    return (
-        f"around {day_name(days[fits.argmax()])}" if fits.max() - at_the_start > FAR_BETTER * noise else period.during
-    )
+    days = [each.date for each in change_points(values) if each.kind == "level"]
+    day = min(days, key=lambda each: abs(each - period.start), default=period.start)
+    return f"around {day_name(day)}" if 7 < abs((day - period.start).days) < 31 else period.during
 
 
 def _chart(grid: Grid, figure: Figure, values: np.ndarray, title: str) -> Chart:

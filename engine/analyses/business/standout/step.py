@@ -24,6 +24,7 @@ from engine.daw.arguments import Column, DateColumn
 from engine.daw.registry import Goal, operation
 from engine.daw.syntax import Name, step
 from engine.daw.work import Scene, Work
+from engine.files.periods_across import periods_across
 from engine.query.wording.phrases import row_nouns
 
 FEWEST_ROWS = 12
@@ -31,7 +32,9 @@ MOST_FINDINGS, MOST_CHARTS, MOST_BUTTONS = 5, 3, 2
 MOST_COLUMNS = 60
 
 
-def _check(scene: Scene, **_: object) -> None:
+def _check(scene: Scene, columns: tuple[str, ...], **_: object) -> None:
+    if not columns and periods_across(scene.schema):  # Planning answers this by turning the columns into rows.
+        raise UserError("This table has a column for each period. Turn those into rows first, or name the columns.")
     if scene.schema.rows < FEWEST_ROWS or scene.schema.pictures:
         raise UserError(f"I need a table of at least {FEWEST_ROWS} rows to tell a finding from chance. Ask to see it.")
 
