@@ -11,6 +11,7 @@ from engine.daw.planning import make_plan
 from engine.daw.syntax import Name, step
 from engine.daw.work import Scene
 
+ROWS_FOR_A_SEARCH = 30
 ROWS_FOR_A_MODEL = 50
 MOST_GROUPS = 12
 LONG_SPAN_YEARS = 4
@@ -48,7 +49,7 @@ def _candidates(schema: Schema) -> Iterator[tuple[str, str]]:
         yield "Train a classifier on these", "trainHead pictureQuality"
         yield "Which method is most reliable?", f"{step('saliency', *METHODS)} predictionChange stability"
         return
-    if schema.rows >= ROWS_FOR_A_MODEL:
+    if schema.rows >= ROWS_FOR_A_SEARCH:
         yield "What stands out?", "whatStandsOut"
     outcome = outcome_of(schema)
     groups = [c.name for c in schema.columns if c.kind is Kind.CATEGORY and 2 <= (c.distinct or 0) <= MOST_GROUPS]
