@@ -13,7 +13,7 @@ TORCH ?= torch==2.13.0
 # Outside the checkout, as PostgreSQL runs as another account when the tests run as root.
 SERVERS ?= /tmp/dawbot-servers
 
-.PHONY: benchmark-heat-maps networks test-cluster deep sdv test-deep test-sdv rasa rasa-model rasa-validate demo test lint docs constraints
+.PHONY: benchmark-heat-maps networks test-llama test-cluster deep sdv test-deep test-sdv rasa rasa-model rasa-validate demo test lint docs constraints
 
 demo: $(INSTALLED)
 	DAWBOT_HOME=dawbot-out/home $(BIN)/dawbot ask bot/example/customers.csv.gz "What drives churn?" --out dawbot-out
@@ -56,6 +56,15 @@ test-cluster: $(INSTALLED) $(RASA_MODEL) $(SERVERS)/bin/weed
 
 $(SERVERS)/bin/weed:
 	micromamba create --quiet --yes --prefix $(SERVERS) --channel conda-forge postgresql redis-server seaweedfs docker-compose
+
+test-llama: $(INSTALLED) $(EXTRAS)/llama/model.gguf
+	PATH="$(CURDIR)/$(EXTRAS)/llama/bin:$$PATH" TEST_GGUF=$(EXTRAS)/llama/model.gguf $(BIN)/pytest -q -m llama tests/planner
+
+$(EXTRAS)/llama/model.gguf: | $(INSTALLED)
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(@D) --channel conda-forge 'llama.cpp=*=cpu*'
+	$(BIN)/python -m pip install --quiet --no-deps --target $(@D)/python gguf
+	PYTHONPATH=$(@D)/python $(BIN)/python tests/planner/gguf_model.py $@.part
+	mv $@.part $@
 
 deep sdv: %: $(EXTRAS)/%/installed
 

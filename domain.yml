@@ -48,6 +48,9 @@ slots:
   definitions: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   queued: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   awaited: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  planned: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  unanswered: {type: any, influence_conversation: false, mappings: [{type: custom}]}
+  planner_trouble: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   withheld: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   cleared: {type: any, influence_conversation: false, mappings: [{type: custom}]}
   addressed: {type: any, influence_conversation: false, mappings: [{type: custom}]}

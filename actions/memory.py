@@ -17,6 +17,13 @@ class Request(BaseModel, frozen=True):
     """The enriched one, once it has been planned."""
     heard: "Request | None" = None
     """As it was before the thread's model was put in front of it: what a follow-up edits."""
+    parser: str = ""
+    """Which one read the question, unless it came as DAW."""
+
+
+class Unanswered(BaseModel, frozen=True):
+    question: str
+    reply: str
 
 
 class ThreadModel(BaseModel, frozen=True):
@@ -88,6 +95,12 @@ class Memory(BaseModel):
     """The further requests of a message, to be taken up in turn."""
     awaited: str | None = None
     """The job that they wait for."""
+    planned: list[Request] = []
+    """Those among them that the planner has read already."""
+    unanswered: Unanswered | None = None
+    """The latest question, if the planner asked back or declined."""
+    planner_trouble: str | None = None
+    """Why the planner is not answering, once the thread has been told."""
     withheld: list[str] = []
     """The runs that tell of single people, and wait for someone to agree to their being posted."""
     cleared: list[str] = []

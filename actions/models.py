@@ -32,7 +32,8 @@ def with_threads_model(turn: Turn, request: Request) -> Request:
             rest = (step("forFile", request.file), *rest)
     # Once the table has changed, what was decided for the old one no longer holds.
     steps = parse(model.daw).steps if turn.memory.files[model.file] == model.dataset else asked.steps
-    return Request(question=request.question, file=model.file, asked=str(Sentence(steps + rest)), heard=request)
+    whole = str(Sentence(steps + rest))
+    return Request(question=request.question, file=model.file, asked=whole, heard=request, parser=request.parser)
 
 
 def _has_moved_on(turn: Turn, steps: tuple[Step, ...]) -> bool:

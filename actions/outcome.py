@@ -23,3 +23,4 @@ class Outcome(BaseModel, frozen=True):
     metrics: dict[str, float] | None = None
     importances: dict[str, float] | None = None
     run: str | None = None
+    parser: str | None = None

@@ -82,7 +82,7 @@ def propose(turn: Turn, request: Request) -> None:
             propose(turn, waiting.request.heard or waiting.request)
         return
     asked = with_sheets_found(turn, file, Sentence(steps[len(corrections) :]))
-    request = Request(question=request.question, file=file, asked=str(asked))
+    request = Request(question=request.question, file=file, asked=str(asked), parser=request.parser)
     request = with_threads_model(turn, request)
     plan, dataset = costed_plan(turn, request), turn.dataset(request.file)
     request = request.model_copy(update={"daw": str(plan.sentence)})
@@ -172,10 +172,10 @@ def ask(turn: Turn, pending: Pending, **message: Any) -> None:
 
 
 def start(turn: Turn, request: Request, plan: Plan) -> None:
-    dataset, asked = turn.dataset(request.file), request.model_dump(include={"question", "asked", "daw"})
+    dataset, asked = turn.dataset(request.file), request.model_dump(include={"question", "asked", "daw", "parser"})
     files = turn.memory.files | {request.file: dataset.id}
     _begin(turn, new_job(turn.services.jobs, turn.user, dataset, quick=not plan.needs_confirming, files=files, **asked))
-    turn.memory.last, turn.memory.stumped = request, False
+    turn.memory.last, turn.memory.stumped, turn.memory.unanswered = request, False, None
     if model_steps(plan.sentence).steps:
         turn.memory.target = plan.target
 

@@ -7,6 +7,8 @@ from actions.history import answers
 from actions.inventing import proposed_invention
 from actions.memory import Pending, Request
 from actions.models import scene_for_questions, with_threads_model
+from actions.outcome import Outcome
+from actions.planner import next_planned
 from actions.planning import ask, plan_of, propose, rerun, rows_of
 from actions.runs import from_the_file, outcome_of
 from actions.translating import translated
@@ -73,9 +75,15 @@ class Understand(TurnAction):
         if RERUN.fullmatch(turn.text) and _repeats_last(turn, memory.last):
             rerun(turn)
             return
+        if planned := next_planned(turn):
+            propose(turn, planned)
+            return
         found = translated(turn)
         memory.stumped = bool(found.problem) and not turn.overheard
-        requests = [Request(question=turn.text, file=found.file or file, asked=str(each)) for each in found.readings]
+        requests = [
+            Request(question=turn.text, file=found.file or file, asked=str(each), parser=found.parser)
+            for each in found.readings
+        ]
         if requests and found.sure and _repeats_last(turn, requests[0]):
             rerun(turn)
         elif requests and found.sure:
@@ -84,6 +92,8 @@ class Understand(TurnAction):
             return
         elif misnames_a_column(turn):
             not_understood(turn)
+        elif found.question:
+            turn.say(text=found.question, outcome=Outcome(status="asks"))
         elif found.problem:
             raise UserError(found.problem)
         elif requests:

@@ -112,6 +112,7 @@ def repetition(jobs: Supervisor, user: str, record: Record, *, headless: bool = 
         question=job.question,
         asked=job.asked,
         daw=record.run.daw,
+        parser=job.parser,
         rerun_of=job.id,
         headless=headless,
     )
@@ -164,5 +165,6 @@ def answer_of(record: Record, plan: Plan) -> dict[str, Any]:
             metrics=report.metrics or None,
             importances=report.importances or None,
             run=run.id,
+            parser=record.job.parser or None,
         ),
     }

@@ -1,4 +1,4 @@
-"""Reads a message as DAW, with all that the thread knows and with the translators that the operator has chosen."""
+"""Reads a message as DAW, with all that the thread knows and with the parsers that the operator has chosen."""
 
 import re
 from dataclasses import replace
@@ -6,26 +6,57 @@ from dataclasses import replace
 from actions.history import answers
 from actions.memory import Request
 from actions.models import scene_for_questions
+from actions.planner import context_of, planned
 from actions.sheets import mentions_of, sheet_names, table_for_sheet, takes_a_table
 from actions.turn import Turn
+from engine.core import llm
 from engine.core.schema import Kind, Schema
 from engine.daw.models import model_steps
-from engine.daw.parser import parse, parse_expression
+from engine.daw.parser import parse
 from engine.daw.registry import symbol
 from engine.daw.syntax import Name, Sentence, Step, step
 from engine.daw.work import Scene
 from engine.files.periods_across import PeriodsAcross, periods_across
-from nlu.fallback import second_opinion
-from nlu.gpt2 import writing
-from nlu.translator import pictures, remote
+from nlu.parsers.built_in import BuiltIn, as_parsed
+from nlu.parsers.hosted.planner import Unusable, is_on
+from nlu.parsers.interface import Context, Parsed
+from nlu.translate import local_parser, translate
+from nlu.translator import pictures
 from nlu.translator.building.steps import has
-from nlu.translator.translate import Translation, translate
 
 SAME = re.compile(r"\b(same|again|repeat|re-?run|redo)\b", re.IGNORECASE)
+MEANWHILE = "Until it is back I read questions myself, and understand fewer of them."
 THAT = re.compile(r"\b(that|it|those|same)\b", re.IGNORECASE)
 
 
-def translated(turn: Turn) -> Translation:
+def translated(turn: Turn) -> Parsed:
+    """The planner's reading where there is one to be had, and otherwise the local parser's."""
+    if not is_on(turn.services.settings) or turn.scene(turn.file).schema.pictures:
+        return _read_here(turn)
+    if turn.overheard and not _is_for_the_bot(turn):
+        # What colleagues say to each other is not sent anywhere.
+        return _read_here(turn)
+    try:
+        found = planned(turn)
+    except llm.Unavailable as error:
+        if turn.memory.planner_trouble != str(error):
+            turn.say(text=f"{error} {MEANWHILE}")
+        turn.memory.planner_trouble = str(error)
+        return _read_here(turn)
+    except Unusable:
+        # A question that a large model cannot put into DAW is no question for the small parser to be sure of.
+        return replace(_read_here(turn), sure=False)
+    turn.memory.planner_trouble = None
+    return found
+
+
+def _is_for_the_bot(turn: Turn) -> bool:
+    """Whether it would get a reply without a planner."""
+    found = _after(turn, turn.text, _sentence(turn, turn.memory.last))
+    return found.sure or (bool(found.readings) and turn.text.endswith("?"))
+
+
+def _read_here(turn: Turn) -> Parsed:
     """A question that names another sheet of the file turns the thread to it."""
     found, here = _of_current(turn, turn.text), turn.memory.current_file
     named = mentions_of(sheet_names(turn, turn.file), turn.text)
@@ -47,7 +78,7 @@ def translated(turn: Turn) -> Translation:
     return found
 
 
-def _of_current(turn: Turn, text: str) -> Translation:
+def _of_current(turn: Turn, text: str) -> Parsed:
     memory = turn.memory
     before = memory.pending.request if memory.pending else memory.last
     if turn.scene(turn.file).schema.pictures:
@@ -60,15 +91,10 @@ def _of_current(turn: Turn, text: str) -> Translation:
         found = _after(turn, text, _sentence(turn, before))
     if found.sure and before:
         found = _on_firm_ground(turn, found)
-    if found.sure:
-        return _finished_off(turn, found)
-    if turn.overheard or found.file:
-        return found
-    other = second_opinion(turn.services.settings, text, scene_for_questions(turn, turn.file))
-    return Translation(tuple(dict.fromkeys((other, *found.readings)))) if other else found
+    return _finished_off(turn, found) if found.sure else found
 
 
-def _on_firm_ground(turn: Turn, found: Translation) -> Translation:
+def _on_firm_ground(turn: Turn, found: Parsed) -> Parsed:
     """A follow-up is only offered if it edits a reading that nobody chose, or may be about a declined question."""
     pending = turn.memory.pending
     guesses = [parse(daw) for daw in pending.options.values()] if pending and pending.readings else []
@@ -82,7 +108,7 @@ def _on_firm_ground(turn: Turn, found: Translation) -> Translation:
     return replace(found, readings=tuple(edits) or found.readings, sure=settled)
 
 
-def _about_pictures(turn: Turn, before: Request | None) -> Translation:
+def _about_pictures(turn: Turn, before: Request | None) -> Parsed:
     """The network and the classifier carry over from one file of pictures to the next."""
     asked = [(each.dataset.name, each.job.asked) for each in answers(turn)] + (
         [(before.file, before.asked)] if before else []
@@ -90,13 +116,13 @@ def _about_pictures(turn: Turn, before: Request | None) -> Translation:
     file, last = next(
         ((name, parse(daw)) for name, daw in asked[::-1] if has(parse(daw).steps, "pictureStep")), ("", None)
     )
-    if found := pictures.translate(turn.text, turn.scene(turn.file), turn.file, last, file):
-        return found
+    if of_pictures := pictures.translate(turn.text, turn.scene(turn.file), turn.file, last, file):
+        return replace(as_parsed(of_pictures), parser=BuiltIn.name)
     found = _after(turn, turn.text, _sentence(turn, before))
     tables = [name for name, schema in turn.scene(turn.file).files.items() if not schema.pictures]
     if tables and not found.sure:
         # A screenshot may have been posted in the middle of a talk about a table.
-        there = translate(turn.text, scene_for_questions(turn, tables[-1]))
+        there = translate(BuiltIn(), turn.text, Context(scene_for_questions(turn, tables[-1])))
         found = replace(there, file=tables[-1]) if there.sure else found
     return found
 
@@ -105,7 +131,7 @@ def _sentence(turn: Turn, request: Request | None) -> Sentence | None:
     return parse(request.asked) if request and request.file == turn.file else None
 
 
-def _after(turn: Turn, text: str, last: Sentence | None) -> Translation:
+def _after(turn: Turn, text: str, last: Sentence | None) -> Parsed:
     scene = scene_for_questions(turn, turn.file)
     text, across = _with_columns_named(text, scene.schema), periods_across(scene.schema, "date")
     if across is None:
@@ -147,20 +173,11 @@ def _with_columns_named(text: str, schema: Schema) -> str:
     return text
 
 
-def _in_scene(turn: Turn, text: str, last: Sentence | None, scene: Scene) -> Translation:
-    if folder := turn.services.settings.gpt2:
-        return writing.translate(folder, text, scene, last)
-    return remote.translate(text, scene, last) or translate(
-        text,
-        scene,
-        last,
-        sheet_names(turn, turn.file),
-        earlier=[parse(each.job.asked) for each in answers(turn) if each.dataset.name == turn.file],
-        definitions={word: parse_expression(meant) for word, meant in turn.memory.definitions.items()},
-    )
+def _in_scene(turn: Turn, text: str, last: Sentence | None, scene: Scene) -> Parsed:
+    return translate(local_parser(turn.services.settings), text, replace(context_of(turn), scene=scene, last=last))
 
 
-def _finished_off(turn: Turn, found: Translation) -> Translation:
+def _finished_off(turn: Turn, found: Parsed) -> Parsed:
     """Takes in the message's further requests that only say how this answer is to look or be sent."""
 
     def substance(sentence: Sentence) -> list[object]:

@@ -146,6 +146,14 @@ def _rasa(settings: Settings) -> str:
     return "It reads messages."
 
 
+def _language_model(settings: Settings) -> str:
+    from nlu.parsers.hosted.trial import tried
+
+    if bool(settings.llm_url) != bool(settings.llm_model) or (settings.llm_translate and not settings.llm_url):
+        raise UserError("A language model needs both DAWBOT_LLM_URL and DAWBOT_LLM_MODEL.")
+    return tried(settings) if settings.llm_url else ""
+
+
 def _pictures(settings: Settings) -> str:
     from engine.analyses.pictures.vision import networks
 
@@ -178,6 +186,7 @@ CHECKS: dict[str, Callable[[Settings], str]] = {
     "Slack": _slack,
     "Discord": _discord,
     "Rasa": _rasa,
+    "LLM": _language_model,
     "Pictures": _pictures,
     "Services": _services,
 }

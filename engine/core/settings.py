@@ -1,7 +1,7 @@
 """The operator's settings, read from the environment."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -52,8 +52,10 @@ class Settings(BaseSettings):
     llm_key: SecretStr | None = None
     llm_seconds: float = Field(default=60, gt=0)
     llm_translate: bool = False
-    """Whether questions that the translator is unsure of may go to that model."""
-    llm_translate_seconds: float = Field(default=10, gt=0)
+    """Whether that model reads every question first."""
+    llm_translate_seconds: float = Field(default=30, gt=0)
+    llm_sees: Literal["names", "labels"] = "names"
+    """What it is told of a table: names and kinds, or also ranges and the labels that are not personal."""
 
     @model_validator(mode="after")
     def _workers_can_reach_the_store(self) -> Self:

@@ -46,7 +46,7 @@ def written(folder: Path, question: str, scene: Scene, last: Sentence | None) ->
 
 
 def translate(folder: Path, question: str, scene: Scene, last: Sentence | None) -> Translation:
-    """Never sure, since nothing checks that the sentence uses all of the question."""
+    """Never sure, since most of its sentences are wrong in ways that no check can see."""
     text = written(folder, question, scene, last)
     if text is None or text in NO_SENTENCE:
         return Translation(problem=NO_SENTENCE.get(text or ""))

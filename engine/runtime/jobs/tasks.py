@@ -20,6 +20,7 @@ _TASKS = {
     "annotate": "engine.runtime.jobs.annotating",
     "some_rows": "engine.runtime.jobs.previewing",
     "count_selected": "engine.runtime.jobs.selection",
+    "impersonal_columns": "engine.runtime.jobs.disclosure",
 }
 """All that a worker can be asked to run, each with its module. Every one takes the store first."""
 

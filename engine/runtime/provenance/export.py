@@ -35,7 +35,7 @@ def prov_json(record: Record) -> dict[str, Any]:
         f"daw:run-{run.id}",
         job.created,
         run.created,
-        attributes(question=job.question, seed=run.seed, rerunOf=job.rerun_of),
+        attributes(question=job.question, parser=job.parser or None, seed=run.seed, rerunOf=job.rerun_of),
     )
     pipeline = document.entity(
         f"daw:pipeline-{run.id}", {"prov:type": PROV["Plan"], **attributes(asked=job.asked, sentence=run.daw)}

@@ -199,6 +199,8 @@ class Job(InConversation):
     question: Mapped[str]
     asked: Mapped[str]
     daw: Mapped[str]
+    parser: Mapped[str] = mapped_column(default="", server_default="")
+    """Which one read the question. Empty if it came as DAW, or before this was recorded."""
     quick: Mapped[bool]
     status: Mapped[str] = mapped_column(default=JobStatus.QUEUED, index=True)
     pool: Mapped[str] = mapped_column(default="", server_default="")

@@ -1,0 +1,1 @@
+"""The parsers that turn a question into DAW, behind one interface."""

@@ -1,0 +1,1 @@
+"""What any parser's sentence must pass before it is acted on."""
