@@ -24,6 +24,7 @@ intents:
   - file_deleted
   - job_progress
   - job_ended
+  - show_details
 
 entities:
   # Typed by people, and marked in nlu/data.
@@ -36,6 +37,7 @@ entities:
   - file
   - choices
   - job
+  - room
 
 slots:
   files: {type: any, influence_conversation: false, mappings: [{type: custom}]}
@@ -84,6 +86,7 @@ actions:
   - action_help
   - action_show_progress
   - action_present
+  - action_show_details
   - action_use_dataset
   - action_forget_upload
 
@@ -218,6 +221,10 @@ responses:
       buttons: *stop
   utter_done:
     - text: "Done in {seconds} s."
+  utter_details:
+    - text: "Details"
+  utter_answer_deleted:
+    - text: "That answer has been deleted, so I have nothing more on it."
   utter_stopped:
     - text: "Stopped."
   utter_needs_decision:

@@ -8,9 +8,10 @@ from actions.memory import Pending, Request
 from actions.models import remember_model
 from actions.outcome import Outcome
 from actions.planning import ask, propose
+from actions.points import MOST_POINTS
 from actions.runs import answer_of, outcome_of
 from actions.tables import take_in
-from actions.turn import Turn, TurnAction, suggestion_buttons
+from actions.turn import Turn, TurnAction, button, suggestion_buttons
 from engine.analyses.suggestions import suggest
 from engine.core.report import Report
 from engine.core.wording import listing, sentence
@@ -118,7 +119,9 @@ def post_withheld(turn: Turn, request: Request) -> None:
 
 def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Dataset) -> None:
     record = Record(turn.store, turn.store.get(Job, run.id), run, dataset)
-    answer, suggestions = answer_of(record, plan), record.report.suggestions
+    since_last_fit = _since_last_fit(turn, run, record.report)
+    room = MOST_POINTS - bool(since_last_fit)
+    answer, suggestions = answer_of(record, plan, room), record.report.suggestions
     file, made = dataset.name, turn.store.get(Dataset, run.made_dataset_id) if run.made_dataset_id else None
     if made and made.parent_id is None:
         file = take_in(turn, made)
@@ -131,8 +134,21 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
             propose(turn, request)
             return
         turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
-    answer["notes"][:0] = filter(None, [_since_last_fit(turn, run, record.report)])
-    turn.say(**answer, buttons=suggestion_buttons(suggestions, file) + writing_up.offer(turn, record))
+    answer["notes"][:0] = filter(None, [since_last_fit])
+    buttons = suggestion_buttons(suggestions, file) + writing_up.offer(turn, record)
+    turn.say(**answer, buttons=[*buttons, button("Details", "show_details", job=run.id, room=room)])
+
+
+class ShowDetails(TurnAction):
+    def act(self, turn: Turn) -> None:
+        job, run = turn.store.find(Job, turn.entities["job"]), turn.store.find(Run, turn.entities["job"])
+        if job is None or run is None:
+            turn.say(response="utter_answer_deleted")
+            return
+        _, plan, dataset = _as_planned(turn, job)
+        answer = answer_of(Record(turn.store, job, run, dataset), plan, turn.entities["room"])
+        *notes, steps = answer["details"]
+        turn.say(response="utter_details", reading=answer["reading"], notes=notes, footer=steps)
 
 
 def _since_last_fit(turn: Turn, run: Run, report: Report) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from actions.outcome import Outcome, Status
+from actions.points import sorted_out
 from engine.core.errors import UserError
 from engine.core.settings import Settings
 from engine.core.wording import counted, listing
@@ -12,6 +13,7 @@ from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
 from engine.files.options import Doubt
+from engine.query.wording.reading import restated
 from engine.runtime.jobs.selection import NARROWING, count_selected
 from engine.runtime.jobs.supervisor import Supervisor
 from engine.runtime.provenance.changes import figures_in_words, libraries_in_words
@@ -142,18 +144,25 @@ def outcome_of(status: Status, plan: Plan, dataset: Dataset, daw: str = "", **mo
     )
 
 
-def answer_of(record: Record, plan: Plan) -> dict[str, Any]:
-    """The fields of a reply that gives the run's answer."""
+def answer_of(record: Record, plan: Plan, room: int | None = None) -> dict[str, Any]:
+    """The fields of a reply that gives the run's answer, with `room` for so many points or else with all."""
     report, run, compared = record.report, record.run, []
     if record.job.rerun_of and record.store.find(Run, record.job.rerun_of):
         first = record_of(record.store, record.job.rerun_of)
         compared = [figures_in_words(first, record), libraries_in_words(first, record)]
+    compared = list(filter(None, compared))
+    caveats = _caveats(record, plan)
+    points, details = [*report.notes, *caveats], list[str]()
+    if room is not None:
+        points, details = sorted_out(report, run.rows or 0, caveats, room - len(compared))
+    file = full_name(record.dataset)
     return {
         "text": report.headline,
-        "notes": [*filter(None, compared), *report.notes, *_caveats(record, plan)],
+        "reading": " · ".join(filter(None, [f"Read as: {restated(plan)}", file])),
+        "notes": [*compared, *points],
         "grids": report.grids,
         "files": report.files,
-        "footer": " · ".join(filter(None, [f"Read as: {plan.in_words}", full_name(record.dataset), f"run {run.id}"])),
+        "details": [*details, " · ".join(filter(None, [f"Steps: {plan.in_words}", file, f"run {run.id}"]))],
         "outcome": outcome_of(
             "answered",
             plan,

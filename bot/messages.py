@@ -95,11 +95,15 @@ class Reply(BaseModel, frozen=True):
     """One thing said. Every string is plain text, never markup. Shown in the order of its fields."""
 
     text: str
+    reading: str = ""
+    """How the question was understood."""
     notes: tuple[str, ...] = ()
     grids: tuple[Grid, ...] = ()
     files: tuple[SavedFile, ...] = ()
     footer: str = ""
-    """Small print: how the question was read."""
+    """Small print."""
+    details: tuple[str, ...] = ()
+    """What its Details button would post. It is shown at once only where nobody can press a button."""
     options: tuple[str, ...] = ()
     """A multi-select, whose ticks come with the press of any of this reply's buttons."""
     buttons: tuple[Button, ...] = ()

@@ -58,5 +58,5 @@ def in_full(labels: Sequence[str], clip: Callable[[str], str]) -> list[str]:
 def headline_of(reply: Reply) -> tuple[str, str]:
     """The first line, if it heads an answer, and the rest of the text. A remark by itself has no headline."""
     first, _, rest = reply.text.partition("\n")
-    heads = len(first) <= _HEADLINE and (reply.notes or reply.grids or reply.files or reply.footer)
+    heads = len(first) <= _HEADLINE and (reply.reading or reply.notes or reply.grids or reply.files or reply.footer)
     return (first, rest) if heads else ("", reply.text)

@@ -86,12 +86,16 @@ class Terminal:
         show = self.console.print
         show()
         show(plain(reply.text, "bold"))
+        if reply.reading:
+            show(plain(reply.reading, "italic"))
         for note in reply.notes:
             show(plain(f"• {note}"))
         for grid in reply.grids:
             show(grid_table(grid))
         for file in reply.files:
             show(plain(f"Saved {file.path}", "green"), soft_wrap=True)
+        for detail in () if self._numbered else reply.details:
+            show(plain(detail, "dim"))
         if reply.footer:
             show(plain(reply.footer, "dim"))
         if reply.options:

@@ -107,4 +107,5 @@ class Dialogue(StateChart[Any]):
     use_dataset = acting.from_(*_any, on=_does("action_use_dataset"))
     file_deleted = acting.from_(*_any, on=_does("action_forget_upload"))
     job_progress = acting.from_(*_any, on=_does("action_show_progress"))
+    show_details = acting.from_(*_any, on=_does("action_show_details"))
     job_ended = acting.from_(*_any, on=_does("action_present"))

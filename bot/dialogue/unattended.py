@@ -24,4 +24,4 @@ def outcome_in(replies: Sequence[Reply]) -> Outcome:
 
 def as_text(reply: Reply) -> str:
     grids = ["\n".join([grid.title, *("\t".join(row) for row in (grid.header, *grid.rows))]) for grid in reply.grids]
-    return "\n".join(filter(None, [reply.text, *reply.notes, *grids, reply.footer]))
+    return "\n".join(filter(None, [reply.text, *reply.notes, *grids, reply.reading, *reply.details, reply.footer]))

@@ -55,6 +55,8 @@ class Fit(BaseModel, frozen=True):
 class Report(BaseModel, frozen=True):
     headline: str
     notes: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """Those of the notes that tell of method and housekeeping. A report from before 0.3.0 marks none."""
     grids: tuple[Grid, ...] = ()
     files: tuple[SavedFile, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()

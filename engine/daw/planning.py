@@ -28,7 +28,7 @@ class Plan:
     """How many it selects, if that has been counted."""
 
     @property
-    def _new_steps(self) -> tuple[CheckedStep, ...]:
+    def new_steps(self) -> tuple[CheckedStep, ...]:
         return self.asked.steps[len(model_steps(self.asked.sentence).steps) if self.fitted else 0 :]
 
     @property
@@ -82,7 +82,7 @@ class Plan:
     @property
     def needs_confirming(self) -> bool:
         slow = (lengthy := self.checked.scene.find(Lengthy)) is not None and self._most_rows > lengthy.rows
-        return slow or bool(self.calls) or any(each.symbol.inherited("confirm") for each in self._new_steps)
+        return slow or bool(self.calls) or any(each.symbol.inherited("confirm") for each in self.new_steps)
 
     def may_read(self, columns: Iterable[str]) -> bool:
         """Whether the answer may depend on any of these columns: many steps use columns that they do not name."""
@@ -96,7 +96,7 @@ class Plan:
     @property
     def in_words(self) -> str:
         """What was asked for, as a clause after "I will"."""
-        clauses = _clauses(self._new_steps)
+        clauses = _clauses(self.new_steps)
         if self.fitted:
             filters = _clauses(each for each in self.asked.steps if each.symbol.name == "filter")
             clauses = [*filters, f"use the model of {self.target}", *clauses]
@@ -110,7 +110,7 @@ class Plan:
 
     def told(self, attribute: str) -> list[str]:
         """The explanations or the illustrations of the steps that were asked for."""
-        steps = [each for each in self._new_steps if not each.symbol.is_a("scope", "subject")] or self.asked.steps
+        steps = [each for each in self.new_steps if not each.symbol.is_a("scope", "subject")] or self.asked.steps
         return list(dict.fromkeys(filter(None, (each.symbol.inherited(attribute) for each in steps))))
 
 

@@ -38,10 +38,10 @@ def test_a_whole_conversation_crosses_the_machines_and_is_forgotten_on_all(serve
             thread.attach(table, "@dawbot What drives churn?")
             thread.press("Run")
             assert next(iter(thread.wait(file=".png").files.values())).startswith(b"\x89PNG")
-            thread.wait(" · run ")
+            thread.wait(button="Details")
             # The other machine has only the bucket and the database to find the model in.
             thread.say("how accurate is the model?")
-            assert "use the model of churned" in thread.wait(" · run ").text
+            assert thread.wait("with the model of churned")
             thread.say("average spend for the Basic plan")
             thread.wait(number(frame.spend[frame.plan == "Basic"].mean()))
             assert not any("Rasa" in message.text for message in thread.messages)

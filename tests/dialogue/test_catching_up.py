@@ -54,7 +54,7 @@ def platform(thread, monkeypatch):
 
 
 def answer(thread):
-    return wait_for(lambda: [each.outcome for each in thread.heard if each.footer])[0].value
+    return wait_for(lambda: [each.outcome for each in thread.heard if each.reading])[0].value
 
 
 def test_a_new_question_waits_for_the_file_that_was_missed(thread, platform):

@@ -49,7 +49,7 @@ def test_drivers_are_planned_confirmed_run_and_recorded(thread, settings):
 def test_a_figure_is_answered_at_once_with_its_reading(with_table):
     (reply,) = with_table.say("average spend by plan")
     assert reply.outcome.value == pytest.approx(customers_frame().groupby("plan").spend.mean().to_dict())
-    assert "Read as" in reply.footer
+    assert "Read as" in reply.reading
 
 
 def test_explain_and_example_leave_the_plan_waiting(with_table):
@@ -135,7 +135,7 @@ def test_the_papers_use_case_a_finds_the_subtypes_that_are_confused(thread):
     assert plan.labels == CONFIRMATION
     assert plan.outcome.daw.endswith("autoClassification confusionMatrix")
     result = thread.say("yes")
-    (confused,) = [note for note in result[-1].notes if "confused most" in note]
+    (confused,) = [note for note in result[-1].notes + result[-1].details if "confused most" in note]
     assert all(name in confused for name in ("LumA", "LumB"))
     assert result.files
     # The paper removes outliers unasked. Here that is the person's choice.

@@ -32,9 +32,9 @@ def datasets_of(thread):
 
 
 def test_a_question_that_names_a_sheet_is_answered_from_it_and_says_so(with_book):
-    assert "book.xlsx, sheet Sales" in with_book.say("total amount")[-1].footer
+    assert "book.xlsx, sheet Sales" in with_book.say("total amount")[-1].reading
     answered = with_book.say("total amount in the Costs sheet")
-    assert (answered.outcome.value, "sheet Costs" in answered[-1].footer) == (7, True)
+    assert (answered.outcome.value, "sheet Costs" in answered[-1].reading) == (7, True)
     assert with_book.say("and by town").outcome.value == {"York": 1, "Hull": 2, "Bath": 4}
     assert with_book.say("average amount in sales").outcome.value == pytest.approx(70 / 3)
     assert Thread(with_book.desk, with_book.channel).say("", BOOK, daw=answered.outcome.daw).outcome.value == 7

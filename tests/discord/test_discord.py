@@ -69,13 +69,13 @@ def test_ask_takes_a_file_opens_a_thread_and_works_inside_it(chat):
 def test_without_the_content_intent_it_says_so_once_and_works_by_mention(chat):
     thread = chat.thread()
     thread.say("@dawbot count()", attachments=[CSV])
-    thread.wait(" · run ")
+    thread.wait(button="Details")
     for _ in range(2):
         thread.say("sum(age)")
     thread.say("@dawbot mean(age)")
     thread.wait("average age")
     assert sum("mention me" in each.text for each in thread.messages) == 1
-    assert sum(" · run " in each.text for each in thread.messages) == 2
+    assert sum("Details" in each.buttons for each in thread.messages) == 2
 
 
 def test_without_leave_to_open_threads_it_says_what_it_needs(chat):
@@ -124,7 +124,7 @@ def test_a_reply_turns_back_to_a_file_that_was_read_before(chat):
     thread.say("", attachments=[("other.csv", b"a,b\n1,2\n3,4\n")])
     thread.wait("other.csv")
     thread.say("@dawbot count()", reply_to=first)
-    assert "400" in thread.wait(" · run ").text and len(thread.replies) == 1
+    assert "400" in thread.wait(button="Details").text and len(thread.replies) == 1
 
 
 def test_a_thread_started_from_a_file_is_about_it(chat):
@@ -150,7 +150,7 @@ def test_an_upload_that_cannot_get_through_does_not_hold_up_the_thread(chat, mon
     monkeypatch.setattr(discord.PartialMessageable, "send", without_uploads)
     direct = chat.direct()
     direct.say("groupBy(plan) count barPlot", attachments=[CSV])
-    assert "upload did not get through" in direct.wait(" · run ").text
+    assert "upload did not get through" in direct.wait(button="Details").text
 
 
 @pytest.fixture
@@ -188,7 +188,7 @@ def test_a_reply_waits_out_an_outage(chat):
     direct = chat.direct()
     chat.do(chat.env.inject_error, "POST", "/channels/*/messages", status=503, times=2)
     direct.say("count()", attachments=[CSV])
-    direct.wait(" · run ")
+    direct.wait(button="Details")
     assert len(direct.messages) == 2
 
 

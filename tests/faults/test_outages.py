@@ -78,7 +78,7 @@ def test_a_post_whose_answer_is_lost_is_not_repeated(in_slack, where):
     thread = getattr(slack, where)()
     slack.answers_lost.update({"chat.postMessage": 3, "files.completeUploadExternal": 1})
     thread.attach(table, "@dawbot groupBy(plan) count barPlot")
-    thread.wait(" · run ")
+    thread.wait(button="Details")
     wait_for(lambda: not attempts(desk))
     assert [bool(each.files) for each in thread.messages] == [False, False, True, False]
     assert not slack.answers_lost.total()
@@ -92,7 +92,7 @@ def test_an_upload_that_cannot_get_through_does_not_hold_up_the_thread(in_slack,
     thread.wait("The upload did not get through")
     thread.say("count()")
     thread.wait("400 rows.")
-    assert sum(" · run " in each.text for each in thread.messages) == 2
+    assert sum("Details" in each.buttons for each in thread.messages) == 2
 
 
 def test_a_lost_answer_in_a_direct_messages_thread_is_looked_for_there_after_a_restart(settings, no_proxy_or_tokens):

@@ -36,7 +36,7 @@ def start(slack, tmp_path):
 
 def answers(thread):
     """Each answer's small print names its run."""
-    return [message for message in thread.messages if " · run " in message.text]
+    return [message for message in thread.messages if "Details" in message.buttons]
 
 
 def test_after_a_kill_each_accepted_question_is_answered_once(slack, start, table):

@@ -36,7 +36,7 @@ def test_attach_ask_run_and_follow_up(chat, churn):
 
     thread.press("Run")
     chart = thread.wait(file=".png")
-    thread.wait(" · run ", button="")
+    thread.wait(button="Details")
     progress, headline, *_ = thread.replies
     assert progress.text.startswith("Done in")
     assert ("churn" in headline.text, "guess" in headline.text) == (True, True)

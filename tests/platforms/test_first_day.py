@@ -4,7 +4,7 @@ SHEET = "https://docs.google.com/spreadsheets/d/1aBc/edit#gid=0"
 
 
 def answers(conversation):
-    return [each for each in conversation.messages if " · run " in each.text]
+    return [each for each in conversation.messages if "Details" in each.buttons]
 
 
 def test_a_newcomer_is_offered_the_example_table(chat):

@@ -41,7 +41,7 @@ def test_a_document_is_passed_over_and_the_question_answered(slack, table, docum
     thread.attach(table, "@dawbot")
     thread.wait("I read")
     share(thread, document, "@dawbot sum(sales)")
-    thread.wait(" · run ")
+    thread.wait(button="Details")
     assert len(thread.replies) == 1
 
 
@@ -102,6 +102,6 @@ def test_an_app_with_the_first_scopes_shows_a_status_and_catches_up_where_it_was
             missed.say("max(sales)")
             missed.say("@dawbot sum(sales)")
         with running_bot(slack, tmp_path / "home", in_process=True) as desk:
-            missed.wait(" · run ")
+            missed.wait(button="Details")
             desk.settle()
-        assert sum(" · run " in each.text for each in missed.messages) == 1
+        assert sum("Details" in each.buttons for each in missed.messages) == 1

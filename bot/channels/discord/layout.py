@@ -28,7 +28,8 @@ class Message:
 def messages(reply: Reply, folder: Path | None = None, file_bytes: int = FILE_BYTES) -> list[Message]:
     """Discord shows a message's words, then its files, then its controls, so a usual answer takes just one."""
     headline, rest = headline_of(reply)
-    blocks = [*lines(headline, "**{}**"), *lines(rest), *(line for note in reply.notes for line in lines(note, "- {}"))]
+    blocks = [*lines(headline, "**{}**"), *lines(rest), *lines(reply.reading, "> {}")]
+    blocks += [line for note in reply.notes for line in lines(note, "- {}")]
     for grid in reply.grids:
         blocks += [*lines(grid.title, "**{}**"), *tables(grid)]
     files: list[SavedFile] = []

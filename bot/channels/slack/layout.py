@@ -62,7 +62,7 @@ def _closing(reply: Reply, parts: list[_Part]) -> list[Message]:
 
 def _opening(reply: Reply) -> list[_Part]:
     headline, rest = headline_of(reply)
-    return _paragraphs(headline, bold=True) + _paragraphs(rest)
+    return _paragraphs(headline, bold=True) + _paragraphs(rest) + _paragraphs(reply.reading)
 
 
 def _paragraphs(text: str, *, bold: bool = False) -> list[_Part]:

@@ -26,10 +26,12 @@ class Said(BaseModel):
     id: int
     by_person: bool
     text: str
+    reading: str = Field(description="How the question was understood")
     notes: tuple[str, ...] = Field(description="For a person's message, the names of its files")
     grids: tuple[Grid, ...]
     files: list[FileOut]
     footer: str
+    details: tuple[str, ...] = Field(description="What its Details button would post")
     options: tuple[str, ...]
     buttons: tuple[Button, ...]
     pressed: list[str] = Field(description="The ids of its buttons that have been pressed")

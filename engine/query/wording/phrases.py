@@ -10,7 +10,7 @@ import pandas as pd
 from engine.core.grain import MADE_OF_LINES, Entity
 from engine.core.key_names import key_name
 from engine.core.names import words_of
-from engine.core.schema import Kind
+from engine.core.schema import Kind, Schema
 from engine.core.table import Table
 from engine.core.wording import label, listing
 from engine.daw.expressions import ISO_DATE, period_of, words
@@ -98,7 +98,7 @@ def during(period: str) -> str:
     return f"{'on' if re.match(r'[0-9][0-9]? ', period) else 'in'} {period}"
 
 
-def _when(condition: Node, table: Table) -> str | None:
+def _when(condition: Node, table: Table | Schema) -> str | None:
     """Such as "in 2026", for a condition on the table's only date."""
     dates = [Name(name) for name in table.names(Kind.DATE)]
     if len(dates) != 1 or not isinstance(condition, Call) or len(condition.operands) < 2:
@@ -121,7 +121,7 @@ def _when(condition: Node, table: Table) -> str | None:
     return forms[condition.function].format(*said) if condition.function in forms else None
 
 
-def scope_of(conditions: Sequence[tuple[Node, tuple[Node, ...]]], table: Table) -> str:
+def scope_of(conditions: Sequence[tuple[Node, tuple[Node, ...]]], table: Table | Schema) -> str:
     """Filters, each with its `within`, as a clause to append: " in 2026 where region is West"."""
     times, groups, others = [], [], []
     for condition, within in conditions:

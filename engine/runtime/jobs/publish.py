@@ -51,6 +51,7 @@ def publish(answer: Answer, folder: Path) -> Report:
     return Report(
         headline=answer.headline,
         notes=answer.notes + _on_missing_letters(boxed) + answer.remarks,
+        remarks=answer.remarks,
         grids=tuple(grids),
         files=tuple(files),
         suggestions=answer.suggestions,

@@ -122,7 +122,9 @@ def _delete_messages(session: Session, doomed: Doomed, open_topics: Collection[s
 
 def _names_any(reply: dict[str, Any], names: set[str], others: set[str]) -> bool:
     """Whether the reply has one of these files' names, other than as a part of a longer name among the others."""
-    words = " ".join([reply["text"], *reply.get("notes", ()), reply.get("footer", "")]).lower()
+    words = " ".join(
+        [reply["text"], *reply.get("notes", ()), reply.get("footer", ""), reply.get("reading", "")]
+    ).lower()
     for name in map(str.lower, names):
         longer = [other.lower() for other in others if name in other.lower()]
         if words.count(name) > sum(words.count(other) for other in longer):

@@ -5,10 +5,11 @@ import { file } from "./files.js";
 import { firstRows } from "./preview.js";
 
 /** The words, tables and files of an answer, as both a conversation and a run's page show them. */
-export function answer({ text, notes, grids, files }) {
-  const hasMore = notes.length || grids.length || files.length;
+export function answer({ text, reading, notes, grids, files }) {
+  const hasMore = reading || notes.length || grids.length || files.length;
   return [
     element("p", { className: hasMore ? "headline" : "", dir: "auto" }, text),
+    reading && element("p", { className: "reading", dir: "auto" }, reading),
     notes.length &&
       element(
         "ul",
@@ -33,7 +34,7 @@ export function reply(said, conversation) {
 
 function smallPrint({ footer, outcome }) {
   const link = outcome?.run && element("a", { href: `#run/${outcome.run}` }, "How this was reached");
-  // The link stands for the run's id.
+  // The link stands for the run's id, which an answer from before 0.3.0 has here.
   const words = link ? footer.replace(` · run ${outcome.run}`, "") : footer;
   return (words || link) && element("p", { className: "small-print" }, words, words && link && " · ", link);
 }

@@ -1,0 +1,49 @@
+"""An answer leads with a few points. The rest is behind Details, and no caution is."""
+
+import pytest
+
+from actions.points import sorted_out
+from engine.core.report import Report
+from tests.threads import file
+
+FINDINGS = ("North leads.", "South is last.", "East grew.", "West is flat.")
+SHOP = "Order Date,Region,Revenue\n2025-03-01,West,10\n2026-03-01,West,20\n2026-04-01,East,5\n"
+
+
+@pytest.mark.parametrize(
+    "caution",
+    [
+        "Left out 200 rows with no price.",
+        "Left out 3 customers with no arm.",
+        "The model rests on a random 50,000 of the 90,000 rows.",
+        "Used a sample of 5,000, the most that the test takes.",
+        "I left out refund, which gives the outcome away.",
+        "Left out as incomplete: 2026.",
+    ],
+)
+def test_a_caution_is_seen_however_late_it_comes(caution):
+    remarks = ("Dated the rows by day.", caution)
+    report = Report(headline="", notes=FINDINGS + remarks, remarks=remarks)
+    points, details = sorted_out(report, 1000, [], 3)
+    assert points == [*FINDINGS[:2], caution]
+    assert details == [*FINDINGS[2:], "Dated the rows by day."]
+
+
+def test_a_few_rows_left_out_are_a_detail():
+    few = ("Left out 2 rows with no price.",)
+    assert sorted_out(Report(headline="", notes=few, remarks=few), 1000, [], 3) == ([], list(few))
+
+
+def test_a_report_that_marks_no_remarks_loses_nothing():
+    assert sorted_out(Report(headline="", notes=FINDINGS), 10, [], 3) == (list(FINDINGS[:3]), [FINDINGS[3]])
+
+
+def test_details_has_the_steps_and_the_run_and_leaves_a_plan_waiting(thread):
+    daw = 'filter(`Order Date` = "2026") groupBy(Region) sum(Revenue)'
+    answer = thread.say("", file("shop.csv", SHOP), daw=daw)[-1]
+    assert answer.reading == "Read as: Total Revenue by Region, in 2026 · shop.csv"
+    assert answer.outcome.run not in " ".join([answer.text, *answer.notes, answer.footer])
+    thread.send(daw="dropColumns(Region)")
+    details = thread.press("Details")[-1]
+    assert ("add up Revenue" in details.footer, answer.outcome.run in details.footer) == (True, True)
+    assert thread.press("Run").outcome.status == "answered"
