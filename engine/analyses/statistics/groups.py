@@ -123,11 +123,9 @@ def _compare_clustered(
     link = association(values, groups, seed, clusters)[0]
     if len(means) == 2:
         p, test = next(iter(gaps.values())).p, "cluster-robust t-test"
-    elif share:
-        p, test = link.p, RAO_SCOTT
     else:
-        # Each group but the first against the average of all.
-        p, test = sandwich.joint_p((each - 1 / len(means))[1:], means), "cluster-robust F-test"
+        # A Wald test of several groups has half the power of this when the clusters are uneven.
+        p, test = link.p, RAO_SCOTT if share else "Rao-Scott F-test"
     result = Comparison(table, gaps, p, test, link)
 
     telling = [np.bincount(group, cells["mean"] != end).min() for end in (0, 1)]
