@@ -12,6 +12,7 @@ from engine.daw import dictionary
 from engine.daw.models import model_steps
 from engine.daw.parser import parse
 from engine.daw.planning import Plan, make_plan
+from engine.daw.syntax import Constant, Step
 from engine.files.options import Doubt
 from engine.query.wording.reading import restated
 from engine.runtime.jobs.selection import NARROWING, count_selected
@@ -63,6 +64,15 @@ def _depends_on(plan: Plan, doubt: Doubt) -> bool:
     if doubt.of_a_few_cells:
         return not named.isdisjoint(doubt.columns)
     return doubt.harmless_with not in named and plan.may_read(doubt.columns)
+
+
+def _asked_of(record: Record) -> Dataset:
+    """The table that the answer is about, which the sentence may have turned to."""
+    for each in parse(record.run.daw).steps:
+        match each:
+            case Step("from", (Constant(str(name)),)) if name in record.other_files:
+                return record.other_files[name]
+    return record.dataset
 
 
 def _caveats(record: Record, plan: Plan) -> list[str]:
@@ -155,7 +165,7 @@ def answer_of(record: Record, plan: Plan, room: int | None = None) -> dict[str, 
     points, details = [*report.notes, *caveats], list[str]()
     if room is not None:
         points, details = sorted_out(report, run.rows or 0, caveats, room - len(compared))
-    file = full_name(record.dataset)
+    file = full_name(_asked_of(record))
     return {
         "text": report.headline,
         "reading": " · ".join(filter(None, [f"Read as: {restated(plan)}", file])),

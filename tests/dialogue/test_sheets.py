@@ -41,7 +41,8 @@ def test_a_question_that_names_a_sheet_is_answered_from_it_and_says_so(with_book
 
 
 def test_a_sentence_reaches_any_sheet_by_its_name(with_book):
-    assert with_book.say('from("Costs") sum(amount)').outcome.value == 7
+    answered = with_book.say('from("Costs") sum(amount)')
+    assert (answered.outcome.value, "sheet Costs" in answered[-1].reading) == (7, True)
     assert with_book.say('useSheet(2) from("Sales") sum(amount)').outcome.value == 70
     assert with_book.say('useSheet("costs") sum(amount)').outcome.value == 7
     with_book.say("undo")
