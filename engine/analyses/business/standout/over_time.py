@@ -285,7 +285,9 @@ def _clear_segments(
         fits = [best_shapes(each.values[codes], each.weights[codes], each.floor[codes]) for each in series]
         p, explained = np.max([each.p for each in fits], axis=0), fits[0].explained
         if len(split.dimensions) == 1:
-            of_singles |= {(split.dimensions[0].name, code): each for code, each in zip(codes, explained, strict=True)}
+            of_singles |= {
+                (split.dimensions[0].name, int(code)): each for code, each in zip(codes, explained, strict=True)
+            }
         for at in np.flatnonzero(p < bar):
             segment = split.segment(codes[at])
             fit = explained[at] * (PAIR_HANDICAP if len(split.dimensions) == 2 else 1)
