@@ -23,7 +23,7 @@ CUTS = 3
 
 def library_forecast(values: np.ndarray, season: int, steps: int) -> np.ndarray:
     """The usual choice by the corrected Akaike criterion, among the forms that our own smoothing has."""
-    forms = [{}, {"trend": "add", "damped_trend": True}, {"trend": "add"}]
+    forms: list[dict[str, object]] = [{}, {"trend": "add", "damped_trend": True}, {"trend": "add"}]
     if season > 1:
         kinds = [{"seasonal": kind, "error": kind, "seasonal_periods": season} for kind in ("add", "mul")]
         forms += [form | kind for form in forms for kind in kinds]

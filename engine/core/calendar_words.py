@@ -57,8 +57,25 @@ def absences(calendar: Calendar) -> str:
     return f"{counted(count, calendar.noun)} {'has' if count == 1 else 'have'} no rows: {listing(named, most=3)}"
 
 
-def series_absences(table: Table, column: str) -> str:
-    """Such as "12 rows are absent from single series: 10 for Leeds and 2 for York", or nothing."""
+def partial_absences(table: Table, column: str) -> str:
+    """What is absent from dates that do have rows: single series, or hours of readings. Empty if nothing is."""
+    return "; ".join(filter(None, [_absent_series(table, column), _absent_readings(table, column)]))
+
+
+def _absent_readings(table: Table, column: str) -> str:
+    if calendar_of(table, column).interval is None:
+        return ""
+    stamps = table.frame[column].dropna().drop_duplicates()
+    readings = stamps.dt.normalize().value_counts().sort_index().iloc[1:-1]
+    lacking = readings.groupby(readings.index.day_of_week).transform("median").round() - readings
+    lacking = lacking[lacking > 0].sort_values(ascending=False, kind="stable")
+    if lacking.empty:
+        return ""
+    days = listing(map(date_name, lacking.index), most=3)
+    return f"{counted(int(lacking.sum()), 'reading')} {'is' if lacking.sum() == 1 else 'are'} absent, on {days}"
+
+
+def _absent_series(table: Table, column: str) -> str:
     holes, keys = series_holes(table, column), list(calendar_of(table, column).series)
     if holes.empty:
         return ""
@@ -86,7 +103,7 @@ def layout(calendar: Calendar) -> str:
         rows = "runs" + ("" if pace == "every day" else f" by {unit},")
     weekdays = [f"{english.day_name[day]}s" for day in calendar.closed_weekdays]
     closed = ["weekends"] if calendar.closed_weekdays == (5, 6) else weekdays
-    closed += [f"{counted(len(calendar.closed), 'day')} of holidays"] if len(calendar.closed) else []
+    closed += [f"{counted(len(calendar.closed), 'day')} of holidays or yearly closure"] if len(calendar.closed) else []
     but = f", with no rows on {listing(closed, 'or')}" if closed else ""
     span = stretch_name(*calendar.span, "day" if calendar.every == "week" else calendar.every)
     return f"{calendar.column} {rows} from {span}{but}."
@@ -98,9 +115,11 @@ def described(table: Table) -> list[str]:
     if column is None or table.schema[column].distinct in (0, 1):
         return []
     calendar = calendar_of(table, column)
+    if calendar.span is None or calendar.span[0] == calendar.span[1]:
+        return []
     holes = absences(calendar)
     reading = "I take that as not recorded, rather than as zero; tell me if nothing happened then."
     return [
         " ".join(filter(None, [layout(calendar), holes and f"{holes}. {reading}"])),
-        *([f"{single}."] if (single := series_absences(table, column)) else []),
+        *([f"{single}."] if (single := partial_absences(table, column)) else []),
     ]

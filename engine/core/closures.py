@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 FEWEST_WEEKS = 3
+FEWEST_TO_JUDGE = 8
 LONGEST_HOLIDAY = 4
 NEIGHBOURS = 28
 """How many dates with rows, on each side of a hole, tell how busy it should have been."""
@@ -43,6 +44,8 @@ def holidays(days: pd.DatetimeIndex, empty: np.ndarray) -> np.ndarray:
     closed = always & ((len(starts) / len(days)) ** years * 365 < 0.5)
     brief = np.zeros(len(days), bool)
     brief[empty] = np.repeat(stops - starts <= LONGEST_HOLIDAY, stops - starts)
+    # One hole of over a year takes in some dates twice.
+    closed[empty] &= np.repeat((days[stops - 1] - days[starts]).days < 365, stops - starts)
     if brief.any():
         public = [days.isin(dates) for dates in public_holidays(days[0], days[-1]).values()]
         kept = [on for on in public if brief[on].any() and empty[on].mean() >= 0.75]
@@ -113,7 +116,7 @@ def too_quiet(rows: np.ndarray, weekday: np.ndarray) -> np.ndarray:
     starts, stops = runs(rows == 0)
     flagged = np.zeros(len(rows), bool)
     seen = np.flatnonzero(rows)
-    if not len(starts) or len(seen) < 4:
+    if not len(starts) or len(seen) < FEWEST_TO_JUDGE:
         return flagged
     shape = np.bincount(weekday, rows, 7) / np.maximum(np.bincount(weekday, minlength=7), 1)
     share = shape[weekday] / shape[weekday].mean()

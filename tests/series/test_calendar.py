@@ -142,3 +142,12 @@ def test_next_christmas_will_be_closed_too():
     found = calendar_of(rows_on(DAYS[DAYS.strftime("%m-%d") != "12-25"]), "when")
     ahead = pd.date_range("2026-01-01", "2026-12-31")
     assert list(ahead[found.shut(ahead)]) == [pd.Timestamp("2026-12-25")]
+
+
+def test_a_hole_of_years_is_not_a_yearly_closure():
+    assert len(unrecorded(rows_on(DAYS[:100].append(DAYS[-100:])), "when")) == len(DAYS) - 200
+
+
+def test_absent_hours_are_reported():
+    hours = pd.date_range("2024-01-01", periods=1000, freq="h").delete(range(100, 110))
+    assert answer("missingReport", rows_on(hours)).headline == "10 readings are absent, on 5 January 2024."

@@ -142,7 +142,7 @@ class _Search:
             if term not in self.filtered:
                 self.filtered[term] = self._filtered(self.design([term])[:, -1])
         columns = np.stack([*(self.filtered[term] for term in terms), self.values], axis=2)
-        left = np.linalg.qr(columns, mode="r")[:, :, -1] ** 2
+        left = np.asarray(np.linalg.qr(columns, mode="r"))[:, :, -1] ** 2
         squares = np.maximum(np.cumsum(left[:, ::-1], axis=1)[:, ::-1], self._floor)
         scores = self.priors[:, None] - (self.count - self.base.shape[1] - 3) / 2 * np.log(squares)
         length = np.log(self.count)

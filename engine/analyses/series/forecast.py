@@ -149,7 +149,8 @@ def _when(period: pd.Period, every: Every) -> str:
 
 
 def _span(made: Forecasted) -> str:
-    return stretch_name(*made.ahead.index[[0, -1]].start_time, made.past.every)
+    first, last = made.ahead.index[[0, -1]].start_time
+    return stretch_name(first, last, made.past.every)
 
 
 def _earlier(made: Forecasted) -> tuple[pd.Series, str]:

@@ -122,7 +122,7 @@ def history(rows: DatedRows, every: Every, combine: Combine, latest: int) -> His
     dates = pd.DatetimeIndex(slots.index)
     shares = _weekday_shares(slots, rows.calendar)
     if every == "day" and not shares.all():
-        closed = listing((english.day_name[day] for day in np.flatnonzero(shares == 0)), "or")
+        closed = listing((english.day_name[day] for day in range(7) if shares[day] == 0), "or")
         remarks.append(f"There are no regular rows for a {closed}, so I skip those days.")
         slots, dates = slots[shares[dates.day_of_week] > 0], dates[shares[dates.day_of_week] > 0]
     due = shares[dates.day_of_week] * ~rows.calendar.shut(dates)

@@ -74,7 +74,7 @@ def with_absent_dates(work: Work) -> Work:
     calendar = replace(
         calendar, absent=calendar.absent[(calendar.absent > dates.min()) & (calendar.absent < dates.max())]
     )
-    if single := calendar_words.series_absences(whole, column):
+    if single := calendar_words.partial_absences(whole, column):
         work = work.lead(f"{single}{' in the whole table' if work.scope else ''}.")
     if calendar.absent.empty:
         return work
