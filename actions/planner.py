@@ -54,8 +54,9 @@ def planned(turn: Turn) -> Parsed:
     further = [
         Request(question=question, file=turn.file, asked=str(each), parser=found.parser) for each in found.further
     ]
-    memory.planned = further
-    memory.queued = [*(each.asked for each in further), *(memory.queued if question == turn.text else ())]
+    waiting = memory.queued if question == turn.text else []
+    memory.planned = [*further, *(each for each in memory.planned if each.asked in waiting)]
+    memory.queued = [*(each.asked for each in further), *waiting]
     said = found.question or found.problem
     memory.unanswered = Unanswered(question=question, reply=said) if said else None
     return found

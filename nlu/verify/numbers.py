@@ -118,7 +118,8 @@ def _written(case: Case) -> set[Decimal]:
 
 def _implied(case: Case, asked: set[Decimal]) -> set[Decimal]:
     """The numbers that a sentence says without writing them."""
-    implied: set[float] = {case.context.scene.schema.rows, len(case.used), len(case.constants)} - {0}
+    counts = (case.context.scene.schema.rows, len(case.used), len(case.constants))
+    implied: set[float] = {count for count in counts if count}
     # "At least 1 order" and "the number 1 product" need no 1.
     implied |= {1} | ({2} if case.has(*PAIRING) else set())
     implied.update(number for family, numbers in UNDERSTOOD.items() if case.has(family) for number in numbers)

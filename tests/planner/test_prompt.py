@@ -12,6 +12,7 @@ from engine.daw.parser import parse
 from engine.daw.registry import symbols
 from engine.daw.work import Scene
 from nlu.parsers.hosted.linking import linked
+from nlu.parsers.hosted.masking import Mask
 from nlu.parsers.hosted.prompt import FOLDER, instructions, is_written
 from nlu.parsers.hosted.trial import READING, tried
 from nlu.parsers.interface import Context
@@ -77,6 +78,12 @@ def test_the_prompt_has_every_step_and_function_and_stays_short():
 def test_values_are_linked_only_where_they_are_the_same_word(written, meant):
     found = linked(parse(f"filter({written})"), Scene(customers().schema))
     assert str(found) == f"filter({meant or written})"
+
+
+def test_values_that_differ_only_in_a_sign_get_their_own_tokens():
+    mask = Mask({"donors.csv": table_of(pd.DataFrame({"blood": ["AB+", "AB-", "AB+"] * 9})).schema}, (), ())
+    assert mask.text("is ab- rarer than AB+?") == "is <v1> rarer than <v2>?"
+    assert str(mask.restored(parse('filter(blood in ["<v1>", "<v2>"])'))) == 'filter(blood in ["AB-", "AB+"])'
 
 
 def test_the_doctor_tries_a_real_question(language_model, tmp_path):

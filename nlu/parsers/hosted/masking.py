@@ -9,9 +9,10 @@ from engine.daw.expressions import ISO_DATE
 from engine.daw.syntax import Call, Constant, Items, Name, Node, Sentence, Step
 from nlu.translator.words import SLIGHT
 from nlu.verify.case import compared, constants_in
-from nlu.verify.mentions import Words, is_everyday, mentions, name_words, values_of, words_in
+from nlu.verify.mentions import Mention, Words, is_everyday, mentions, name_words, words_in
 
 TOKEN = re.compile(r"<v\d+>")
+SHORT_NUMBER = 4
 NAMING = ("derive", "summarize", "define", "addColumn")
 """Their first argument is a name that someone made up."""
 
@@ -45,8 +46,13 @@ class Mask:
         names = [*tables, *self._columns]
         self._open = {words_in(each) for each in (*names, *shown)} | set(map(name_words, names))
         self._keywords = set(keywords)
-        self._hidden = {words: held for words, held in values_of(tables.values()).items() if words not in self._open}
-        self._tokens: dict[Words, str] = {}
+        self._hidden: dict[Words, dict[Value, list[str]]] = {}
+        """By their words: the values, each with the columns that hold it."""
+        for facts in (facts for schema in tables.values() for facts in schema.columns):
+            for value in facts.values:
+                if isinstance(value, str):
+                    self._hide(value, facts.name)
+        self._tokens: dict[Value, str] = {}
         self._values: dict[str, Value] = {}
         self.legend: dict[str, list[str]] = {}
         """Each token so far, with the columns that hold its value."""
@@ -62,26 +68,22 @@ class Mask:
 
     def _hide(self, value: Value, column: str) -> None:
         if (words := words_in(value)) and words not in self._open:
-            self._hidden.setdefault(words, {column: value})  # type: ignore[dict-item]
+            self._hidden.setdefault(words, {}).setdefault(value, []).append(column)
 
     def _token(self, value: Value) -> str:
-        words = words_in(value)
-        if words not in self._tokens:
-            token = self._tokens[words] = f"<v{len(self._tokens) + 1}>"
-            holders = self._hidden.get(words, {})
-            self._values[token], self.legend[token] = next(iter(holders.values()), value), list(holders)
-        return self._tokens[words]
+        if value not in self._tokens:
+            token = self._tokens[value] = f"<v{len(self._tokens) + 1}>"
+            columns = self._hidden.get(words_in(value), {}).get(value, [])
+            self._values[token], self.legend[token] = value, list(dict.fromkeys(columns))
+        return self._tokens[value]
 
     def text(self, text: str) -> str:
-        """A person's words. Everyday words and bare numbers stay, since a question makes no sense without them."""
+        """A person's words. Everyday words and short numbers stay, since a question makes no sense without them."""
 
-        def hidden(said: str, held: Mapping[str, Value]) -> str:
-            is_figure = not any(map(str.isalpha, said)) and all(isinstance(each, str) for each in held.values())
-            return (
-                said
-                if (is_figure and len(said) <= 4) or (not said.isdigit() and is_everyday(said))
-                else self._token(said)
-            )
+        def hidden(said: str, value: Value) -> str:
+            if any(map(str.isalpha, said)):
+                return said if is_everyday(said) else self._token(value)
+            return said if len(said) <= SHORT_NUMBER and isinstance(value, str) else self._token(value)
 
         return self._replaced(text, hidden)
 
@@ -89,17 +91,20 @@ class Mask:
         """A checker's message, without any value or figure that is not in `known`, which the model has seen."""
         seen = set(words_in(known)) | SLIGHT
 
-        def hidden(said: str, _: object) -> str:
-            return self._tokens.get(words_in(said)) or (said if set(words_in(said)) <= seen else "…")
+        def hidden(said: str, value: Value) -> str:
+            return self._tokens.get(value) or (said if set(words_in(said)) <= seen else "…")
 
         return re.sub(r"(?<!\w)\d+", lambda found: found[0] if found[0] in seen else "…", self._replaced(text, hidden))
 
-    def _replaced(self, text: str, by: Callable[[str, Mapping[str, Value]], str]) -> str:
+    def _replaced(self, text: str, by: Callable[[str, Value], str]) -> str:
         # The open names take part, so that a value within a longer column's name is left alone.
-        found = list(mentions(text, dict.fromkeys(self._open, None) | self._hidden))
-        for mention, held in reversed([(each, by(each.said, held)) for each, held in found if held]):
-            text = text[: mention.start] + held + text[mention.end :]
-        return text
+        parts, done = [], 0
+        for mention, spellings in mentions(text, dict.fromkeys(self._open, None) | self._hidden):
+            if spellings:
+                start, end, value = _spelling_at(text, mention, list(spellings))
+                parts += [text[done:start], by(text[start:end], value)]
+                done = end
+        return "".join([*parts, text[done:]])
 
     def sentence(self, sentence: Sentence) -> Sentence:
         made_up = {each.arguments[0] for each in sentence.steps if each.name in NAMING and each.arguments}
@@ -120,9 +125,9 @@ class Mask:
             case Constant(str(text)) if words_in(text) not in self._hidden:
                 is_open = words_in(text) in self._open or text in self._keywords or ISO_DATE.fullmatch(text)
                 return node if is_open or not words_in(text) else Constant(self._token(text))
-            case Constant(value) if value in self._hidden.get(words_in(value), {}).values() or (
-                isinstance(value, str) and value not in self._keywords
-            ):
+            case Constant(str(text)) if text not in self._keywords:
+                return Constant(self._token(text))
+            case Constant(value) if value in self._hidden.get(words_in(value), ()):
                 return Constant(self._token(value))
         return node
 
@@ -139,3 +144,12 @@ class Mask:
 
     def restored_text(self, text: str) -> str:
         return TOKEN.sub(lambda found: str(self._values.get(found[0], found[0])), text)
+
+
+def _spelling_at(text: str, mention: Mention, spellings: list[Value]) -> tuple[int, int, Value]:
+    """Which value is meant, and where it stands with its signs: "AB+" and "AB-" have the same words."""
+    for value in sorted(spellings, key=lambda each: (-len(str(each)), str(each) != mention.said)):
+        for found in re.finditer(re.escape(str(value)), text, re.IGNORECASE):
+            if found.start() <= mention.start and mention.end <= found.end():
+                return *found.span(), value
+    return mention.start, mention.end, spellings[0] if len(spellings) == 1 else mention.said

@@ -12,7 +12,7 @@ from nlu.verify.case import constants_in
 MOST_SENTENCES = 4
 LONGEST_WORDS, LONGEST_TEXT = 300, 120
 LINE = re.compile(r"^[ \t*-]*(DAW|MAYBE|ASK|DECLINE|ORDINARY)\**:\**", re.MULTILINE)
-LINK = re.compile(r"://|www\.|[@<>\[\]]|\w\.[a-z]{2,}\b", re.IGNORECASE)
+LINK = re.compile(r"://|www\.|@\w|<[!@#]|\]\(|\w\.[a-z]{2,}\b", re.IGNORECASE)
 CANNOT_TELL = "I can't tell that from this table."
 SAY_MORE = "I need to know more to answer that. Which columns, rows and period do you mean?"
 
