@@ -25,6 +25,7 @@ intents:
   - job_progress
   - job_ended
   - show_details
+  - edit
 
 entities:
   # Typed by people, and marked in nlu/data.
@@ -38,6 +39,7 @@ entities:
   - choices
   - job
   - room
+  - values
 
 slots:
   files: {type: any, influence_conversation: false, mappings: [{type: custom}]}
@@ -87,6 +89,7 @@ actions:
   - action_show_progress
   - action_present
   - action_show_details
+  - action_edit
   - action_use_dataset
   - action_forget_upload
 
@@ -125,9 +128,9 @@ responses:
   utter_nothing_to_undo:
     - text: "There is nothing to undo: {file} is as you sent it."
   utter_not_understood:
-    - text: "I didn't understand that. Try naming the column you mean, or answer the question above."
+    - text: "I didn't understand that. Fill in a form, or answer the question above."
   utter_which_reading:
-    - text: "I'm not sure what you mean. Is it one of these? If not, try other words."
+    - text: "I'm not sure what you mean. Is it one of these? If not, edit the first."
   utter_confirm:
     - text: "I will {plan}."
       buttons: &confirmation
@@ -312,7 +315,7 @@ responses:
   utter_guide_turned_down:
     - text: "All right, I won't run that. Tell me what should be different, or let's find it step by step."
   utter_guide_not_understood:
-    - text: "I didn't understand that. Try naming the column you mean, or let's find a question step by step."
+    - text: "I didn't understand that. Fill in a form, or let's find a question step by step."
   utter_guide_unknown:
     - text: "I didn't understand that."
   utter_guide_pick:

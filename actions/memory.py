@@ -61,6 +61,8 @@ class Pending(BaseModel, frozen=True):
     request: Request
     options: dict[str, str] = {}
     """When asking how a question or a file is to be read: each choice's label, and the sentence that it stands for."""
+    titles: list[str] = []
+    """What the options' buttons say, where that is not their labels."""
     paused: Paused | None = None
     """When a step asks."""
     guide: Guide | None = None

@@ -1,5 +1,6 @@
 """From a DAW sentence to a plan, and from there to a question, a confirmation or a job."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -157,8 +158,8 @@ def _confirm(turn: Turn, request: Request, plan: Plan, dataset: Dataset) -> None
     )
 
 
-def ask(turn: Turn, pending: Pending, **message: Any) -> None:
-    """Puts the pending choices to the person, with the recommended one as the primary button."""
+def ask(turn: Turn, pending: Pending, others: Sequence[dict[str, Any]] = (), **message: Any) -> None:
+    """Puts the pending choices to the person, with the recommended one as the primary button, and any `others`."""
     recommended = list(pending.paused.question.recommended) if pending.paused else []
     if pending.several:
         usual = "all of them" if recommended == pending.labels else listing(recommended, most=2)
@@ -166,9 +167,12 @@ def ask(turn: Turn, pending: Pending, **message: Any) -> None:
         buttons += [button(f"Choose {usual}", "choose", primary=True, choices=recommended)] if recommended else []
         message["options"] = pending.labels
     else:
-        buttons = [button(label, "choose", primary=label in recommended, choices=[label]) for label in pending.labels]
+        buttons = [
+            button(title, "choose", primary=label in recommended, choices=[label])
+            for label, title in zip(pending.labels, pending.titles or pending.labels, strict=True)
+        ]
     turn.memory.pending = pending
-    turn.say(buttons=[*buttons, button("Cancel", "cancel")], topic=pending.id, **message)
+    turn.say(buttons=[*buttons, *others, button("Cancel", "cancel")], topic=pending.id, **message)
 
 
 def start(turn: Turn, request: Request, plan: Plan) -> None:

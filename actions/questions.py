@@ -2,6 +2,7 @@
 
 import re
 
+from actions.editing.offering import edit_button, form_for_question
 from actions.guidance.steps import misnames_a_column, not_understood
 from actions.history import answers
 from actions.inventing import proposed_invention
@@ -20,6 +21,7 @@ from engine.daw.inventions import invents
 from engine.daw.parser import parse
 from engine.daw.registry import symbol, symbols
 from engine.daw.syntax import Name, Sentence, step
+from engine.query.wording.reading import restated
 from nlu.translator.building.followups import REPEATING
 from nlu.translator.words import split
 
@@ -95,7 +97,7 @@ class Understand(TurnAction):
         elif found.question:
             turn.say(text=found.question, outcome=Outcome(status="asks"))
         elif found.problem:
-            raise UserError(found.problem)
+            turn.say(text=found.problem, buttons=form_for_question(turn), outcome=Outcome(status="declined"))
         elif requests:
             _offer(turn, requests[:READINGS_OFFERED])
         elif not turn.overheard:
@@ -113,17 +115,20 @@ def _repeats_last(turn: Turn, request: Request | None) -> bool:
 
 def _offer(turn: Turn, requests: list[Request]) -> None:
     plans = [plan_of(turn, with_threads_model(turn, request)) for request in requests]
-    readings = {sentence(plan.in_words): request.asked for plan, request in zip(plans, requests, strict=True)}
-    # A button's label is too short for a reading whose last words may be the ones that differ.
-    options = {f"Option {place}": daw for place, daw in enumerate(readings.values(), 1)}
+    readings = {sentence(plan.in_words): (plan, request) for plan, request in zip(plans, requests, strict=True)}
+    titles = [restated(plan) for plan, _ in readings.values()]
+    titles = titles if len(set(titles)) == len(titles) else list(readings)
+    # A typed reply chooses by number only: one that shares words with a reading is a new question.
+    options = {f"Option {place}": request.asked for place, (_, request) in enumerate(readings.values(), 1)}
     rows = rows_of(turn, requests[0].file, plans[0]) if turn.services.plan_only else None
     dataset = turn.dataset(requests[0].file)
     whole = {plan.in_words: from_the_file(dataset, str(plan.sentence)) for plan in plans}
     ask(
         turn,
-        Pending(state="asking", request=requests[0], options=options, readings=True),
+        Pending(state="asking", request=requests[0], options=options, titles=titles, readings=True),
+        others=[edit_button(requests[0].file, requests[0].asked)],
         response="utter_which_reading",
-        notes=[f"{label}: {words}" for label, words in zip(options, readings, strict=True)],
+        details=list(readings),
         outcome=outcome_of("asks", plans[0], dataset, rows=rows, readings=tuple(whole.values())),
     )
 

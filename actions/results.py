@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from actions import writing_up
+from actions.editing.offering import edit_of
 from actions.history import answers
 from actions.memory import Pending, Request
 from actions.models import remember_model
@@ -136,6 +137,7 @@ def _present(turn: Turn, run: Run, request: Request, plan: Plan, dataset: Datase
         turn.memory.files = turn.memory.files | {dataset.name: run.made_dataset_id}
     answer["notes"][:0] = filter(None, [since_last_fit])
     buttons = suggestion_buttons(suggestions, file) + writing_up.offer(turn, record)
+    buttons += [] if made else edit_of(turn, request, plan)
     turn.say(**answer, buttons=[*buttons, button("Details", "show_details", job=run.id, room=room)])
 
 

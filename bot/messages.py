@@ -8,12 +8,14 @@ from typing import Any, Protocol, Self, runtime_checkable
 
 from pydantic import BaseModel
 
+from actions.editing.form import Form, Values
 from actions.outcome import Outcome
 from engine.core.errors import Fault
 from engine.core.report import Grid, SavedFile
 from engine.runtime.store.models import new_id
 
 NO_FILE_THERE = "That message has no file that I can read. Try one with a CSV or Excel file attached."
+NO_FORM = "That form is out of date. Ask again, and edit the new answer."
 UPLOAD_TRIES = 3
 """How often a file may fail to get through, while words do, before the reply goes on without it."""
 
@@ -56,6 +58,8 @@ class Event:
     """The id of the button that was pressed."""
     selected: tuple[int, ...] = ()
     """With a press: the places, in `Reply.options`, of the options that were ticked."""
+    values: Values | None = None
+    """With the press of a form's button: what was submitted."""
     daw: str | None = None
     """A sentence to run as it stands, in place of a question."""
     target: str | None = None
@@ -89,6 +93,8 @@ class Button(BaseModel, frozen=True):
     """The recommended choice."""
     outward: bool = False
     """Agrees to something that leaves the conversation, and so is never recommended."""
+    form: bool = False
+    """Opens a form, which the channel gets from `Receiver.form`. It counts as pressed when that is submitted."""
 
 
 class Reply(BaseModel, frozen=True):
@@ -189,6 +195,9 @@ class Chat(Channel, Protocol):
 class Receiver(Protocol):
     def receive(self, event: Event) -> None:
         """Returns as soon as the event is safe. If it raises, the platform must not be told that it was taken."""
+
+    def form(self, place: Place, button: str) -> Form | None:
+        """The form that the button opens, at once. None unless it was posted in this place and its table is there."""
 
     def withdraw(self, platform: str, workspace: str, upload: str) -> None:
         """Forgets a file that has been deleted on the platform, in each conversation that it was shared in."""

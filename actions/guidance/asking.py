@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from actions.editing.offering import form_for_question
 from actions.guidance.columns import distinctive_first, families, inputs, outcomes
 from actions.guidance.path import GOALS, NO, NOTHING, PATH, PLAN, sentence_of, settled, target_of, walked
 from actions.guidance.replies import BACK
@@ -40,7 +41,8 @@ def go_on(turn: Turn, guide: Guide, request: Request, *, opening: str = "", outc
         turn.memory.pending = None
         ending = wording("nothing" if guide.answers else "too_small")["text"]
         text = ending if outcome else f"{wording('unknown')['text']} {ending}"
-        turn.say(text=text, buttons=suggestion_buttons(suggest(scene), turn.file))
+        form = [] if outcome else form_for_question(turn)
+        turn.say(text=text, buttons=[*suggestion_buttons(suggest(scene), turn.file), *form])
         return
     if draft := sentence_of(guide, scene.schema):
         # From here on, "only for women" edits the goal that was taken. Planning it shows any problem straight away.
@@ -81,10 +83,12 @@ def put(
         usual = PATH[guide.fork].usual
         buttons = [button(title, "choose", primary=way == usual, choice=[way]) for title, way in options.items()]
     back = [button("Back", "choose", choice=[BACK])] if guide.before else []
+    # Only a message that was not understood has no outcome.
+    form = [] if outcome else form_for_question(turn)
     turn.memory.pending = pending.model_copy(update={"options": options})
     turn.say(
         text=f"{opening} {words['text'].format_map(names)}".strip(),
-        buttons=[*buttons, *back, button("Cancel", "cancel")],
+        buttons=[*buttons, *back, *form, button("Cancel", "cancel")],
         topic=pending.id,
         outcome=outcome,
         **message,

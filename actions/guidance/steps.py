@@ -1,5 +1,6 @@
 """Actions on the guided path."""
 
+from actions.editing.offering import form_for_question
 from actions.guidance.asking import begin, go_on, put, wording
 from actions.guidance.columns import outcomes
 from actions.guidance.path import GOALS, PATH, target_of
@@ -42,7 +43,8 @@ def not_understood(turn: Turn) -> None:
     if pending is None or pending.state == "changing":
         begin(turn, "not_understood", outcome=None)
     elif pending.guide is None:
-        turn.say(response="utter_not_understood", buttons=[button(wording("begin")["metadata"]["title"], "guide")])
+        guide = button(wording("begin")["metadata"]["title"], "guide")
+        turn.say(response="utter_not_understood", buttons=[guide, *form_for_question(turn)])
     elif misnames_a_column(turn):
         _misnamed(turn)
     else:

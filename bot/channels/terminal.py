@@ -101,5 +101,6 @@ class Terminal:
         if reply.options:
             show(plain("Name the ones you want: " + ", ".join(reply.options)))
         asks = reply.outcome is not None and reply.outcome.status == "asks"
-        if reply.buttons and (self._numbered or asks):
-            show(plain("   ".join(f"[{place}] {each.label}" for place, each in enumerate(reply.buttons, 1)), "cyan"))
+        buttons = [each for each in reply.buttons if self._numbered or (asks and not each.form)]
+        if buttons:
+            show(plain("   ".join(f"[{place}] {each.label}" for place, each in enumerate(buttons, 1)), "cyan"))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from actions.editing.form import Form
 from bot.channels.terminal import Terminal, attachment
 from bot.cli.startup import prepared_settings
 from bot.dialogue.desk import Desk
@@ -26,6 +27,9 @@ class Session:
 
     def new_thread(self) -> None:
         self._place = Place(TERMINAL, "", new_id(), "")
+
+    def form(self, button: str) -> Form | None:
+        return self._desk.form(self._place, button)
 
     def send(self, **fields: Any) -> list[Reply]:
         """Sends an event, waits for all that it starts, and returns the replies."""

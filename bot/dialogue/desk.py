@@ -13,11 +13,13 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, configure_mappers
 
 from actions.catalogue import all_actions
+from actions.editing.form import Form
 from actions.turn import Services
 from actions.warm import TRANSLATOR
 from bot.dialogue import inbox, reception
 from bot.dialogue.backlog import Backlog
 from bot.dialogue.exchange import Exchange
+from bot.dialogue.forms import form_of
 from bot.dialogue.inbox import Accepted, place_of
 from bot.dialogue.postman import Postman
 from bot.dialogue.queues import Queues
@@ -125,6 +127,9 @@ class Desk:
                 raise DiskFull from error
             raise
         return accepted.conversation_id if accepted else None
+
+    def form(self, place: Place, button: str) -> Form | None:
+        return form_of(self.store, place, button) if self.is_allowed(place) else None
 
     def withdraw(self, platform: str, workspace: str, upload: str) -> None:
         there = select(Conversation).filter_by(platform=platform, workspace=workspace)

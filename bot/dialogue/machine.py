@@ -108,4 +108,5 @@ class Dialogue(StateChart[Any]):
     file_deleted = acting.from_(*_any, on=_does("action_forget_upload"))
     job_progress = acting.from_(*_any, on=_does("action_show_progress"))
     show_details = acting.from_(*_any, on=_does("action_show_details"))
+    edit = acting.from_(*_any, on=_does("action_edit"))
     job_ended = acting.from_(*_any, on=_does("action_present"))

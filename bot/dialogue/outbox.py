@@ -25,9 +25,7 @@ def enqueue(session: Session, conversation_id: str, message: dict[str, Any], pro
     topic = message.get("topic")
     shown = []
     for each in buttons:
-        shown.append(
-            Button(id=new_id(), label=each["title"], primary=each["primary"], outward=each.get("outward", False))
-        )
+        shown.append(Button.model_validate(each | {"id": new_id(), "label": each["title"]}))
         session.add(
             StoredButton(
                 id=shown[-1].id,

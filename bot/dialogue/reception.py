@@ -57,8 +57,12 @@ def _take_press(store: Store, exchange: Exchange, event: Event) -> None:
         exchange.say(response="utter_pressed_already")
     elif button.prompt and (pending is None or button.prompt != pending.id):
         exchange.say(response="utter_stale_button")
+    elif (meaning := understanding.of_payload(button.payload)).intent == "edit":
+        # A form may be opened and submitted any number of times.
+        values = {key: list(map(storable, given)) for key, given in (event.values or {}).items()}
+        exchange.heard = persons_message(exchange.conversation, button.label, [])
+        exchange.send(Meaning("edit", meaning.entities | {"values": values}))
     else:
-        meaning = understanding.of_payload(button.payload)
         ticked = [label for place, label in enumerate(pending.labels if pending else ()) if place in event.selected]
         if pending and meaning == Meaning("choose"):
             meaning = Meaning("choose", {"choices": ticked})

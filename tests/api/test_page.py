@@ -331,3 +331,22 @@ def test_a_models_site_breaks_no_word_and_cuts_no_value(visitor, tmp_path):
     }"""
     visitor.look("site")
     assert page.locator("select").evaluate(spare_room) >= 0
+
+
+def test_a_wrong_measure_and_a_wrong_filter_are_corrected_in_the_panel(visitor):
+    rows = "2026-01-15,West,1,100\n2026-02-16,East,2,230\n2026-03-17,West,3,170\n2026-04-18,East,4,410\n"
+    visitor.open()
+    visitor.attach("shop.csv", f"date,region,cost,revenue\n{rows * 2}")
+    visitor.ask('filter(region = "West") sum(cost)')
+    visitor.press("Edit")
+    panel = visitor.page.get_by_role("dialog")
+    panel.get_by_label("Of", exact=True).select_option("revenue")
+    panel.get_by_label("West").uncheck()
+    panel.get_by_label("East").check()
+    visitor.look("edit")
+    visitor.press("Run")
+    visitor.sees("Read as: Total revenue, where region is East")
+    expect(visitor.page.locator(".headline").last).to_contain_text("1,280")
+    visitor.press("Details")
+    visitor.sees("add up revenue")
+    visitor.look("edited")

@@ -98,6 +98,19 @@ def test_chat_numbers_its_buttons_shows_progress_and_names_its_chart(dawbot):
     assert str(chart) in done.stdout
 
 
+def test_chat_corrects_a_measure_and_a_filter_by_numbered_choices(dawbot):
+    Path("shop.csv").write_text(
+        "region,cost,revenue\n" + "West,1,100\nEast,2,230\nWest,3,170\nEast,4,410\nWest,5,9\n" * 2
+    )
+    asked = 'filter(region = "West") sum(cost)\n'
+    buttons = dawbot("chat", "shop.csv", typed=asked).stdout
+    edit = buttons[: buttons.index("] Edit")][-1]
+    shown = dawbot("chat", "shop.csv", typed=f"{asked}{edit}\n2\n2\n4\n2\n\n").stdout
+    assert "[2] Of: cost" in shown
+    assert "Read as: Total revenue, where region is East" in shown
+    assert "1,280" in shown
+
+
 def test_chat_without_a_file_opens_the_example(dawbot):
     assert "7,043 rows" in dawbot("chat").stdout
 

@@ -15,7 +15,7 @@ from tests.threads import customers_file, file
         ("how many rows?", [file("noise.xlsx", bytes(range(256)) * 9)], "noise.xlsx"),
         ("mean(agee)", [], 'Did you mean "age"?'),
         ("what is the average altitude?", [], "altitude"),
-        ("flibber the jabberwock", [], "Try naming"),
+        ("flibber the jabberwock", [], "Fill in a form"),
         ("what drives churned?", [file("loyal.csv", customers_frame().assign(churned="no"))], "is always no"),
         ("", [], "Ask about your table"),
     ],

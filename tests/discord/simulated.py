@@ -191,6 +191,31 @@ class Conversation:
         self._acted_at = self.messages[-1].raw.id
         assert self.simulated.do(self.person.click, shown.raw, label=button).acknowledged
 
+    def correct(self, picks, typed):
+        """Presses Edit, picks an option in some fields, types in others, and submits."""
+        do, person = self.simulated.do, self.person
+        opened = do(person.click, self.wait(button="Edit").raw, label="Edit").response
+        assert opened.ephemeral
+
+        def form():
+            return Shown(self.simulated, do(lambda: opened.message))
+
+        def menu(label):
+            return next((each for each in form().menus if each.placeholder == label), None)
+
+        for label, name in picks.items():
+            value = form().options[f"{label}: {name}"].value
+            do(person.select, form().raw, [value], custom_id=menu(label).custom_id)
+        for label, text in typed.items():
+            if found := menu(label):
+                shown = do(person.select, form().raw, [found.options[-1].value], custom_id=found.custom_id)
+            else:
+                shown = do(person.click, form().raw, label="Type a period or a value")
+            [box] = [each["component"] for each in shown.modal["components"] if each["label"] == label]
+            do(person.submit_modal, shown, {box["custom_id"]: text})
+        self._acted_at = max(opened.id, self.messages[-1].raw.id)
+        do(person.click, form().raw, label="Run")
+
     @property
     def messages(self):
         history = self.simulated.do(lambda: self.where.history())

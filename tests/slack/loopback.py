@@ -39,6 +39,7 @@ class LoopbackSlack:
         self.unsupported_blocks, self.uninvited = set(), set()
         self.sends_events = True
         """Slack keeps no events for an app that is not connected."""
+        self.views = []
         self.whispers, self.statuses, self.prompts = [], [], {}
         self._last_ts = 0
         self.retry_seconds = None

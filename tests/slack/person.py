@@ -159,6 +159,28 @@ class Conversation:
         self._interact(press, press["actions"][0], user)
         return press
 
+    def correct(self, picks, typed):
+        """Presses Edit, picks an option in some fields, types in others, and submits."""
+        opened = len(self.slack.views)
+        self.press("Edit")
+        [view] = self._until(lambda: self.slack.views[opened:], "a modal")
+        state = {}
+        for block in (each for each in view["blocks"] if each["type"] == "input"):
+            label, element = block_kit.seen(block["label"]), block["element"]
+            options = {block_kit.seen(each["text"]): each for each in element.get("options", ())}
+            if element["type"] == "plain_text_input":
+                last = block_kit.seen(view["blocks"][view["blocks"].index(block) - 1]["label"])
+                given = {"value": typed.get(last if label.startswith("Or") else label, element.get("initial_value"))}
+            elif element["type"] == "static_select":
+                given = {"selected_option": options[picks[label]] if label in picks else element.get("initial_option")}
+            else:
+                now = element.get("initial_options", [])
+                given = {"selected_options": [options[picks[label]]] if label in picks else now}
+            state[block["block_id"]] = {element["action_id"]: given | {"type": element["type"]}}
+        self._acted_at = self.slack.new_ts()
+        view = view | {"id": f"V{self._acted_at}", "state": {"values": state}}
+        self.slack.interact({"type": "view_submission", "team": {"id": TEAM}, "user": {"id": PERSON}, "view": view})
+
     @property
     def messages(self):
         """All that the bot has said here. In a direct message, that includes its threads."""
@@ -190,5 +212,5 @@ class Conversation:
     def _interact(self, press, action, user):
         self._acted_at = self.slack.new_ts()
         who = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": user}, "channel": {"id": self.channel}}
-        payload = press | who | {"actions": [action | {"action_ts": self._acted_at}]}
+        payload = press | who | {"trigger_id": self._acted_at, "actions": [action | {"action_ts": self._acted_at}]}
         self.ack_seconds.append(self.slack.interact(payload))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 import yaml
+from slack_sdk.models.views import View
 
 from tests.slack.block_kit import faults
 
@@ -164,6 +165,15 @@ class WebApi:
         self._check(change)
         message = self._find(change)
         self.slack.change(partial(message.update, change, updates=message.get("updates", 0) + 1))
+        return {}
+
+    def views_open(self, opening):
+        view = opening["view"] if isinstance(opening["view"], dict) else json.loads(opening["view"])
+        View(**view).to_dict()
+        menus = [block["element"].get("options", ()) for block in view["blocks"] if "element" in block]
+        if not opening["trigger_id"] or any(len(options) > 100 for options in menus):
+            raise Refusal("invalid_arguments")
+        self.slack.change(partial(self.slack.views.append, view))
         return {}
 
     def chat_delete(self, which):

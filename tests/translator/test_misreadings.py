@@ -115,7 +115,7 @@ def test_a_follow_up_does_not_act_on_a_reading_that_nobody_chose(thread):
     thread.say("", file("schools.csv", FRAME))
     assert thread.say("how many got 4.5 or better").outcome.status == "asks"
     assert thread.say("now by town").outcome.status == "asks"
-    assert thread.press("Option 1").outcome.value.keys() == {"Leeds", "York", "Hull"}
+    assert thread.say("1").outcome.value.keys() == {"Leeds", "York", "Hull"}
     assert thread.say("average age").outcome.value == pytest.approx(FRAME.age.mean())
 
 
@@ -123,7 +123,7 @@ def test_that_does_not_skip_a_declined_question(thread):
     thread.say("average spend", file("schools.csv", FRAME))
     assert thread.say("average rainfall").outcome.status == "declined"
     assert thread.say("break that down by town").outcome.status == "asks"
-    assert thread.press("Option 1").outcome.value == pytest.approx(FRAME.groupby("town").spend.mean().to_dict())
+    assert thread.say("1").outcome.value == pytest.approx(FRAME.groupby("town").spend.mean().to_dict())
 
 
 def test_a_pointer_into_an_earlier_sentence_keeps_what_it_names():

@@ -9,13 +9,13 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.channels.discord import controls
+from bot.channels.discord import controls, forms
 from bot.channels.discord.channel import DiscordChannel
 from bot.channels.discord.events import PLATFORM, event_of, is_from_a_person, place_of, sources_of, workspace_of
 from bot.channels.discord.incoming import files_of, name_of
 from bot.channels.discord.text import MESSAGE, clipped, escaped
 from bot.channels.typography import straightened
-from bot.messages import NO_FILE_THERE, Event, Receiver
+from bot.messages import NO_FILE_THERE, NO_FORM, Event, Receiver
 from engine.core.wording import listing
 
 NOT_INSTALLED = (
@@ -39,6 +39,7 @@ class Client(discord.Client):
         self.connected = False
         self.channel = DiscordChannel(lambda: self)
         self.desk: Receiver | None = None
+        self._forms = forms.Forms()
         self._in_order = ThreadPoolExecutor(1, "discord-inbox")
         # Installed for a person, the commands would be offered in servers and chats that the bot is not in.
         self.tree = app_commands.CommandTree(
@@ -100,6 +101,19 @@ class Client(discord.Client):
                 Event(place, str(interaction.id), user, button=button, selected=controls.ticked(message))
             )
             await interaction.response.defer()
+        elif message and custom_id.startswith(controls.FORM):
+            await self._open_form(interaction, message, custom_id.removeprefix(controls.FORM))
+        elif custom_id.startswith(forms.PREFIX) and (submission := await self._forms.take(interaction, data)):
+            await self._hand_on(submission)
+
+    async def _open_form(self, interaction: discord.Interaction, message: discord.Message, button: str) -> None:
+        """Not in turn with the messages, as Discord waits only three seconds."""
+        assert self.desk is not None
+        place = place_of(self, interaction.channel, message.id)
+        if form := await asyncio.to_thread(self.desk.form, place, button):
+            await self._forms.open(interaction, form, place, button)
+        else:
+            await interaction.response.send_message(NO_FORM, ephemeral=True)
 
     async def on_raw_message_delete(self, deleted: discord.RawMessageDeleteEvent) -> None:
         await self._withdraw(deleted.message_id)

@@ -8,7 +8,7 @@ from bot.channels.discord.text import clipped
 from bot.channels.splitting import fitted_labels, groups, in_full
 from bot.messages import Button, Reply
 
-BUTTON, MENU = "button:", "menu:"
+BUTTON, FORM, MENU = "button:", "form:", "menu:"
 _ROWS, _BUTTONS_A_ROW, _OPTIONS_A_MENU, _LABEL = 5, 5, 25, 80
 
 
@@ -83,7 +83,7 @@ def _menus(reply: Reply) -> list[discord.ui.Select[discord.ui.View]]:
 
 def _button(button: Button, label: str) -> discord.ui.Button[discord.ui.View]:
     style = discord.ButtonStyle.primary if button.primary else discord.ButtonStyle.secondary
-    return discord.ui.Button(style=style, label=label, custom_id=BUTTON + button.id)
+    return discord.ui.Button(style=style, label=label, custom_id=(FORM if button.form else BUTTON) + button.id)
 
 
 def _clip(label: str) -> str:

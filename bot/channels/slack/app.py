@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from importlib.resources import files
@@ -18,11 +18,12 @@ from slack_sdk.http_retry import RateLimitErrorRetryHandler
 from slack_sdk.web import SlackResponse
 
 from bot.channels.slack.channel import SlackChannel
-from bot.channels.slack.controls import BUTTON_PREFIX, MENU
+from bot.channels.slack.controls import BUTTON_PREFIX, FORM_PREFIX, MENU
 from bot.channels.slack.downloads import Downloads
 from bot.channels.slack.events import Identity
 from bot.channels.slack.inbox import Inbox
 from bot.channels.slack.incoming import Payload
+from bot.channels.slack.modal import CALLBACK
 from bot.channels.slack.refusals import judging_errors
 from bot.channels.slack.settings import MEND_APP_TOKEN, MEND_BOT_TOKEN, SlackSettings
 from bot.messages import Receiver
@@ -142,20 +143,21 @@ class Slack:
             request_verification_enabled=signed,
         )
 
-        def on_press(ack: Ack, body: Payload) -> None:
-            inbox.press(body)
-            ack()
+        def acknowledged(take: Callable[[Payload], None]) -> Callable[[Ack, Payload], None]:
+            def listener(ack: Ack, body: Payload) -> None:
+                take(body)
+                ack()
 
-        def on_shortcut(ack: Ack, body: Payload) -> None:
-            inbox.shortcut(body)
-            ack()
+            return listener
 
         app.event("message")(inbox.message)
         app.event("app_mention")(inbox.mention)
         app.event("file_deleted")(inbox.file_deleted)
         app.event(re.compile("^(app_home_opened|assistant_thread_started)$"))(inbox.opened)
-        app.message_shortcut(SHORTCUT)(on_shortcut)
-        app.action(re.compile(f"^{BUTTON_PREFIX}"))(on_press)
+        app.message_shortcut(SHORTCUT)(acknowledged(inbox.shortcut))
+        app.action(re.compile(f"^{BUTTON_PREFIX}"))(acknowledged(inbox.press))
+        app.action(re.compile(f"^{FORM_PREFIX}"))(acknowledged(inbox.open_form))
+        app.view(CALLBACK)(acknowledged(inbox.submit_form))
         app.action(MENU)(lambda ack: ack())  # Ticks count only once a button is pressed.
         return app
 

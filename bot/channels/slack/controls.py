@@ -8,6 +8,7 @@ from bot.channels.splitting import fitted_labels, groups, in_full
 from bot.messages import Reply
 
 BUTTON_PREFIX = "button-"
+FORM_PREFIX = "form-"
 MENU = "options"
 _LABEL, _BUTTONS_A_BLOCK, _OPTIONS_A_GROUP = 75, 25, 100
 
@@ -16,7 +17,12 @@ def controls(reply: Reply) -> list[Block]:
     """The blocks for the options and the buttons. They must share a message, or a press comes without the ticks."""
     labels = fitted_labels([button.label for button in reply.buttons], _clip)
     buttons = [
-        {"type": "button", "action_id": f"{BUTTON_PREFIX}{place}", "value": button.id, "text": plain(labels[place])}
+        {
+            "type": "button",
+            "action_id": f"{FORM_PREFIX if button.form else BUTTON_PREFIX}{place}",
+            "value": button.id,
+            "text": plain(labels[place]),
+        }
         | ({"style": "primary"} if button.primary else {})
         for place, button in enumerate(reply.buttons)
     ]

@@ -17,6 +17,7 @@ from bot.channels.slack.downloads import Downloads
 from bot.channels.slack.events import Identity, event_of, id_of, is_from_a_person, place_of, under
 from bot.channels.slack.history import SlackHistory
 from bot.channels.slack.incoming import Payload, mentioned
+from bot.channels.slack.modal import modal, submitted
 from bot.channels.slack.prompts import suggest_prompts
 from bot.messages import NO_FILE_THERE, Event, Receiver
 
@@ -70,6 +71,15 @@ class Inbox:
                 under=under(place, body["message"]),
             )
         )
+
+    def open_form(self, body: Payload) -> None:
+        """At once, as the trigger lasts three seconds."""
+        place, button = place_of(body["channel"]["id"], body["message"], self._me), body["actions"][0]["value"]
+        view = modal(self._desk.form(place, button), place, button, under(place, body["message"]))
+        self._client.views_open(trigger_id=body["trigger_id"], view=view)
+
+    def submit_form(self, body: Payload) -> None:
+        self._desk.receive(submitted(body))
 
     def shortcut(self, body: Payload) -> None:
         self._later(self._analyse, body)

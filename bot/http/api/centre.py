@@ -13,6 +13,7 @@ from fastapi import Depends, HTTPException, Path, Query, Request, UploadFile
 from pydantic import Field
 from sqlalchemy import Select, select
 
+from actions.editing.form import Form
 from bot.dialogue.desk import Desk
 from bot.dialogue.transcript import PERSON
 from bot.http.base import Owner
@@ -83,6 +84,9 @@ class _Centre:
     def conversation_id(self, group: str) -> str | None:
         with self.store.reading() as session:
             return session.scalar(select(Conversation.id).filter_by(**vars(self._place(group))))
+
+    def form(self, group: str, button: str) -> Form | None:
+        return self.desk.form(self._place(group), button)
 
     def _place(self, group: str) -> Place:
         return Place(API, self.owner, group, "")

@@ -3,16 +3,17 @@
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, HTTPException, Query, UploadFile
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from actions.editing import form as forms
 from actions.memory import Memory
 from actions.outcome import Outcome
 from bot.dialogue.transcript import PERSON
-from bot.http.api.centre import ID, Centre, Group, attachments
+from bot.http.api.centre import ID, Centre, Group, IdInPath, attachments
 from bot.http.api.runs import FileOut, file_out
-from bot.messages import Button, Reply
+from bot.messages import NO_FORM, Button, Reply
 from engine.core.report import Grid
 from engine.runtime.store.models import Conversation, Dataset, Job, Message, StoredButton
 
@@ -97,6 +98,21 @@ def _as_they_read(session: Session, conversation_id: str, posts: list[Message]) 
     return [said(each) for each in posts]
 
 
+@router.get("/groups/{group}/forms/{button}")
+def get_form(centre: Centre, group: Group, button: IdInPath) -> forms.Form:
+    """What a button with `form` opens. To submit it, send a message with that `button` and the `values`."""
+    if (form := centre.form(group, button)) is None:
+        raise HTTPException(404, NO_FORM)
+    return form
+
+
+def _submitted(values: str | None) -> forms.Values | None:
+    try:
+        return TypeAdapter(forms.Values).validate_json(values) if values else None
+    except ValidationError:
+        raise HTTPException(422, 'Send the values as JSON, such as {"groups": ["region"]}.') from None
+
+
 @router.post("/groups/{group}/messages", status_code=202)
 def send_message(
     centre: Centre,
@@ -108,13 +124,16 @@ def send_message(
     selected: Annotated[
         list[int] | None, Form(description="With a press: the places of the ticked options, from 0")
     ] = None,
+    values: Annotated[
+        str | None, Form(max_length=200_000, description="With a form's button: JSON with a list for each field's key")
+    ] = None,
     key: Annotated[str | None, Form(pattern=ID, description="A message sent twice with one key counts once")] = None,
     latest: Latest = USUALLY_SHOWN,
 ) -> Transcript:
     """Words, files or a press. It returns once that is taken in; fetch the messages again while they are `busy`."""
     if not (text.strip() or files or button or example):
         raise HTTPException(422, "Send text, files or a button.")
-    sent = {"text": text, "attachments": attachments(files or ()), "example": example}
+    sent = {"text": text, "attachments": attachments(files or ()), "example": example, "values": _submitted(values)}
     with centre.waiting():
         centre.send(group, jobs=False, key=key, button=button, selected=tuple(selected or ()), **sent)
     return get_messages(centre, group, latest)

@@ -2,6 +2,7 @@
 
 import { button, element, icon, table } from "./dom.js";
 import { file } from "./files.js";
+import { openForm } from "./form.js";
 import { firstRows } from "./preview.js";
 
 /** The words, tables and files of an answer, as both a conversation and a run's page show them. */
@@ -52,6 +53,7 @@ function controls(said, conversation) {
   }
 
   const buttons = said.buttons.map((each) => {
+    if (each.form) return button(each.label, () => openForm(each, conversation));
     if (said.pressed.includes(each.id))
       return button([icon("check"), each.label], null, { className: "pressed", disabled: true });
     return button(each.label, (event) => press(each, event), { className: each.primary ? "primary" : "" });

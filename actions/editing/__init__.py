@@ -1,0 +1,1 @@
+"""Correcting a reading: a form made from the sentence, which each channel only draws."""
