@@ -3,6 +3,7 @@
 import re
 
 from actions.editing.offering import edit_button, form_for_question
+from actions.guidance.refusals import without_blame
 from actions.guidance.steps import misnames_a_column, not_understood
 from actions.history import answers
 from actions.inventing import proposed_invention
@@ -97,7 +98,8 @@ class Understand(TurnAction):
         elif found.question:
             turn.say(text=found.question, outcome=Outcome(status="asks"))
         elif found.problem:
-            turn.say(text=found.problem, buttons=form_for_question(turn), outcome=Outcome(status="declined"))
+            problem = without_blame(found.problem, turn.text, turn.scene(found.file or file).schema)
+            turn.say(text=problem, buttons=form_for_question(turn), outcome=Outcome(status="declined"))
         elif requests:
             _offer(turn, requests[:READINGS_OFFERED])
         elif not turn.overheard:

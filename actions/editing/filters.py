@@ -8,7 +8,7 @@ from actions.editing.conditions import ANY_HINT, HINTS, Comparison, comparison_i
 from actions.editing.draft import Draft, Part
 from actions.editing.form import Field
 from engine.core.errors import UserError
-from engine.core.schema import Kind, Schema
+from engine.core.schema import ColumnFacts, Kind, Schema
 from engine.daw.expressions import words
 from engine.daw.syntax import Node, all_of, conjuncts, step
 
@@ -22,9 +22,17 @@ def filter_parts(draft: Draft) -> Iterator[Part]:
         if given.options or len(given.arguments) != 1:
             continue
         draft.shown.add(place)
+        opening = "Only where"
+        if any(figure < place for figure in draft.places("figure")) and not draft.places("backToRows"):
+            # Here a name that is not a group's is a figure's.
+            keys = {name for at in draft.places("groupBy") for name in draft.original[at].columns}
+            figures = (ColumnFacts(name=name, kind=Kind.NUMBER) for name in given.columns if name not in keys)
+            schema, opening = schema.plus(*figures), "Only groups where"
         conditions = dict(enumerate(conjuncts(given.arguments[0])))
         for at, condition in conditions.items():
-            yield condition_part(f"filter{place}.{at}", condition, schema, partial(_set, draft, place, conditions, at))
+            yield condition_part(
+                f"filter{place}.{at}", condition, schema, partial(_set, draft, place, conditions, at), opening
+            )
         has_period |= any(name in schema.names(Kind.DATE) for name in given.columns)
     schema = draft.schema_at(draft.start)
     if not has_period and (dates := schema.names(Kind.DATE)):
@@ -33,9 +41,7 @@ def filter_parts(draft: Draft) -> Iterator[Part]:
     yield from _new_filter(draft, schema)
 
 
-def condition_part(
-    key: str, condition: Node, schema: Schema, put: Callable[[Node | None], None], opening: str = "Only where"
-) -> Part:
+def condition_part(key: str, condition: Node, schema: Schema, put: Callable[[Node | None], None], opening: str) -> Part:
     found = comparison_in(condition, schema)
     if found is None:
         said = (words(condition),)

@@ -60,21 +60,7 @@ def unknown(what: str, word: str, known: Iterable[str]) -> UserError:
     if guess := closest(word, names):
         way_forward = f' Did you mean "{guess}"?'
     elif names:
-        way_forward = f" I have {_a_few(names)}."
+        way_forward = f" I have {', '.join(names[:12])}{' and more' if len(names) > 12 else ''}."
     else:
         way_forward = ""
     return UserError(f'I can\'t find {what} called "{word}".{way_forward}')
-
-
-def no_column_for(words: str, known: Iterable[str]) -> UserError:
-    """For words of a question that may not be meant as a column at all. They are quoted only if nearly a name."""
-    from rapidfuzz import fuzz, utils
-
-    names = list(known)
-    if near := [name for name in names if fuzz.ratio(words, name, processor=utils.default_process) >= 80]:
-        return unknown("a column", words, near)
-    return UserError(f"I can't find a column for part of that question. I have {_a_few(names)}.")
-
-
-def _a_few(names: list[str]) -> str:
-    return f"{', '.join(names[:12])}{' and more' if len(names) > 12 else ''}"

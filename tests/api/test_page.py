@@ -336,6 +336,7 @@ def test_a_models_site_breaks_no_word_and_cuts_no_value(visitor, tmp_path):
 def test_a_wrong_measure_and_a_wrong_filter_are_corrected_in_the_panel(visitor):
     rows = "2026-01-15,West,1,100\n2026-02-16,East,2,230\n2026-03-17,West,3,170\n2026-04-18,East,4,410\n"
     visitor.open()
+    expect(visitor.button("Try the example table")).to_be_visible()
     visitor.attach("shop.csv", f"date,region,cost,revenue\n{rows * 2}")
     visitor.ask('filter(region = "West") sum(cost)')
     visitor.press("Edit")

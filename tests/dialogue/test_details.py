@@ -4,6 +4,12 @@ import pytest
 
 from actions.points import sorted_out
 from engine.core.report import Report
+from engine.daw.parser import parse
+from engine.daw.planning import make_plan
+from engine.daw.work import Scene
+from engine.files.kinds import table_of
+from engine.query.wording.reading import restated
+from tests.samples import customers_frame
 from tests.threads import file
 
 FINDINGS = ("North leads.", "South is last.", "East grew.", "West is flat.")
@@ -47,3 +53,18 @@ def test_details_has_the_steps_and_the_run_and_leaves_a_plan_waiting(thread):
     details = thread.press("Details")[-1]
     assert ("add up Revenue" in details.footer, answer.outcome.run in details.footer) == (True, True)
     assert thread.press("Run").outcome.status == "answered"
+
+
+@pytest.mark.parametrize(
+    ("daw", "reading"),
+    [
+        (
+            "groupBy(region, plan) sum(spend) top(1, within: region)",
+            "Total spend by region and plan, top 1 in each region",
+        ),
+        ("filter(age > 40) count", "Number of rows, where age is over 40"),
+        ("label(churned) prediction featureImportance", "Which columns matter most for churned"),
+    ],
+)
+def test_a_reading_restates_the_question(daw, reading):
+    assert restated(make_plan(parse(daw), Scene(table_of(customers_frame()).schema), frozenset())) == reading

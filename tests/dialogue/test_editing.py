@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 from actions.editing.form import token
+from actions.guidance.refusals import without_blame
 from bot.dialogue.desk import Desk
+from engine.core.errors import unknown
 from engine.core.settings import Settings
+from engine.files.kinds import table_of
 from tests.threads import Recorder, Thread, file
 
 _random = np.random.default_rng(0)
@@ -51,6 +54,11 @@ def edited(thread, daw, changes):
         ("filter(revenue > 5) count", {"Only where revenue is": ["200 to 400"]}, SHOP.revenue.between(200, 400).sum()),
         ("count", {"Add a filter on": ["product"], "Its value": ['a") count']}, (SHOP["product"] == 'a") count').sum()),
         ("count", {"Add a filter on": ["region"], "Its value": ["not west or east"]}, (SHOP.region == "North").sum()),
+        (
+            "groupBy(region) count filter(count > 1) count",
+            {"Only groups where count is": ["over 40"]},
+            (SHOP.region.value_counts() > 40).sum(),
+        ),
         ('share(region = "West")', {"Rows where region is": ["East"]}, (SHOP.region == "East").mean()),
         (
             "groupBy(region) sum(cost) overall max(cost)",
@@ -110,7 +118,7 @@ def test_another_sheet_is_a_choice(shop):
 def test_what_was_not_understood_comes_with_a_form_that_has_what_was_recognised(shop):
     heard = shop.say("revenue by product in West in 2026, split by flurble and zorp")
     shown = fields(shop, "Fill in a form")
-    assert "flurble" not in heard.text
+    assert "column called" not in heard.text
     assert [shown[label].chosen for label in ("Of", "For each", "Only where region is", "Period, by date")] == [
         ("revenue",),
         ("product",),
@@ -119,3 +127,10 @@ def test_what_was_not_understood_comes_with_a_form_that_has_what_was_recognised(
     ]
     meant = SHOP[(SHOP.region == "West") & (SHOP.date.dt.year == 2026)]
     assert shop.press("Fill in a form", values={}).outcome.value == meant.groupby("product").revenue.sum().to_dict()
+
+
+@pytest.mark.parametrize(("word", "blamed"), [("give", False), ("re", False), ("revenu", True)])
+def test_a_refusal_singles_out_only_a_near_miss(word, blamed):
+    schema = table_of(SHOP).schema
+    problem = str(unknown("a column", word, schema.names()))
+    assert (f'"{word}"' in without_blame(problem, f"{word} by region", schema)) == blamed

@@ -178,7 +178,7 @@ def test_what_the_thread_leaves_open_is_offered(marked, sketch, earlier, offered
 
 def test_a_follow_up_after_an_undo_repeats_nothing_unless_it_says_so():
     assert built("rerun", "again", "kmeans", "dropDuplicates", undone=True)[0] == ["kmeans"]
-    assert built("and for our branch?", "again", "mean(age)")[0][0].startswith("I can't find a column for")
+    assert built("and for our branch?", "again", "mean(age)")[0][0].startswith("I can't find a column called")
     assert "nothing to change" in built("as before", "again", "kmeans", "dropDuplicates", undone=True)[0][0]
 
 

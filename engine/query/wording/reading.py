@@ -1,5 +1,6 @@
 """A sentence restated as a colleague would: "Total Revenue by Region, in 2026"."""
 
+import re
 from collections.abc import Sequence
 
 from engine.core.schema import Kind, Schema
@@ -7,6 +8,7 @@ from engine.core.wording import listing
 from engine.daw.checker import CheckedStep
 from engine.daw.expressions import words
 from engine.daw.planning import Plan
+from engine.daw.registry import Goal
 from engine.daw.syntax import Call, Name, Node
 from engine.query.wording.phrases import capital, noun_of, plural, scope_of, shortened, statement
 
@@ -31,6 +33,7 @@ FIGURES = {
     "share": "share of rows where {condition}",
     "shareOfSum": "share of {x} from rows where {condition}",
 }
+_METHOD = re.compile(r", and (test (it|the method) on|which way each)[^,]*")
 _VERBS = ("work out the ", "work out ", "find the ", "find ", "keep a ", "keep the ", "take the ", "draw ")
 
 
@@ -42,6 +45,9 @@ def restated(plan: Plan) -> str:
     filters = [each for each in steps[:first] if each.symbol.name == "filter"]
     filters = [each for each in filters if not each.arguments.arguments["by"]]
     rest = [each for each in steps if not any(each is other for other in filters)]
+    if plan.goal in (Goal.DRIVERS, Goal.EXPLAIN, Goal.WHATIF):
+        # The usual model is only the means.
+        rest = [each for each in rest if not each.symbol.name.startswith("auto") or each.step.options]
     clauses = [*_clauses(rest, schema), _scope(filters, schema)]
     if plan.fitted:
         clauses.append(f"with the model of {plan.target}")
@@ -75,6 +81,8 @@ def _key(key: Node, schema: Schema) -> str:
 
 def _figure(figure: CheckedStep, schema: Schema) -> str:
     given, name = figure.arguments.arguments, figure.symbol.name
+    if name == "shareOfTotal":
+        return _without_verb(figure.description).removeprefix("each group's ")
     if name not in FIGURES:
         return _without_verb(figure.description)
     said = {key: words(value) if isinstance(value, Node) else value for key, value in given.items()}
@@ -91,9 +99,9 @@ def _other(each: CheckedStep, schema: Schema) -> str:
     if each.symbol.name == "filter" and not given["by"]:
         return f"only {_scope([each], schema)}"
     if each.symbol.name in ("top", "bottom") and not given["by"]:
-        within = f" in each {listing(map(words, _several(given['within'])))}" if given["within"] else ""
+        within = f" in each {listing(_several(given['within']))}" if given["within"] else ""
         return f"{each.symbol.name} {given['n']}{within}"
-    return _without_verb(each.description)
+    return _without_verb(_METHOD.sub("", each.description))
 
 
 def _scope(filters: Sequence[CheckedStep], schema: Schema) -> str:

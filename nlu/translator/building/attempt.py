@@ -10,7 +10,7 @@ from itertools import count
 from typing import TypeVar
 
 from daw_corpus.tables import tables
-from engine.core.errors import UserError, no_column_for
+from engine.core.errors import UserError, unknown
 from engine.core.schema import Kind
 from engine.daw.syntax import Sentence
 from engine.daw.work import Scene
@@ -108,7 +108,7 @@ class Attempt:
             named = self.find(mentions, lambda target: target.value is None)
             links = named[:1] if named and named[0].score > 0.95 else links
         if not links:
-            raise no_column_for(" ".join(each.text for each in mentions), self.scene.schema.names())
+            raise unknown("a column", " ".join(each.text for each in mentions), self.scene.schema.names())
         if self._is_about_rows(mentions, links[0].target):
             self.chance *= NEGLIGIBLE
         # A word that only half fits any column may well not be about one.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.core.errors import UserError, no_column_for
+from engine.core.errors import UserError, unknown
 from engine.daw.registry import symbol
 from engine.daw.syntax import Call, Constant, Items, Name, Node, Sentence, Step, columns_in, conjuncts
 from nlu.translator.building.attempt import Attempt, Misfit
@@ -31,7 +31,7 @@ def require_repetition(attempt: Attempt) -> None:
         return
     absent = re.search(r"\b(?:for|by) (?:(?:just|only|our|my|the|each) )*([a-z]{3,})\W*$", " ".join(words))
     if absent and not attempt.linker.matches([words.index(absent[1])], lambda target: True):
-        raise no_column_for(absent[1], attempt.scene.schema.names())
+        raise unknown("a column", absent[1], attempt.scene.schema.names())
     raise Misfit
 
 

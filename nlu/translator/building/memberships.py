@@ -84,10 +84,11 @@ def _named(attempt: Attempt, mention: Mention) -> Link:
         links = others
     if not links:
         known = [target.name for target in attempt.linker.targets.plainest if len(target.name) > 3]
-        if near := closest(mention.text, known):
-            raise UserError(f'I can\'t find a column or a value for "{mention.text}". Did you mean "{near}"?')
-        columns = listing(attempt.scene.schema.names(), most=12)
-        raise UserError(f"I can't find a column or a value for part of that question. The columns are {columns}.")
+        near = closest(mention.text, known)
+        way = (
+            f'Did you mean "{near}"?' if near else f"The columns are {listing(attempt.scene.schema.names(), most=12)}."
+        )
+        raise UserError(f'I can\'t find a column or a value for "{mention.text}". {way}')
     return attempt.take(links)
 
 

@@ -69,7 +69,7 @@ export function dialog(title, tools, content, className) {
   const top = element("header", {}, element("h2", {}, title), tools, close);
   const box = element("dialog", { className, ariaLabel: title }, top, content);
   box.onclose = () => box.remove();
-  box.onclick = (event) => event.target === box && box.close();
+  box.addEventListener("click", (event) => event.target === box && box.close());
   document.body.append(box);
   box.showModal();
   close.focus();
