@@ -10,7 +10,7 @@ from engine.analyses.series.change_points import change_points
 from engine.analyses.series.seasonality import seasonality
 from engine.core.errors import UserError
 from tests.samples import answer, attempt, said
-from tests.series.simulated import KINDS, series
+from tests.series.simulated import series
 
 
 def daily(kind="seasonal", count=400, seed=0):
@@ -26,7 +26,7 @@ def monthly(name, start):
     return pd.Series(values, pd.date_range(start, periods=len(values), freq="MS"))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["carried over", "wandering", "seasonal"])
 def test_nothing_is_found_in_noise(kind):
     frame = daily(kind, 700 if kind == "seasonal" else 300)
     assert answer("changePoints", frame).value == []

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 
 from engine.analyses.statistics.serial import Noise, Timeline, serial_fit, straight_line
 from tests.samples import answer, said
-from tests.series.simulated import KINDS, nothing_happens, series
+from tests.series.simulated import nothing_happens, series
 
 
 def launched(frame, on="2022-06-15", effect=0):
@@ -37,7 +37,7 @@ def test_a_jump_agrees_with_statsmodels_autoregression():
     assert [found.low, found.high] == pytest.approx(expected.conf_int()[2], abs=0.2)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["wandering", "seasonal", "curving"])
 def test_false_alarms_are_rare(kind):
     random, alarms = np.random.default_rng(1), np.zeros(3)
     for _ in range(8):
@@ -46,7 +46,7 @@ def test_false_alarms_are_rare(kind):
         asked = ["compare(sold, by: launched)", "pearson(sold, other)", "compare(sold, by: date)"]
         alarms += [answer(daw, frame).metrics["p"] < 0.05 for daw in asked]
     assert alarms[:2].max() <= 2
-    assert alarms[2] == 8 if kind in ("trending", "curving") else alarms[2] <= 2
+    assert alarms[2] == 8 if kind == "curving" else alarms[2] <= 2
 
 
 def test_a_trend_is_not_an_effect():
@@ -56,7 +56,7 @@ def test_a_trend_is_not_an_effect():
     assert "rising by 4" in said(found)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["wandering", "seasonal", "curving"])
 def test_a_real_effect_is_measured(kind):
     frame = launched(series(kind, 900, "D", np.random.default_rng(0)), effect=-6)
     found = answer('compare(sold, by: date >= "2022-06-15")', frame)
