@@ -21,8 +21,16 @@ CAUTION = re.compile(
     | \bnever\ (seen|met|saw)\b | \b(outside|beyond)\ (the|what|any) | \bno\ better\ than\b | \blearned\ from\ th
     | \b(caution|careful|beware|unreliable|mislead\w*|rough|flatter\w*|once\ for\ each|not\ of\ all)\b
     | \b(may|might)\ (be|not|look|have)\b | \bnothing\ here\ is\ real\b | \bare\ invented\b
+    | \b(take|with)\ care\b | \bdon't\ act\b | \buneven\b | \buncertain\b | \brely\ on\b | \bguessing\ there\b
+    | \btoo\ short\b | \bnothing\ (at\ all\ was\ )?recorded\b | \bnot\ recorded\b | \bexpected\ counts\b | \btied\b
+    | \bbeforehand\b | \baway\ almost\b | \brecorded\ twice\b | \boutweighs\b | \bover\ 100% | \bno\ finite\b
+    | \bnot\ (a\ )?(cause|rate)s?\b | \b(does\ not|doesn't)\ show\b | \bneed\ not\ change\b | \breal\ effect\b
+    | \bevery\ row\ with\ a\ value\b | \banother\ base\b | \bfewer\ than\ the\b | \bcounted\ in\ too\b
+    # What became of rows on the way, and who may be given a file.
+    | \b(blank\ there|became\ gaps|repeat\ an\ earlier|each\ matching\ row|was\ narrowed|read\ it\ as\ words)\b
+    | \bshare\ it\ only\b | \bthe\ same\ as\ a\ row\b | \bcopies\b
     # What was assumed.
-    | ^took\ .*\ as\ the\ event | \bI\ (took|set|aimed|assumed)\b
+    | ^took\ .*\ as\ the\ event | \bI\ (took|set|aimed|assumed)\b | \bassumes\b
     """,
     re.IGNORECASE | re.VERBOSE,
 )

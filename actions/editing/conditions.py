@@ -17,7 +17,7 @@ HINTS = {
     Kind.DATE: "Such as 2026, 2026Q1, 2026-01 to 2026-03, or after 2026-03-15",
     Kind.NUMBER: "Such as 5, over 100, at most 20, or 10 to 20",
 }
-ANY_HINT = "Such as West, West or East, not West, over 100, or 10 to 20"
+ANY_HINT = 'A value, or words such as "not A", "A or B", "over 100" and "10 to 20"'
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,8 @@ class Draft:
         self.steps: dict[int, Step] = dict(enumerate(sentence.steps))
         self.shown: set[int] = set()
         """The places of the steps that the form shows."""
-        self.unfinished = ""
-        """What is missing from a change that takes two fields."""
+        self.unfinished: dict[str, str] = {}
+        """For a change that takes two fields: what to say, by the key of the one that is still empty."""
         self._before: dict[int, list[Step]] = {}
         self._renames: list[tuple[int, Mapping[Node, Node], bool]] = []
 

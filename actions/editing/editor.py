@@ -45,7 +45,7 @@ class Editor:
             }:
                 part.change(chosen)
         if self._draft.unfinished:
-            raise UserError(self._draft.unfinished)
+            raise UserError(" ".join(self._draft.unfinished.values()))
         return self._draft.sentence
 
     def _turn_to(self, chosen: tuple[str, ...]) -> None:

@@ -90,6 +90,9 @@ class _Measure:
             self._subject = None
         self._name, self._subject = name or self._name, subject or self._subject
         given = () if self._name == "count" or self._subject is None else (self._subject,)
+        self._draft.unfinished.pop(f"of{self._place}", None)
+        if not given and self._name not in ("count", "shareOfTotal"):
+            self._draft.unfinished[f"of{self._place}"] = 'Choose a column for that figure, under "Of".'
         is_same = self._name == symbol(self._was.name).name
         taken = set(symbol(self._name).parameters) - {"as"}
         options = tuple((key, value) for key, value in self._was.options if key in taken)

@@ -86,11 +86,11 @@ def _new_filter(draft: Draft, schema: Schema) -> Iterator[Part]:
         if not named:
             raise UserError(f'Choose the column that is to be "{text[0][:80]}", under "Add a filter on".')
         _add(draft, typed(schema[named[0]], text[0]))
-        draft.unfinished = ""
+        del draft.unfinished["value"]
 
     def name(chosen: tuple[str, ...]) -> None:
         named.extend(chosen)
-        draft.unfinished = f'Say what {chosen[0]} is to be, under "Its value".'
+        draft.unfinished["value"] = f'Say what {chosen[0]} is to be, under "Its value".'
 
     yield Part(Field(key="column", label="Add a filter on", kind="one", options=tuple(schema.names())), name)
     yield Part(Field(key="value", label="Its value", kind="text", hint=ANY_HINT), add)

@@ -18,7 +18,7 @@ def edit_button(file: str, daw: str, title: str = "Edit") -> dict[str, Any]:
 
 
 def edit_of(turn: Turn, request: Request, plan: Plan) -> list[dict[str, Any]]:
-    """None for what has changed or made a table, which "undo" corrects."""
+    """No button for what has changed or made a table, which "undo" corrects."""
     schema, last = plan.asked.start.schema, turn.memory.last
     if plan.goal in (Goal.TRANSFORM, Goal.SYNTHESIZE) or schema.pictures or not schema.columns:
         return []

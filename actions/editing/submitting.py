@@ -1,5 +1,7 @@
 """The action that takes a submitted form."""
 
+import re
+
 from actions.editing.editor import Editor
 from actions.editing.offering import edit_button
 from actions.memory import Request
@@ -10,6 +12,8 @@ from actions.sheets import table_called
 from actions.turn import Turn, TurnAction
 from engine.core.errors import UserError
 from engine.query.wording.reading import restated
+
+NAMES_A_STEP = re.compile(r"^I can't run .*?: (?=it (needs|takes) )")
 
 
 class Edit(TurnAction):
@@ -30,5 +34,6 @@ class Edit(TurnAction):
             question = restated(plan_of(turn, with_threads_model(turn, request)))
             propose(turn, request.model_copy(update={"question": question}))
         except UserError as error:
+            problem = NAMES_A_STEP.sub("I can't work that out: ", str(error))
             # The next form starts from as much of this one as made a sentence.
-            turn.say(text=str(error), buttons=[edit_button(file, daw)], outcome=Outcome(status="declined"))
+            turn.say(text=problem, buttons=[edit_button(file, daw)], outcome=Outcome(status="declined"))

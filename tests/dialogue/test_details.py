@@ -24,6 +24,8 @@ SHOP = "Order Date,Region,Revenue\n2025-03-01,West,10\n2026-03-01,West,20\n2026-
         "The model rests on a random 50,000 of the 90,000 rows.",
         "Used a sample of 5,000, the most that the test takes.",
         "I left out refund, which gives the outcome away.",
+        "Take care: one value is far above the rest, so a few rows can move the figure a lot.",
+        "refund gives churn away almost perfectly.",
         "Left out as incomplete: 2026.",
     ],
 )

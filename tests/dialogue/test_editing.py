@@ -80,7 +80,7 @@ def test_an_edit_gives_the_right_figure(shop, daw, changes, expected):
     ("changes", "said"),
     [
         ({"Of": ["revenu"]}, 'Did you mean "revenue"'),
-        ({"Of": ["region"]}, "numbers"),
+        ({"Of": ["region"]}, "I can't work that out: it needs"),
         ({"Period, by date": ['2026") dropColumns(cost']}, "as a period"),
         ({"Add a filter on": ["product"], "Its value": ["Sofa"]}, "Sofa"),
         ({"Add a filter on": ["product"]}, "Say what product"),
