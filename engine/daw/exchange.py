@@ -40,9 +40,7 @@ def to_polars(cells: pd.Series) -> pl.Series:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         names = cells.cat.categories
         kind = pl.Enum(
-            pl.from_pandas(names if pd.api.types.is_string_dtype(names) else names.map(label).astype(str)).cast(
-                pl.String
-            )
+            pl.Series(names if pd.api.types.is_string_dtype(names) else names.map(label).astype(str)).cast(pl.String)
         )
         codes = pl.Series(cells.cat.codes.to_numpy())
         # A gap's code, -1, fits no unsigned type.
@@ -52,7 +50,7 @@ def to_polars(cells: pd.Series) -> pl.Series:
     if cells.dtype == object:
         cells = cells.infer_objects()
         cells = cells.map(label, na_action="ignore").astype("string") if cells.dtype == object else cells
-    converted = pl.from_pandas(cells.rename(None))
+    converted = pl.Series(cells.rename(None), nan_to_null=True)
     return converted.dt.cast_time_unit("us") if converted.dtype == pl.Datetime else converted
 
 

@@ -66,8 +66,8 @@ def _write_csv(header: list[str], columns: list[pd.Series], path: Path) -> None:
 
     def written(cells: pd.Series) -> pl.Series:
         if _is_number(cells):
-            return pl.from_pandas(_whole_where_possible(cells))
-        return pl.from_pandas(_defused(cells)).replace("", None)
+            return pl.Series(_whole_where_possible(cells), nan_to_null=True)
+        return pl.Series(_defused(cells)).replace("", None)
 
     # Excel reads a CSV as UTF-8 only if it starts with a byte order mark.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -75,8 +75,8 @@ def _write_csv(header: list[str], columns: list[pd.Series], path: Path) -> None:
     rows = pl.DataFrame({str(place): written(cells) for place, cells in enumerate(columns)})
     # A lone empty cell is quoted, or its row would be a blank line, which readers skip.
     gap = '""' if len(columns) == 1 else ""
-    with path.open("ab") as file:
-        rows.write_csv(file, include_header=False, line_terminator="\r\n", null_value=gap)
+    with path.open("ab") as body:
+        rows.write_csv(body, include_header=False, line_terminator="\r\n", null_value=gap)
 
 
 def write_workbook(sheets: Mapping[str, Listing], path: Path) -> None:

@@ -162,7 +162,9 @@ def _asked_for(work: Work, figures: Figures, layout: Layout) -> Work:
 def _drawn(work: Work, figures: Figures, layout: Layout) -> Work:
     """The work with a chart for each set of measures that can share one; with none if there is nothing to draw."""
     title = figures.finding.removesuffix(".") if _says_more(figures, work.scope) else ""
-    if figures.ranked and figures.reworked and len(figures.keys) > 1:
+    if figures.chosen and not figures.ranked:
+        title = f"The {figures.so_many_groups(len(figures.frame))} {' and '.join(figures.chosen)}{work.scope}"
+    elif figures.ranked and figures.reworked and len(figures.keys) > 1:
         title = f"The leaders by {figures.measures[0].spoken}{work.scope}"
     elif figures.ranked and len(figures.frame) == 1:
         figures = _among_the_rest(work, figures)

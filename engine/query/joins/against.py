@@ -128,6 +128,7 @@ def against(work: Work, table: str, column: str | None = None) -> Work:
     found = tabulate(other, figures.keys, [replace(asked, name=theirs.name)])
     both = _beside(figures, found, theirs)
     both = with_figure(work, both, gap, formula(DIFFERENCE, Name(ours.name), Name(theirs.name)))
+    gap = replace(gap, phrase=f"difference from {theirs.name}")
     both = replace(both, measures=(gap, *figures.measures, theirs))
     whole = f"{table} is taken whole, as it has no column to tell whether {listing(map(statement, unapplied))}."
     unmatched = both.frame.index[both.frame[theirs.name].isna()]

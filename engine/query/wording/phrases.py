@@ -166,6 +166,8 @@ def _phrase(measure: Measure, table: Table, nouns: tuple[str, str]) -> str:
             return f"{said.removeprefix('is ')} rate"
         case _ if re.fullmatch(r"(is )?[a-z]{3,}ed", said):
             return f"share {said.removeprefix('is ')}"
+        case "sum", Name(name) if "total" in words_of(name) and name not in table.shaping.phrases:
+            return name
         case "distinct", Name(name) if noun := noun_of(name):
             return f"number of {plural(noun)}"
         case "count" | "countWhere" | "shareOfTotal", None:
