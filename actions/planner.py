@@ -82,7 +82,7 @@ def _whole_message(turn: Turn) -> str:
 def _with_open_turns(turn: Turn, context: Context) -> Context:
     """A follow-up may be about a plan that waits, a job that runs, or a question that got no answer."""
     memory, earlier = turn.memory, list(context.earlier)
-    for request in filter(None, [memory.last, memory.pending and memory.pending.request]):
+    for request in filter(None, [memory.last, memory.pending.request if memory.pending else None]):
         if request.asked and not (earlier and earlier[-1].sentence == parse(request.asked)):
             earlier.append(Earlier(request.question, request.file, parse((request.heard or request).asked)))
     last = earlier[-1].sentence if earlier else None

@@ -251,7 +251,7 @@ def _series_keys(table: Table, sample: pd.DataFrame, column: str, interval: pd.T
     """The fewest columns whose every combination has one row at nearly each date of its life."""
     moment = pd.factorize(sample[column] if interval else sample[column].dt.normalize(), sort=True)[0]
     busiest = np.bincount(moment).max()
-    codes = {}
+    codes: dict[str, np.ndarray] = {}
     for name in table.names(Kind.CATEGORY, Kind.IDENTIFIER, Kind.YES_NO) + table.names(Kind.NUMBER):
         if len(codes) < MOST_KEYS_TRIED and busiest > 1:
             values, distinct = pd.factorize(sample[name], use_na_sentinel=False)

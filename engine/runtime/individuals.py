@@ -121,7 +121,7 @@ def _step_sizes(step: CheckedStep, table: Table, people: pd.Series) -> Iterator[
     by = step.arguments.arguments.get("by")
     names = [by.name] if isinstance(by, Name) else []
     if step.symbol.is_a("describe", "qualityBy"):
-        names = list(step.step.columns)
+        names = step.step.columns or table.names(Kind.NUMBER)
     for name in names:
         if table.kinds.get(name) in (Kind.CATEGORY, Kind.YES_NO):
             yield people.groupby(table.frame[name], observed=True).nunique().min()

@@ -98,9 +98,7 @@ def test_an_answer_that_was_turned_down_is_not_quoted_later(in_channel):
     assert not any(name in text for name in NAMES for text in later)
 
 
-@pytest.mark.parametrize(
-    "daw", ["groupBy(plan) mean(income)", "pearson()", "distinct(manager)", "histogram(age)", "describe()"]
-)
+@pytest.mark.parametrize("daw", ["groupBy(plan) mean(income)", "pearson()", "distinct(manager)", "histogram(age)"])
 def test_figures_about_groups_are_posted_at_once(in_channel, daw):
     assert in_channel.say(daw).outcome.status == "answered"
 

@@ -51,6 +51,7 @@ ABOUT_FEW = [
     "histogram(reading, colour: ward)",
     "describe(ward)",
     "describe(reading)",
+    "describe()",
     "scatterplot(reading, dose)",
     "kaplanMeier(days, died, by: ward)",
 ]

@@ -4,7 +4,7 @@ import pytest
 
 from engine.daw.parser import parse
 from engine.runtime.jobs.runners import Lanes
-from nlu.translator.translate import Translation
+from nlu.parsers.interface import Parsed
 from tests.samples import customers_frame
 
 pytestmark = pytest.mark.usefixtures("either_reader")
@@ -69,9 +69,7 @@ def test_a_refusal_may_go_on_to_another_request(with_table):
     [("don't drop age", False), ("don't drop income, drop age", True), ("keep those who did not drop out", True)],
 )
 def test_a_negated_drop_is_not_planned_even_if_it_is_misread(with_table, monkeypatch, text, planned):
-    monkeypatch.setattr(
-        "actions.translating.translate", lambda *_, **__: Translation((parse("dropColumns(age)"),), True)
-    )
+    monkeypatch.setattr("actions.translating.translate", lambda *_, **__: Parsed((parse("dropColumns(age)"),), True))
     assert ("Run" in with_table.say(text).labels) == planned
 
 

@@ -18,7 +18,7 @@ def test_a_file_alone_gets_a_profile_and_three_questions_that_work(thread):
     heard = thread.say("", customers_file())
     assert "400 rows and 10 columns" in heard.text
     assert len(heard.labels) == 3
-    assert [thread.press(label).outcome.status for label in heard.labels] == ["planned", "answered", "answered"]
+    assert [thread.press(label).outcome.status for label in heard.labels] == ["answered", "planned", "answered"]
 
 
 def test_drivers_are_planned_confirmed_run_and_recorded(thread, settings):

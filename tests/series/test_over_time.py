@@ -118,3 +118,23 @@ def test_a_real_link_is_found_under_the_drift_even_against_it():
     assert answer("pearson(sold, other)", frame).metrics["p"] < 0.001
     rising = frame.assign(sold=frame["sold"] + np.arange(200), other=np.arange(200) - frame["other"])
     assert "move in opposite directions" in answer("pearson(sold, other)", rising).headline
+
+
+def rolled_out(seed, effect):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame([(f"store {s}", m) for s in range(12) for m in range(24)], columns=["store", "place"])
+    live = frame.place >= np.repeat(random.integers(4, 30, 12), 24)
+    sales = np.repeat(random.normal(500, 60, 12), 24) + 8 * frame.place + effect * live + random.normal(0, 15, 288)
+    months = pd.date_range("2023-01-01", periods=24, freq="MS")[frame.place]
+    return frame[["store"]].assign(month=months, new_till=np.where(live, "yes", "no"), sales=sales.round(1))
+
+
+def test_a_trend_is_not_the_effect_of_a_rollout_by_stages():
+    found = [answer("compare(sales, by: new_till)", rolled_out(seed, 0)) for seed in range(12)]
+    assert sum(each.metrics["p"] < 0.05 for each in found) <= 2
+    assert "trend" in found[0].headline
+    frame = rolled_out(0, 40)
+    dummies = pd.get_dummies(frame[["store", "month", "new_till"]].astype(str), drop_first=True, dtype=float)
+    expected = sm.OLS(frame.sales, sm.add_constant(dummies)).fit().params["new_till_yes"]
+    real = answer("compare(sales, by: new_till)", frame)
+    assert real.value == pytest.approx(expected) and real.metrics["p"] < 0.001

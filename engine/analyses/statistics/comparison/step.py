@@ -8,6 +8,7 @@ from engine.analyses.statistics.comparison.differences import tell_differences
 from engine.analyses.statistics.comparison.mix import tell_mix
 from engine.analyses.statistics.comparison.outcome import MOST_GROUPS, Outcome, outcome_of
 from engine.analyses.statistics.comparison.periods import periods_behind, tell_periods
+from engine.analyses.statistics.comparison.rollout import allowing_for_rollout
 from engine.analyses.statistics.comparison.trend import tell_trend
 from engine.analyses.statistics.reversal import find_reversal, groupings
 from engine.analyses.statistics.telling import brief
@@ -114,6 +115,9 @@ def _compare(
         return tell_differences(work, Outcome(key, f"average {key.name}", units), values, [])
     if not trend and (periods := periods_behind(measured, key, columns_in(by))):
         return tell_periods(work, measured, key, held, periods)
+    if not trend:
+        measured, over_time = allowing_for_rollout(measured, key)
+        held += over_time
     if not held:
         work = _with_reversal(work, measured, key, outcome, by, groups)
     if trend:
