@@ -50,8 +50,12 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     """The known name that `word` is most likely a slip for, if any is near."""
     from rapidfuzz import fuzz, process, utils
 
-    match = process.extractOne(word, list(known), scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=70)
-    return match[0] if match else None
+    names = list(known)
+    # A name that is alike as a whole comes before a long one that merely holds something like the word.
+    for scorer, least in ((fuzz.ratio, 75), (fuzz.WRatio, 70)):
+        if match := process.extractOne(word, names, scorer=scorer, processor=utils.default_process, score_cutoff=least):
+            return match[0]
+    return None
 
 
 def unknown(what: str, word: str, known: Iterable[str]) -> UserError:

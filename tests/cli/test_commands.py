@@ -91,7 +91,7 @@ def test_a_failed_job_exits_with_1_and_logs_its_traceback(dawbot, monkeypatch):
 
 
 def test_chat_numbers_its_buttons_shows_progress_and_names_its_chart(dawbot):
-    done = dawbot("chat", "customers.csv", "--out", "out", typed="1\n1\nquit\n")
+    done = dawbot("chat", "customers.csv", "--out", "out", typed="2\n1\nquit\n")
     assert "[1] Run" in done.stdout
     assert "Done in" in done.stderr
     (chart,) = Path("out").iterdir()

@@ -79,7 +79,7 @@ def test_long_labels_that_start_alike_can_be_told_apart():
 @pytest.mark.parametrize(
     ("blocks", "fault"),
     [
-        ([{"type": "divider"}] * 51, "1 to 50 blocks"),
+        ([{"type": "divider"}] * 51, "at most 50 blocks"),
         ([{"type": "section", "text": {"type": "mrkdwn", "text": "a"}}], "no markup"),
         ([{"type": "section", "text": {"type": "plain_text", "text": "<!here>"}}], "no mention"),
         ([{"type": "header", "text": {"type": "plain_text", "text": "a" * 151}}], "valid for the SDK's models"),
