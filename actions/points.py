@@ -15,6 +15,7 @@ CAUTION = re.compile(
       \b(left|leaves?)\ (\w+\ )?out\b | \b(skipped|dropped|filled|capped|bridged)\b | \b(used|took)\ the\ first\b
     | \ba\ (random|sample)\b | \brandom\ rows\b | \bnot\ (drawn|compared)\b | \bas\ missing\b | \bcounted\ a\ blank\b
     | \b(could\ not|couldn't|can't|cannot)\b | \bno\ match | \bunmatched\b | \bis\ empty\b | \bdoesn't\ use\b
+    | \btaken\ whole\b | \bhas\ nothing\ for\b
     # Figures that may mislead.
     | \bincomplete\b | \bonly\ (part|in\ part|covers?|\d) | \bso\ far\b | \btoo\ (few|small|close|good)\b
     | \bleak | \bgives?\ (\w+\ ){0,3}away\b | \bafter\ the\ (fact|outcome)\b | \bknown\ (only\ )?after | \breverses\b
