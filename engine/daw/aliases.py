@@ -29,8 +29,18 @@ def with_full_names(step: Step, scene: Scene) -> Step:
                 return Items(tuple(resolved(each, as_written) for each in items))
         return node
 
-    options = tuple((key, resolved(each)) for key, each in step.options)
-    return replace(step, arguments=tuple(map(resolved, step.arguments)), options=options)
+    def argument(node: Node) -> Node:
+        if isinstance(node, Items):
+            return Items(tuple(map(argument, node.items)))
+        match node, resolved(node):
+            # A year is made a date only so that it can be compared with one. By itself it is its own column.
+            case Name(), Call("date", (year,)):
+                return year
+            case _, full:
+                return full
+
+    options = tuple((key, argument(each)) for key, each in step.options)
+    return replace(step, arguments=tuple(map(argument, step.arguments)), options=options)
 
 
 def _is_aggregate(node: Node) -> bool:

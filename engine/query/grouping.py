@@ -34,7 +34,8 @@ def _planned(scene: Scene, keys: tuple[Key, ...] = (), measures: tuple[Measure, 
     for share in (each for each in measures if each.aggregate == "shareOfTotal"):
         if not plan.keys:
             raise UserError("shareOfTotal needs groupBy. For the part that meets a condition, use share or shareOfSum.")
-        if not set(share.within) < {key.node for key in plan.keys}:
+        outer = [key for key in plan.keys if key.is_among(share.within)]
+        if not len(set(share.within)) == len(outer) < len(plan.keys):
             raise UserError("A share is within some of the keys of groupBy, and of the others. Group by both.")
     if len(plan.keys) > MOST_KEYS:
         raise UserError(f"I can group by up to {MOST_KEYS} things at once. Leave some out.")

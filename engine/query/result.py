@@ -9,7 +9,7 @@ import pandas as pd
 from engine.core.schema import Kind
 from engine.core.spelling import spelt
 from engine.core.wording import counted, label, listing, number, percent
-from engine.daw.syntax import Call, Constant, Node, columns_in
+from engine.daw.syntax import Call, Constant, Name, Node, columns_in
 
 COUNTS = ("count", "countWhere")
 """The figures that are 0, not missing, in a group with no rows."""
@@ -27,6 +27,11 @@ class Key:
     ordered: bool = False
     """Whether the groups have an order of their own: dates, numbers, bands, weekdays."""
     kind: Kind = Kind.CATEGORY
+
+    def is_among(self, nodes: tuple[Node, ...]) -> bool:
+        """Whether any of these names it: as it was written, or by the one column that it is made from."""
+        read = columns_in(self.node)
+        return self.node in nodes or (len(read) == 1 and Name(read[0]) in nodes)
 
 
 @dataclass(frozen=True)

@@ -133,7 +133,7 @@ def _cells(computed: pl.Series, measure: Measure, table: Table) -> pd.Series:
 def _as_shares(figures: Figures, measure: Measure, table: Table) -> pd.Series:
     """Each group's total over that of all the groups, or of those that share its `within` keys."""
     own = Name(measure.name)
-    outer = [key for key in figures.keys if key.node in measure.within]
+    outer = [key for key in figures.keys if key.is_among(measure.within)]
     if not any(holds_several(key.node, table) for key in figures.keys if key not in outer):
         window = Window(tuple(Name(key.name) for key in outer))
         return evaluate(Call("/", (own, Call("sum", (own,)))), table_of_figures(figures, table), window=window)

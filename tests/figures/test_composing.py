@@ -117,6 +117,12 @@ def test_shares_within_a_group_add_up_to_one():
     }
 
 
+def test_a_year_can_be_named_by_its_date_column():
+    assert answer("groupBy(year(day), item) sum(amount) top(1, within: day)", SALES).value == {"2025": "tea"}
+    shares = answer("groupBy(year(day), item) shareOfTotal(within: day)", SALES).value
+    assert shares == {"2025": {"jam": 0.5, "tea": 0.5}}
+
+
 def test_a_filter_after_a_figure_is_applied_to_it():
     assert answer("groupBy(region) mean(amount) filter(amount > 21)", SALES).value == {"north": 23.75}
     assert answer("groupBy(region) sum(amount) filter(sum(amount) < 50)", SALES).value == {"south": 40}
