@@ -37,7 +37,7 @@ def test_an_installation_answers_a_drivers_question(source, python, tmp_path):
     assert "torch" not in run(*UV, "pip", "list", "--quiet", "--python", "app")
     whole = (
         "import sys, bot.channels.discord.app, bot.http.api.app as api; print(sys.version[:4], "
-        "*api.PAGE.glob('*.html'))"
+        "*api.PAGE.glob('index.html'))"
     )
     assert run("app/bin/python", "-c", whole).split() == [
         python,

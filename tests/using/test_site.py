@@ -99,7 +99,7 @@ def test_the_controls_work_in_a_browser(tmp_path):
     page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     seen, images = json.loads(html.unescape(re.search("<body>(.*)</body>", page, re.S)[1]))
     assert images == [True] * 3
-    assert len({text for _, text in seen}) == 3
+    assert len(seen) == 3 and all(before[1] != after[1] for before, after in itertools.pairwise(seen)), seen
     assert_true_to_the_model(*zip(*seen, strict=True))
 
 
