@@ -97,9 +97,7 @@ def test_the_papers_workflow_on_a_cloud_classifier_and_its_variation(photos, clo
     assert photos.answered("same with DenseNet").outcome.metrics != answer.outcome.metrics
     assert originals.isdisjoint(clouds.pictures[first:])
     changed = photos.say("what changed?").text
-    assert all(
-        words in changed for words in ("densenet", "affects saliency, predictionChange and stability", "reused 18")
-    )
+    assert all(words in changed.lower() for words in ("densenet", "affects 3 later steps", "reused 18")), changed
 
 
 def test_a_clouds_precision_and_recall_are_those_of_its_replies(photos, clouds):

@@ -10,7 +10,7 @@ from engine.analyses.synthesis.methods import Method
 from engine.analyses.synthesis.synthesizer import Synthesizer
 from engine.core.errors import UserError
 from engine.files.kinds import table_of
-from tests.samples import answer, said
+from tests.samples import answer, customers_frame, said
 
 
 def visits(people=150, seed=0, key="patient_id"):
@@ -178,3 +178,8 @@ def test_a_birthday_is_never_reused_in_a_table_of_one_row_each():
     new = untried(real, 2000)
     assert set(new.x1).isdisjoint(real.x1)
     assert abs(new.x1.mean() - real.x1.mean()).days < 30
+
+
+def test_an_ignored_column_is_not_in_the_synthetic_rows():
+    frame = customers_frame(120)[["age", "plan", "income"]]
+    assert list(answer("ignore(income) synthesize(rows: 200)", frame).listings[0].frame) == ["age", "plan"]

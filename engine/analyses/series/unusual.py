@@ -101,7 +101,7 @@ def _local_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return (sums["values"] / sums["weights"]).to_numpy()
 
 
-def _is_rare(distribution: scipy.stats.rv_discrete, counts: np.ndarray) -> np.ndarray:
+def _is_rare(distribution: "scipy.stats.rv_discrete", counts: np.ndarray) -> np.ndarray:
     """Small counts jump about by chance more than their usual misses show."""
     return np.minimum(distribution.cdf(counts), distribution.sf(counts - 1)) < FALSE_ALARM / len(counts)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import pandas as pd
 from pydantic import Field
 
+from engine.analyses.preparation.recipe import recipe_of
 from engine.analyses.synthesis.methods import METHODS, MethodName
 from engine.core.answer import Listing
 from engine.core.characteristics import has_classes
@@ -19,6 +20,7 @@ from engine.daw.functions import Type
 from engine.daw.registry import operation
 from engine.daw.syntax import Node, columns_in
 from engine.daw.work import Scene, Work
+from engine.query.reshaping import only
 
 if TYPE_CHECKING:
     from engine.analyses.synthesis.maker import Quota, Wanted
@@ -49,7 +51,12 @@ def check_width(scene: Scene) -> None:
         )
 
 
-def _check(scene: Scene, rows: int | None, method: MethodName, balance: str | None, **_: object) -> None:
+def _check(scene: Scene, rows: int | None, method: MethodName, where: Node | None, balance: str | None) -> None:
+    ignored = recipe_of(scene).excluded
+    if set(scene.schema.names()) <= ignored:
+        raise UserError("That leaves no column to make rows of. Leave fewer out.")
+    if needed := [name for name in [*(columns_in(where) if where else []), balance] if name in ignored]:
+        raise UserError(f"I can't choose rows by {listing(needed)} and leave it out too. Keep it in.")
     METHODS[method].check()
     check_width(scene)
     if balance and not has_classes(scene.schema, balance):
@@ -81,6 +88,9 @@ def synthesize(
     from engine.analyses.synthesis.report import judged, reported
     from engine.analyses.synthesis.synthesizer import Synthesizer
 
+    if ignored := [name for name in work.table.names() if name in recipe_of(work).excluded]:
+        kept = tuple(name for name in work.table.names() if name not in ignored)
+        work = work.having(only(work.table, kept)).remark(f"Left out {listing(ignored)}, as asked.")
     rows = rows or min(len(work.table), MOST_ROWS, MOST_CELLS // len(work.table.names()))
     maker = Synthesizer(work.table, method, work.seed, last=balance or work.label or "")
     wanted = _meeting(work, maker, where) if where else None
