@@ -6,6 +6,7 @@ and a plan that was never sent. Revision 3's, made by commit b5e727b, has a plan
 
 import stat
 import tarfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -60,17 +61,23 @@ def released(tmp_path, url, revision):
             command.upgrade(alembic_config(connection), revision)
             (metadata := MetaData()).reflect(connection)
             for name, its in rows.items():
-                connection.execute(metadata.tables[name].insert(), its)
+                # A version of a table refers to the one before it.
+                for row in sorted(its, key=lambda row: row["created_at"]):
+                    # Given outright, None would be stored in a JSON column as JSON's null.
+                    connection.execute(metadata.tables[name].insert(), {k: v for k, v in row.items() if v is not None})
                 if isinstance(its[0]["id"], int):
                     connection.exec_driver_sql(f"SELECT setval('{name}_id_seq', {its[-1]['id']})")
     return rows
 
 
 def undated(rows):
-    return {
-        name: sorted(({k: v for k, v in row.items() if k != "created_at"} for row in its), key=lambda row: row["id"])
-        for name, its in rows.items()
-    }
+    def comparable(row):
+        # SQLite gives a time back without its zone.
+        return {
+            k: v.replace(tzinfo=None) if isinstance(v, datetime) else v for k, v in row.items() if k != "created_at"
+        }
+
+    return {name: sorted(map(comparable, its), key=lambda row: row["id"]) for name, its in rows.items()}
 
 
 def test_migrations_have_one_head_match_the_models_and_can_be_undone(tmp_path, url):

@@ -55,12 +55,17 @@ def _functions() -> Iterator[str]:
         yield f"{kind}: " + "; ".join(each.replace("`", "").rstrip(".") for each in meanings) + "."
 
 
+def _in_order() -> list[Symbol]:
+    """Not in the order of declaration, which goes by what a process imported first and would defeat a cache."""
+    return sorted(symbols().values(), key=lambda each: each.name)
+
+
 def _steps(parent: str | None = None, said: set[str] | None = None) -> Iterator[str]:
     """A line for each step, family by family. `said` holds the sentences so far, which related steps often repeat."""
     said = set() if said is None else said
-    for symbol in [each for each in symbols().values() if each.parent == parent]:
+    for symbol in [each for each in _in_order() if each.parent == parent]:
         if symbol.name in NAME_SUFFICES:
-            members = [_signature(each) for each in symbols().values() if each.run and each.is_a(symbol.name)]
+            members = [_signature(each) for each in _in_order() if each.run and each.is_a(symbol.name)]
             yield f"{symbol.name}{' alone picks the usual one' if symbol.choose else ''}; by name: {' '.join(members)}"
             continue
         if is_written(symbol) and (line := _line(symbol, said)):
