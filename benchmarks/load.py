@@ -75,7 +75,7 @@ def answers(thread: Conversation) -> list[str]:
     found, words = [], ""
     for message in thread.messages:
         words += message.text
-        if " · run " in message.text:
+        if "Read as: " in message.text:
             found, words = [*found, words], ""
     return found
 
@@ -101,7 +101,7 @@ def person(slack: LoopbackSlack, folder: Path, place: int, pause: float, record:
                 record.faults.append(f"lost: {question.text}")
                 return
             time.sleep(0.25)
-        shown = [each for each in thread.messages if " · run " in each.text][count - 1]
+        shown = [each for each in thread.messages if "Read as: " in each.text][count - 1]
         record.waits.append((question.kind, asked, shown.raw["shown_at"]))
     time.sleep(2)
     found = answers(thread)

@@ -97,10 +97,11 @@ def main() -> None:
     bare = [pl.from_pandas(each).lazy() for each in (sales, customers)]
     drawing, draw = [0.0], render.render
 
-    def timed_drawing(*arguments: object) -> None:
+    def timed_drawing(*arguments: object) -> object:
         started = clock()
-        draw(*arguments)
+        drawn = draw(*arguments)
         drawing.append(clock() - started)
+        return drawn
 
     render.render = timed_drawing
     channel = Recorder()
