@@ -70,14 +70,16 @@ def _in_chat(platform: Any, file: Path, questions: Sequence[str]) -> Iterator[Ti
             """The answer, or else a message with a recommended button that is new."""
             shown = talk.messages
             return next(
-                (each for each in shown if "Read as: " in each.text or (each.primary and each.text not in pressed)), None
+                (each for each in shown if "Read as: " in each.text or (each.primary and each.text not in pressed)),
+                None,
             )
 
         with watching(lambda: workers_of(psutil.Process())) as sizes:
             started = time.perf_counter()
             talk.attach(file, question)
             while (
-                "Read as: " not in (message := wait_for(next_step, lambda talk=talk: talk.messages, LONGEST_SECONDS)).text
+                "Read as: "
+                not in (message := wait_for(next_step, lambda talk=talk: talk.messages, LONGEST_SECONDS)).text
             ):
                 pressed.add(message.text)
                 talk.press(message.primary)
