@@ -11,7 +11,7 @@ from actions.tracing import methods_of
 from actions.turn import Turn, button
 from engine.core.errors import UserError
 from engine.core.report import SavedFile
-from engine.core.wording import counted, sentence
+from engine.core.wording import counted, sentence, upper_first
 from engine.daw.parser import parse
 from engine.runtime.jobs.writing_up import Finding, write_up
 from engine.runtime.provenance.record import Record
@@ -44,7 +44,7 @@ def _question(record: Record) -> str:
     follows = len(question.split()) < 3 or question.lower().startswith(("and ", "what about", "same ", "now "))
     if in_daw or follows:
         return sentence(record.plan.in_words).removesuffix(".")
-    return question[:1].upper() + question[1:]
+    return upper_first(question)
 
 
 def _finding(turn: Turn, record: Record) -> Finding:

@@ -89,6 +89,11 @@ def having(name: object, value: object) -> str:
     return f'{name} is "{said}"' if said.casefold() == str(name).casefold() else f"{name} is {said}"
 
 
+def upper_first(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def sentence(clause: str) -> str:
     """A clause that starts with our own word, as a sentence."""
-    return clause[:1].upper() + clause[1:] + ("" if clause.endswith((".", "?")) else ".")
+    return upper_first(clause) + ("" if clause.endswith((".", "?")) else ".")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.core.calendar import Every
 from engine.core.errors import UserError
+from engine.daw.expressions import PERIODS
 
 DAY = pd.Timedelta(days=1)
 WRITTEN = re.compile(r"\d{4}(-?Q[1-4]|-\d\d(-\d\d)?)?", re.IGNORECASE)
@@ -23,7 +24,7 @@ class Span:
     @staticmethod
     def around(moment: pd.Timestamp, every: Every) -> "Span":
         """The calendar period that holds this moment. Weeks start on Monday."""
-        return Span.of(moment.to_period(every[0].upper()))
+        return Span.of(moment.to_period(PERIODS[every]))
 
     @staticmethod
     def of(period: pd.Period) -> "Span":

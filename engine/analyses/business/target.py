@@ -20,7 +20,7 @@ from engine.core.table import Table
 from engine.core.wording import listing, percent
 from engine.daw.arguments import Expression
 from engine.daw.compiler import evaluate
-from engine.daw.expressions import types_of, words
+from engine.daw.expressions import PERIODS, types_of, words
 from engine.daw.functions import Type
 from engine.daw.registry import operation, symbol
 from engine.daw.syntax import Constant, Name, Node, columns_in
@@ -172,7 +172,7 @@ def _owners(table: Table, values: pd.Series, target: Node) -> Iterator[tuple[str
         dates = table.frame[column]
         if table.kinds[column] is Kind.DATE:
             periods = {
-                every: dates.dt.to_period(every[0].upper()).array.asi8
+                every: dates.dt.to_period(PERIODS[every]).array.asi8
                 for every in ("year", "quarter", "month", "week", "day")
             }
         else:

@@ -15,6 +15,7 @@ from engine.core.spelling import spelt
 from engine.core.table import Table
 from engine.daw.arguments import ColumnOf
 from engine.daw.compiler import evaluate
+from engine.daw.expressions import PERIODS
 from engine.daw.functions import Type
 from engine.daw.syntax import Name, columns_in, conjuncts
 from engine.daw.work import Selection, Work
@@ -61,7 +62,7 @@ class Timeline:
 
     def periods(self, every: Every) -> list[Span]:
         """The calendar periods that the table covers whole, in order."""
-        periods = pd.period_range(self.covered.start, self.covered.last_day, freq=every[0].upper())
+        periods = pd.period_range(self.covered.start, self.covered.last_day, freq=PERIODS[every])
         return [span for span in map(Span.of, periods) if self.covers(span)]
 
 

@@ -16,6 +16,7 @@ from engine.core.errors import UserError
 from engine.core.estimates import holm
 from engine.core.names import words_of
 from engine.core.schema import Value
+from engine.core.wording import upper_first
 from engine.daw.syntax import Name, Node, columns_in
 from engine.daw.work import ChartPlan, Scene, Work
 
@@ -53,7 +54,7 @@ class Experiment:
 
 def capitalised(text: str) -> str:
     """Unless it starts with a name such as test_group."""
-    return text if "_" in text.partition(" ")[0] else text[:1].upper() + text[1:]
+    return text if "_" in text.partition(" ")[0] else upper_first(text)
 
 
 def checked(scene: Scene, outcome: Node | None, by: str | None, kind: str) -> Scene:

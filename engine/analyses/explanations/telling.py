@@ -13,7 +13,7 @@ from engine.analyses.models.using.subject import Subject, brief
 from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.schema import Kind
-from engine.core.wording import label, listing, number, percent
+from engine.core.wording import label, listing, number, percent, upper_first
 from engine.daw.registry import symbol
 from engine.daw.syntax import Step
 from engine.daw.work import Work
@@ -60,7 +60,7 @@ def change(problem: Problem, size: float) -> str:
 
 def axis(problem: Problem, words: str) -> Axis:
     unit = "" if problem.classes else problem.table.units.get(problem.label, "")
-    return Axis(words[:1].upper() + words[1:], unit, fractions=bool(problem.classes))
+    return Axis(upper_first(words), unit, fractions=bool(problem.classes))
 
 
 def supposed_axis(problem: Problem, output: int) -> Axis:

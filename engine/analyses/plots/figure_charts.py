@@ -8,7 +8,7 @@ import pandas as pd
 from engine.analyses.plots.parts import MOST_NAMED, has_order, unused
 from engine.core.chart import Axis, Chart, ChartKind
 from engine.core.spelling import spelt
-from engine.core.wording import listing
+from engine.core.wording import listing, upper_first
 from engine.daw.expressions import outline
 from engine.daw.work import Work
 from engine.query.result import COUNTS, Figures, Key, Measure
@@ -79,7 +79,7 @@ def chart_of(work: Work, figures: Figures, measures: list[Measure], layout: Layo
     subtitle = f"{listing(each.spoken for each in measures)} by {by}, from {figures.so_many(_rows(figures, first))}"
     if figures.cut_short and first.grows_with_time and not figures.ranked:
         subtitle += f"; incomplete: {listing((each.group for each in figures.cut_short), most=3)}"
-    chart = Chart(layout.kind, title, data, x, y, subtitle=subtitle[0].upper() + subtitle[1:], y_axis=axis)
+    chart = Chart(layout.kind, title, data, x, y, subtitle=upper_first(subtitle), y_axis=axis)
     chart = replace(chart, facet=layout.facet.name if layout.facet else facet)
     if layout.kind == "heatmap":
         data = _with_zeros(data, y) if first.aggregate in COUNTS and not figures.ranked else data

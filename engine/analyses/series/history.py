@@ -11,6 +11,7 @@ from engine.core.calendar import DAYS, Calendar, Every
 from engine.core.calendar_words import date_name
 from engine.core.errors import UserError
 from engine.core.wording import counted, listing
+from engine.daw.expressions import PERIODS
 
 Combine = Literal["sum", "mean"]
 
@@ -57,7 +58,7 @@ class DatedRows:
 
     def periods_of(self, dates: pd.DatetimeIndex, every: Every) -> pd.PeriodIndex:
         if every != "week":
-            return dates.to_period(every[0].upper())
+            return dates.to_period(PERIODS[every])
         # Weekly figures keep their own weekday as the week's start.
         start = self.calendar.dates_at(np.zeros(1, int)).day_of_week[0] if self.calendar.every == "week" else 0
         return dates.to_period("W-" + ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"][start])

@@ -28,7 +28,7 @@ from engine.core.grain import people
 from engine.core.names import is_birth_name
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
-from engine.core.wording import counted, number, percent
+from engine.core.wording import counted, number, percent, upper_first
 from engine.daw.calendars import unfiltered
 from engine.daw.compiler import evaluate
 from engine.daw.expressions import unit_of
@@ -85,7 +85,7 @@ class Measure:
     def subject(self) -> str:
         """`what`, to open a sentence. A column's own name keeps its spelling."""
         ours = self.what.startswith(("the ", "average ", ADJECTIVES[self.every] + " "))
-        return self.what[0].upper() + self.what[1:] if ours else self.what
+        return upper_first(self.what) if ours else self.what
 
     @property
     def axis(self) -> Axis:

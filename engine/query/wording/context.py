@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.core.schema import Kind
 from engine.core.table import Table
-from engine.core.wording import listing
+from engine.core.wording import listing, upper_first
 from engine.daw.expressions import words
 from engine.daw.syntax import Call, Name, Node, all_of, columns_in, conjuncts
 from engine.daw.work import Reshaped, Selection, Work
@@ -78,7 +78,7 @@ def parts_of_a_verdict(work: Work, measure: Measure) -> str:
             return ""
     found = tabulate(work.table, (), [replace(each, where=measure.where) for each in parts])
     said = listing(f"{each.name} is {findings.figure(found, 0, each)}" for each in found.measures)
-    return f"{said[:1].upper()}{said[1:]}." if said else ""
+    return f"{upper_first(said)}." if said else ""
 
 
 def repeated_amounts(work: Work, figures: Figures) -> list[str]:

@@ -12,7 +12,7 @@ from engine.core.key_names import key_name
 from engine.core.names import words_of
 from engine.core.schema import Kind, Schema
 from engine.core.table import Table
-from engine.core.wording import label, listing
+from engine.core.wording import label, listing, upper_first
 from engine.daw.expressions import ISO_DATE, period_of, words
 from engine.daw.syntax import Call, Constant, Items, Name, Node, conjuncts
 from engine.query.result import Figures, Key, Measure
@@ -249,4 +249,4 @@ def called(figures: Figures, place: int, keys: tuple[Key, ...] | None = None) ->
 def capital(clause: str) -> str:
     """A first word that holds a digit or a capital already is someone's spelling, and stays as it is."""
     first = clause.split(" ", 1)[0]
-    return clause[:1].upper() + clause[1:] if first.isalpha() and first.islower() else clause
+    return upper_first(clause) if first.isalpha() and first.islower() else clause

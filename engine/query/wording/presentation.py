@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from engine.core.answer import COLUMNS_IN_CHAT, MOST_VALUES, ROWS_IN_CHAT, ROWS_PREVIEWED, Listing
 from engine.core.schema import Kind
 from engine.core.spelling import plain, spelt
-from engine.core.wording import label, listing
+from engine.core.wording import label, listing, upper_first
 from engine.query.periods import is_period
 from engine.query.result import COUNTS, Figures
 from engine.query.wording.findings import ESTIMATES
@@ -70,7 +70,7 @@ def table_of(figures: Figures) -> pd.DataFrame:
 def listings_of(figures: Figures, scope: str) -> list[Listing]:
     """A row for each group with its denominator; for one figure by two keys, a cross-tab first."""
     title = subject_of(figures) + scope
-    title = title[0].upper() + title[1:]
+    title = upper_first(title)
     first = figures.measures[0]
     if first.aggregate == "values" and not figures.keys and len(figures.measures) == 1:
         return [Listing(title, table_of(figures).map(label))]

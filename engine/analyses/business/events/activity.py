@@ -15,6 +15,7 @@ from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.wording import listing, number, percent
 from engine.daw.arguments import Column, DateColumn, Expression
+from engine.daw.expressions import PERIODS
 from engine.daw.registry import operation
 from engine.daw.syntax import Node
 from engine.daw.work import ChartPlan, Scene, Work
@@ -82,7 +83,7 @@ def _counts(log: Log, events: pd.DataFrame, every: Every) -> pd.Series:
     """The users in each period that the table touches, by its span. Days that were never recorded have no count."""
     assert log.timeline is not None
     covered, calendar = log.timeline.covered, log.timeline.calendar
-    periods = pd.period_range(covered.start, covered.last_day, freq=every[0].upper())
+    periods = pd.period_range(covered.start, covered.last_day, freq=PERIODS[every])
     if every == "day":
         periods = periods[~periods.start_time.isin(calendar.unrecorded)]
     counts = events["user"].groupby(period_numbers(events["time"], every)).nunique()

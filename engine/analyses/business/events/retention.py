@@ -16,6 +16,7 @@ from engine.core.chart import Axis, Chart
 from engine.core.errors import UserError
 from engine.core.wording import counted, percent
 from engine.daw.arguments import Column, DateColumn, Expression
+from engine.daw.expressions import PERIODS
 from engine.daw.registry import operation
 from engine.daw.syntax import Node
 from engine.daw.work import ChartPlan, Scene, Work
@@ -68,7 +69,7 @@ def retention(
     if len(whole) > MOST_PERIODS:
         raise UserError(f"That is {len(whole):,} {every}s, and I can follow {MOST_PERIODS}. Try longer periods.")
     cohort = pd.Series(period_numbers(entered["time"], every), entered["user"])
-    observed = [span.start.to_period(every[0].upper()).ordinal for span in whole]
+    observed = [span.start.to_period(PERIODS[every]).ordinal for span in whole]
     if not (cohort + after).isin(observed).any():
         raise UserError(
             f"No cohort{work.scope} has had {counted(after, 'whole ' + every)} after its first. Try shorter periods."
@@ -92,7 +93,7 @@ def retention(
     eligible = back.notna().mul(sizes, axis=0).sum()
     curve = back.sum() / eligible.where(eligible > 0)
 
-    spans = [Span.of(pd.Period(ordinal=each, freq=every[0].upper())) for each in sizes.index]
+    spans = [Span.of(pd.Period(ordinal=each, freq=PERIODS[every])) for each in sizes.index]
     what = f"have a {event_name(active)}" if active else "are active again"
     first = f"their {event_name(start)}" if start else "their first"
     when = f"in the {every} after {first}" if after == 1 else f"{after} {every}s after {first}"
@@ -133,7 +134,7 @@ def usual_period(timeline: Timeline, at_least: int) -> Every:
 def period_numbers(seconds: pd.Series, every: Every) -> np.ndarray:
     """Consecutive periods have consecutive numbers."""
     days = pd.DatetimeIndex(np.floor(seconds.to_numpy()).astype("int64").astype("datetime64[s]"))
-    return days.to_period(every[0].upper()).asi8
+    return days.to_period(PERIODS[every]).asi8
 
 
 def cell_of(span: Span) -> str:

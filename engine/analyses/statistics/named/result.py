@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analyses.statistics.effects import digits
 from engine.core.estimates import ALPHA, rounded
-from engine.core.wording import p_value
+from engine.core.wording import p_value, upper_first
 from engine.daw.work import Work
 
 
@@ -42,4 +42,4 @@ def reported(work: Work, result: Result, finding: str, figures: str, size: str) 
 
 def hedged(result: Result, claim: str, scope: str) -> str:
     """The claim if the test bears it out. It opens with a word of ours, not with a column's name."""
-    return claim[0].upper() + claim[1:] + scope if result.clear else f"There is no clear evidence that {claim}{scope}"
+    return upper_first(claim) + scope if result.clear else f"There is no clear evidence that {claim}{scope}"

@@ -13,7 +13,7 @@ from engine.analyses.synthesis.invention.columns import Column
 from engine.analyses.synthesis.invention.meaning import meaning_of, subject_of
 from engine.core.schema import Kind
 from engine.core.table import Table
-from engine.core.wording import label, listing, number
+from engine.core.wording import label, listing, number, upper_first
 from engine.files.kinds import table_of
 
 PRICES = ("price", "product price", "price per night")
@@ -73,7 +73,7 @@ def _on_its_own(column: Column, rows: int, random: np.random.Generator) -> np.nd
         return amounts.numbers(column, rows, random)
     if meaning.key == "name":
         return np.array([f"{meaning.detail.capitalize()} {row + 1}" for row in range(rows)], object)
-    return random.choice([f"{column.name[0].upper()}{column.name[1:]} {letter}" for letter in "ABCD"], rows)
+    return random.choice([f"{upper_first(column.name)} {letter}" for letter in "ABCD"], rows)
 
 
 def _add_dates(
